@@ -1,0 +1,1 @@
+"""Autograded assignments for Python courses. Rubrics import from `grader.rubric`."""

@@ -1,0 +1,13 @@
+"""Errors that reach the user as one line: the cause, then the remedy."""
+
+
+class GraderError(Exception):
+    """A check or the grader failed. Never a student's doing, so never a zero."""
+
+    exit_status = 1
+
+
+class UsageError(GraderError):
+    """The command was given something that it cannot use."""
+
+    exit_status = 2

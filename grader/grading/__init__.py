@@ -1,0 +1,1 @@
+"""Putting work through the sandbox and the scorer, and keeping the results."""

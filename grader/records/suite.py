@@ -1,0 +1,77 @@
+"""An assignment's drawn cases: all that grading needs, with no rubric or reference left in it.
+
+Values are held in the codec's encoding, so a suite can be stored and sent as it is.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.portable.compare import Tolerance
+
+Kind = Literal["function", "variable", "written"]
+Source = Literal["example", "fixed", "random", "large", "shrunk"]
+
+
+class Case(Struct, frozen=True, array_like=True):
+    arguments: bytes
+    expected: bytes
+    source: Source
+    edge: str | None  # the name of the edge that the arguments lie on
+    size: int  # the length of the call, written out
+
+    @property
+    def public(self) -> bool:
+        return self.source == "example"
+
+
+class Misconception(Struct, frozen=True):
+    name: str
+    hint: str
+    credit: float
+    values: bytes  # what it gives on each case
+
+
+class Question(Struct, frozen=True):
+    name: str
+    kind: Kind
+    title: str
+    points: float
+    parameters: tuple[str, ...]
+    cases: tuple[Case, ...]  # smallest first
+    misconceptions: tuple[Misconception, ...]
+    tolerance: Tolerance
+    check: str | None  # the function in `Suite.checks` that judges in place of the comparison
+    repeat: int | None  # a sampler is called this often for each case
+    forbid: tuple[str, ...]
+    seconds: float
+    edge_penalty: float
+    digest: str = ""  # of all that a mark on this question depends on
+
+
+class Suite(Struct, frozen=True):
+    name: str
+    title: str
+    seed: int
+    questions: tuple[Question, ...]
+    packages: tuple[str, ...]
+    memory_mb: int
+    setup_seconds: float
+    stub: str
+    checks: str  # the source of the assignment's checks.py
+    data: dict[str, bytes]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(question.name for question in self.questions)
+
+    @property
+    def points(self) -> float:
+        return add_up(question.points for question in self.questions)
+
+
+def add_up(scores: Iterable[float]) -> float:
+    """The sum, without the dust that would keep three thirds from reading as 1."""
+    return round(math.fsum(scores), 9)

@@ -1,0 +1,211 @@
+"""What a rubric is written with. Declaring a question makes an object and does nothing else.
+
+The questions of an assignment are those that its `rubric.py` holds at top level, in order.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from grader.portable.compare import Tolerance
+from grader.records.suite import Kind
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+__all__ = ["Settings", "Tolerance", "question", "variable", "written"]
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+Strategy = Any  # a Hypothesis strategy; only the authoring stage imports Hypothesis
+UNSTATED: Any = object()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What holds for the whole assignment. A rubric may have one at top level."""
+
+    packages: Sequence[str] = ("numpy",)  # what students may import beside the standard library
+    memory_mb: int = 512
+    setup_seconds: float = 5  # CPU time for each top-level statement
+
+
+class Fixed(NamedTuple):
+    arguments: tuple[Any, ...]
+    expect: Any
+    public: bool
+    where: str
+
+
+class Edge(NamedTuple):
+    name: str
+    holds: Function
+    raises: type[Exception] | None
+
+
+class Random(NamedTuple):
+    each: tuple[Strategy, ...]
+    together: Strategy | None
+    draws: int
+    where: str
+
+
+class Mistake(NamedTuple):
+    function: Function
+    credit: float
+
+
+@dataclass
+class Draft:
+    """A question as the rubric states it, before its cases are drawn."""
+
+    reference: Function
+    kind: Kind
+    points: float
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    check: Function | None = None
+    repeat: int | None = None
+    forbid: Sequence[str] = ()
+    seconds: float = 2
+    edge_penalty: float = 0.25
+    fixed: list[Fixed] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    randoms: list[Random] = field(default_factory=list)
+    larges: list[Function] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+    alternatives: list[Function] = field(default_factory=list)
+    waivers: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _require(0 <= self.points < float("inf"), "points must be 0 or more")
+        _require(0 <= self.edge_penalty <= 1, "edge_penalty is a share, from 0 to 1")
+        _require(self.seconds > 0, "seconds must be above 0")
+        _require(self.repeat is None or self.check is not None, "repeat needs a check")
+        _require(
+            all("." in name for name in self.forbid),
+            'forbid takes a list of dotted names, such as ["numpy.var", "builtins.sorted"]',
+        )
+
+    @property
+    def name(self) -> str:
+        return self.reference.__name__
+
+    def __call__(self, *arguments: Any) -> Any:
+        """The expected value, so that other functions of the rubric can build on it."""
+        return self.reference(*arguments)
+
+    def example(self, *arguments: Any, expect: Any = UNSTATED) -> None:
+        """Add a public case. `expect`, a value or an exception class, checks the reference."""
+        self._add_fixed(arguments, expect, public=True)
+
+    def hidden(self, *arguments: Any, expect: Any = UNSTATED) -> None:
+        """Add a fixed case that stays out of the handout."""
+        self._add_fixed(arguments, expect, public=False)
+
+    def edge(
+        self,
+        name: str,
+        holds: Function,
+        *,
+        example: tuple[Any, ...],
+        raises: type[Exception] | None = None,
+    ) -> None:
+        """Call every case whose arguments satisfy `holds` an edge, and add a hidden one."""
+        _require(holds(*example), f"the example does not lie on the edge {name!r}")
+        self.edges.append(Edge(name, holds, raises))
+        self._add_fixed(example, UNSTATED, public=False)
+
+    def random(self, *each: Strategy, together: Strategy | None = None, draws: int = 100) -> None:
+        """Draw cases from a strategy for each argument, or one that gives them all as a tuple."""
+        _require(bool(each) != (together is not None), "give strategies, or together=, not both")
+        if each:
+            inspect.signature(self.reference).bind(*each)
+        self.randoms.append(Random(each, together, draws, _caller(depth=2)))
+
+    def large(self, *makers: Callable[[Generator], tuple[Any, ...]]) -> None:
+        """Add one case for each function, which makes its arguments from a seeded generator."""
+        self.larges.extend(makers)
+
+    def misconception(self, *, credit: float = 0) -> Callable[[F], F]:
+        """Name a wrong answer. Its docstring is the hint, and it earns `credit` of the points."""
+        _require(0 <= credit < 1, "credit is a share, from 0 up to but not including 1")
+
+        def add(function: F) -> F:
+            _require(function.__doc__, "a misconception needs a docstring, which is its hint")
+            taken = {mistake.function.__name__ for mistake in self.mistakes}
+            _require(function.__name__ not in taken, f"{function.__name__} is named twice")
+            self.mistakes.append(Mistake(function, credit))
+            return function
+
+        return add
+
+    def alternative(self, function: F) -> F:
+        """Add another right answer, which `grader verify` must see get full marks."""
+        self.alternatives.append(function)
+        return function
+
+    def waive(self, mutated_line: str, *, reason: str) -> None:
+        """Excuse the mutant of the solution that has this line, since it is equally right."""
+        _require(reason.strip(), "a waiver needs its reason")
+        self.waivers[mutated_line.strip()] = reason
+
+    def _add_fixed(self, arguments: tuple[Any, ...], expect: Any, *, public: bool) -> None:
+        inspect.signature(self.reference).bind(*arguments)
+        self.fixed.append(Fixed(arguments, expect, public, _caller(depth=3)))
+
+
+def question(
+    *,
+    points: float,
+    tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
+    check: Function | None = None,
+    repeat: int | None = None,
+    forbid: Sequence[str] = Draft.forbid,
+    seconds: float = Draft.seconds,
+    edge_penalty: float = Draft.edge_penalty,
+) -> Callable[[Function], Draft]:
+    """Grade the student's function of the same name. The decorated body gives expected values.
+
+    `check(returned, *arguments)`, from the assignment's checks.py, replaces the comparison. It
+    returns None for a right answer, else a sentence. With `repeat`, the function is called that
+    often for each case, and the check gets the list of results. `seconds` is CPU time for a call.
+    """
+    return lambda reference: Draft(
+        reference, "function", points, tolerance, check, repeat, forbid, seconds, edge_penalty
+    )
+
+
+def variable(
+    *,
+    points: float,
+    tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
+    check: Function | None = None,
+) -> Callable[[Function], Draft]:
+    """Grade the value of the student's variable of the same name."""
+    return lambda reference: _without_arguments(
+        Draft(reference, "variable", points, tolerance, check)
+    )
+
+
+def written(*, points: float) -> Callable[[Function], Draft]:
+    """Collect the text in the student's variable of the same name, for a person to mark."""
+    return lambda prompt: _without_arguments(Draft(prompt, "written", points))
+
+
+def _without_arguments(draft: Draft) -> Draft:
+    draft.hidden()
+    return draft
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def _caller(depth: int) -> str:
+    frame = sys._getframe(depth)
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"

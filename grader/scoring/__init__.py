@@ -1,0 +1,1 @@
+"""From what a submission returned to marks. Pure functions on frozen records."""

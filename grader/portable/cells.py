@@ -61,4 +61,6 @@ def is_attempt(definition: str) -> bool:
     code = _DOCSTRING_OR_COMMENT.sub("", definition)
     header = re.search(r"\)\s*(?:->[^:]{0,200})?:", code)
     body = code[header.end() :] if header else code
-    return not all(_PLACEHOLDER.fullmatch(line.strip()) for line in body.split("\n") if line.strip())
+    return not all(
+        _PLACEHOLDER.fullmatch(line.strip()) for line in body.split("\n") if line.strip()
+    )

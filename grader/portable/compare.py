@@ -57,7 +57,11 @@ def compare(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | 
             return Difference("keys", expected, returned)
         return _compare_parts(expected, expected, returned, tolerance)
     if kind is frozenset:
-        return None if _same_members(expected, returned, tolerance) else Difference("keys", expected, returned)
+        return (
+            None
+            if _same_members(expected, returned, tolerance)
+            else Difference("keys", expected, returned)
+        )
     return Difference("value", expected, returned)
 
 

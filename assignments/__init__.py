@@ -1,0 +1,1 @@
+"""What students are given: a folder for each assignment, with its stub. Nothing here is secret."""

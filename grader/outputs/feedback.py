@@ -1,0 +1,77 @@
+"""A student's feedback: one page that needs no other file and runs no script."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.outputs.pages import Credit, credit, number, page_name, template
+from grader.records.results import Mark, Standing, Verdict
+from grader.records.suite import Question, add_up
+
+__all__ = ["feedback_page", "page_name"]
+
+_VERDICTS: dict[Verdict, str] = {
+    "correct": "Correct",
+    "wrong on an edge case": "Right, except in a special case",
+    "wrong": "Wrong answer",
+    "raised an error": "Stopped with an error",
+    "timed out": "Took too long",
+    "out of memory": "Used too much memory",
+    "crashed": "Crashed Python",
+    "not allowed": "Uses something that is not allowed here",
+    "not attempted": "Not attempted",
+    "not found": "Not found in your file",
+    "written": "Marked by the course staff",
+}
+
+
+class _Answer(NamedTuple):
+    """One question, as the page shows it."""
+
+    question: Question
+    mark: Mark | None
+    credit: Credit
+    verdict: str
+    score: str
+    remark: str
+
+
+def feedback_page(title: str, questions: Sequence[Question], standing: Standing) -> str:
+    """The page for one student. Flags and the cause of a grader fault are for staff alone."""
+    result = standing.result
+    marks = {mark.question: mark for mark in result.marks}
+    answers = [
+        _answer(question, marks.get(question.name), standing)
+        for question in questions
+        if question.name in marks
+        or question.name in standing.remarks
+        or standing.scores.get(question.name)
+    ]
+    return template("feedback.html").render(
+        title=title,
+        standing=standing,
+        result=result,
+        answers=answers,
+        so_far=add_up(score or 0 for score in standing.scores.values()),
+    )
+
+
+def _answer(question: Question, mark: Mark | None, standing: Standing) -> _Answer:
+    score = standing.scores.get(question.name)
+    return _Answer(
+        question,
+        mark,
+        credit(score, question.points, mark),
+        _verdict(mark, score),
+        f"{'–' if score is None else number(score)} / {number(question.points)}",
+        standing.remarks.get(question.name, ""),
+    )
+
+
+def _verdict(mark: Mark | None, score: float | None) -> str:
+    if score is None:
+        return "Waiting to be marked"
+    if mark is None or mark.verdict == "written":
+        return _VERDICTS["written"]
+    if score != mark.score:
+        return f"Score set by the course staff (the tests said: {_VERDICTS[mark.verdict].lower()})"
+    return _VERDICTS[mark.verdict]

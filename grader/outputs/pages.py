@@ -1,0 +1,99 @@
+"""What the HTML pages share: the templates, and the way that they write scores and links."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from grader.records.results import Mark
+
+Credit = Literal["full", "part", "none", "pending"]
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_ORDINARY_ID = re.compile(r"\w[\w .,'@+()-]*")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_LONGEST_ID = 200  # bytes; file systems allow 255
+_BACKTICKS = re.compile(r"`([^`\n]+)`")
+
+
+def page_name(student_id: str) -> str:
+    """The file name of a student's feedback: the id itself, wherever that is safe."""
+    encoded = student_id.encode(errors="surrogatepass")
+    if (
+        _ORDINARY_ID.fullmatch(student_id)
+        and not _WINDOWS_DEVICE.match(student_id)
+        and len(encoded) <= _LONGEST_ID
+    ):
+        return f"{student_id}.html"
+    # No ordinary id has a tilde, so these names cannot collide with theirs.
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", student_id).strip("-")[:40] or "student"
+    return f"{stem}~{hashlib.sha256(encoded).hexdigest()[:20]}.html"
+
+
+def feedback_link(student_id: str) -> str:
+    """The address of a student's feedback, from a page in the output folder."""
+    return f"feedback/{quote(page_name(student_id))}"
+
+
+def credit(score: float | None, points: float, mark: Mark | None) -> Credit:
+    """How much of a question was earned. One that is worth nothing goes by its verdict."""
+    if score is None:
+        return "pending"
+    if not points:
+        return "full" if mark and mark.verdict in ("correct", "written") else "none"
+    return "full" if score >= points else "part" if score > 0 else "none"
+
+
+def number(score: float) -> str:
+    return f"{round(score, 3):g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that reads 0% only for none, and 100% only for all."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def prose(text: str) -> Markup:
+    """Escaped text, with `this` set as code."""
+    escaped = escape(text)
+    return Markup(_BACKTICKS.sub(r"<code>\1</code>", escaped)) if "`" in text else escaped
+
+
+@cache
+def asset(name: str) -> Markup:
+    """One of our own style sheets or scripts, to be inlined as it is."""
+    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # folding constants costs more at start-up than it ever saves
+    )
+    environment.filters.update(
+        counted=counted, feedback_link=feedback_link, number=number, percent=percent, prose=prose
+    )
+    environment.globals = {"asset": asset}
+    return environment

@@ -66,8 +66,7 @@ def percent(share: float) -> str:
 
 def prose(text: str) -> Markup:
     """Escaped text, with `this` set as code."""
-    escaped = escape(text)
-    return Markup(_BACKTICKS.sub(r"<code>\1</code>", escaped)) if "`" in text else escaped
+    return Markup(_BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
 @cache

@@ -13,8 +13,9 @@ from grader.outputs.pages import asset, feedback_link, template
 from grader.records.results import Standing
 from grader.records.suite import Question
 
-_BANDS = [f"{low}–{low + 9}" for low in range(0, 100, 10)] + ["100"]
-_CHART_WIDTH, _CHART_HEIGHT = 560, 270
+_BANDS = [f"{low}%" for low in range(0, 101, 10)]
+_CHART_SIZE = 600, 260
+_CHART_CROP = "30 5 545 230"  # leather leaves wide margins
 
 
 def report_page(
@@ -71,12 +72,13 @@ def _row(questions: Sequence[Question], standing: Standing) -> list[object]:
 def _histogram(bands: Sequence[Sequence[int]]) -> Markup:
     """The distribution of totals as inline SVG, with each column's count above it."""
     counts = [len(band) for band in bands]
+    heights = [count / max(counts) for count in counts]
     chart = leather.Chart()
-    chart.add_columns(list(zip(_BANDS, counts, strict=True)))
-    chart.add_y_scale(0, max(counts) * 1.08)
+    chart.add_columns(list(zip(_BANDS, heights, strict=True)))
+    chart.add_y_scale(0, 1)
     chart.add_y_axis(ticks=[0], tick_formatter=lambda *_: "")
-    svg = ElementTree.Element("svg", viewBox=f"0 0 {_CHART_WIDTH} {_CHART_HEIGHT}")
-    svg.append(chart.to_svg_group(_CHART_WIDTH, _CHART_HEIGHT))
+    svg = ElementTree.Element("svg", viewBox=_CHART_CROP)
+    svg.append(chart.to_svg_group(*_CHART_SIZE))
     (columns,) = svg.iterfind(".//g[@class='series columns']")
     for column, count in zip(list(columns), counts, strict=True):
         if count:

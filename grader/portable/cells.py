@@ -1,11 +1,11 @@
 """A script or a notebook as a list of code cells, and how much of an assignment it answers.
 
-Nothing here parses Python, so it is safe outside the sandbox.
+Nothing here parses Python, and every pattern takes linear time, so it is safe outside the sandbox.
 """
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -23,44 +23,70 @@ def notebook_cells(data: bytes | str) -> list[Cell]:
         notebook = json.loads(data, strict=False)
         sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
-        return [
-            Cell(number, _text(cell.get("source") or cell.get("input") or ""))
-            for number, cell in enumerate(cells, start=1)
-            if cell.get("cell_type", "code") == "code"
-        ]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ValueError("it is not a whole Jupyter notebook") from error
+    return [
+        Cell(number, _text(cell.get("source") or cell.get("input")))
+        for number, cell in enumerate(cells, start=1)
+        if isinstance(cell, dict) and cell.get("cell_type", "code") == "code"
+    ]
 
 
-def _text(source: str | list[str]) -> str:
+def _text(source: object) -> str:
+    pieces = source if isinstance(source, list) else [source]
+    text = "".join([piece for piece in pieces if isinstance(piece, str)])
     # JSON can spell half a surrogate pair, which no later stage could encode.
-    return "".join(source).encode(errors="replace").decode()
+    return text.encode(errors="replace").decode().replace("\r\n", "\n")
 
 
 def answered(cells: Sequence[Cell], names: Iterable[str]) -> set[str]:
     """The names that the code seems to define as something other than an untouched stub."""
-    source = "\n".join(cell.source for cell in cells)
-    return {name for name in names if any(map(is_attempt, _definitions(source, name)))}
+    wanted = set(names)
+    return {name for name, text in _definitions(cells) if name in wanted and is_attempt(text)}
 
 
-def _definitions(source: str, name: str) -> list[str]:
-    """Each `def name` or `name =`, with the indented lines that follow it."""
-    return re.findall(
-        rf"^[ \t]*((?:def[ \t]+{name}\b|{name}[ \t]*[:=]).*(?:\n(?:[ \t)#].*)?$)*)", source, re.M
-    )
-
-
-_DOCSTRING_OR_COMMENT = re.compile(r'r?""".*?"""|r?\'\'\'.*?\'\'\'|#[^\n]*', re.S)
-_PLACEHOLDER = re.compile(r"(?:raise NotImplementedError(?:\(.*\))?|pass|\.\.\.)")
+def functions(cells: Sequence[Cell]) -> set[str]:
+    """The names of the functions that the code seems to define, stubs included."""
+    return {name for name, text in _definitions(cells) if _FUNCTION.match(text)}
 
 
 def is_attempt(definition: str) -> bool:
-    """Whether a definition holds more than a docstring and a placeholder."""
-    if not definition.startswith("def"):
-        return definition.partition("=")[2].split("#")[0].strip() not in ("...", "None")
-    code = _DOCSTRING_OR_COMMENT.sub("", definition)
-    header = re.search(r"\)\s*(?:->[^:]{0,200})?:", code)
-    body = code[header.end() :] if header else code
-    return not all(
-        _PLACEHOLDER.fullmatch(line.strip()) for line in body.split("\n") if line.strip()
-    )
+    """Whether a `def` or an assignment holds more than a docstring and a placeholder."""
+    code = _without_prose(definition)
+    if _ASSIGNMENT.match(code):
+        return code.partition("=")[2].strip() not in ("...", "None")
+    body = _END_OF_HEADER.split(code, maxsplit=1)[-1]
+    return bool(_PLACEHOLDER.sub("", "".join(body.split())))
+
+
+# A string left open ends with its line or its cell, so no match fails and has to start again.
+_PROSE = re.compile(
+    r"""\#[^\n]*
+      | \"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z)
+      | "[^"\n]*"? | '[^'\n]*'?""",
+    re.DOTALL | re.VERBOSE,
+)
+_ESCAPE = re.compile(r"""\\[\\"']""")
+_FUNCTION = re.compile(r"([ \t]*)(?:async[ \t]+)?def[ \t]+(\w+)")
+_ASSIGNMENT = re.compile(r"()(\w+)[ \t]*(?::[^=\n]*)?=(?!=)")
+_END_OF_HEADER = re.compile(r"\)\s*(?:->[^:)]*)?:")
+_PLACEHOLDER = re.compile(r'[rf]?""|raiseNotImplementedError(?:\([rf"]*,?\))?|pass|\.\.\.|;')
+
+
+def _without_prose(source: str) -> str:
+    """The source with its comments removed and its strings emptied."""
+    return _PROSE.sub(lambda found: "" if found[0][0] == "#" else '""', _ESCAPE.sub("", source))
+
+
+def _definitions(cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
+    """The name and text of each outermost `def`, and of each assignment at the left margin."""
+    for cell in cells:
+        lines = [line for line in _without_prose(cell.source).split("\n") if line.strip()]
+        end = 0
+        for start, line in enumerate(lines):
+            if start >= end and (head := _FUNCTION.match(line) or _ASSIGNMENT.match(line)):
+                inside = tuple(head[1] + mark for mark in " \t)]}")
+                end = start + 1
+                while end < len(lines) and lines[end].startswith(inside):
+                    end += 1
+                yield head[2], "\n".join(lines[start:end])

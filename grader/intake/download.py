@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.errors import UsageError
 from grader.intake import gradescope, limits, lms, roster
 from grader.intake.entries import Entry, OnDisk
-from grader.intake.filenames import is_hidden, is_litter, is_paperwork, stem
+from grader.intake.filenames import is_hidden, is_litter, is_paperwork, personal_part, stem
 from grader.intake.layout import survey, unwrap
 from grader.intake.limits import Unreadable
 from grader.intake.lms import Label
@@ -111,12 +111,16 @@ class _Search:
     def _class(self, container: Entry, level: int) -> None:
         _, entries, beside = unwrap(container, self._zips, limits.DOWNLOAD_INDEX_BYTES)
         self._loose(self._visible(beside), [])
-        plain = self._unlabelled(self._visible(entries))
+        visible = self._visible(entries)
+        plain = self._unlabelled(visible)
         containers = [entry for entry in plain if entry.is_container]
-        # One student's odd folder must not become a class, so it takes all of them.
-        nested = level < _MOST_LEVELS and all(map(self._is_class, containers))
+        # One student's odd folder must not become a class. A class within a class is either one
+        # of several, with no student beside them, or has a name such as "late".
+        only_containers = len(containers) == sum(not is_paperwork(entry) for entry in visible)
+        all_classes = only_containers and all(map(self._is_class, containers))
         for entry in containers:
-            if nested:
+            unsigned = not personal_part(stem(entry), self._assignment)
+            if level < _MOST_LEVELS and (all_classes or (unsigned and self._is_class(entry))):
                 self._class(entry, level + 1)
             else:
                 self._claim(entry, stem(entry))

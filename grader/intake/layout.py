@@ -74,17 +74,19 @@ def _layout(entries: Sequence[Entry], assignment: str, expect_class: bool) -> La
         return "class"
 
     # Two files under different people's names that define the same function are classmates'.
-    seen: set[str] = set()
-    if expect_class and by_author:
-        code = _code(unsigned)
-        seen = answered(code, functions(code))  # an untouched stub is nobody's work
+    seen = _attempted(_code(unsigned)) if expect_class and by_author else set()
+    defined_in = functions if expect_class else _attempted
     if len(by_author) + bool(seen) > 1:
         for files in by_author.values():
-            defined = functions(_code(files)) - {"main"}
+            defined = defined_in(_code(files)) - {"main"}
             if defined & seen:
                 return "class"
             seen |= defined
     return "student"
+
+
+def _attempted(cells: Sequence[Cell]) -> set[str]:
+    return answered(cells, functions(cells))
 
 
 def _is_from_an_lms(entries: Sequence[Entry]) -> bool:

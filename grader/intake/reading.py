@@ -61,7 +61,7 @@ def _choose(
     if not code:
         return Work(unreadable=_why_no_code(files, reader)), set()
 
-    merit = _merit(code, names)
+    merit = _merit(code, names) if len(code) > 1 or broken else dict.fromkeys(code, (0, 0))
     graded = max(code, key=lambda path: (merit[path], _preference(path, code[path], assignment)))
     if broken and not any(merit[graded]):
         return Work(unreadable=_sentence(broken)), set()
@@ -69,8 +69,7 @@ def _choose(
 
     flags = [f"{_sentence(broken)} {graded} was graded."] if broken else []
     rivals = [path for path in code if merit[path] == merit[graded] and path not in used]
-    own_lines = _lines(code[graded])
-    if any(merit[graded]) and (ties := [p for p in rivals if _lines(code[p]) != own_lines]):
+    if any(merit[graded]) and (ties := _differing(rivals, graded, code)):
         flags.append(f"{graded} was graded, but as many questions are answered in {_some(ties)}.")
     if left_out:
         limit = limits.BESIDE_BYTES // limits.MB
@@ -110,6 +109,11 @@ def _preference(path: str, cells: Sequence[Cell], assignment: str) -> tuple[obje
     numbers = [int(digits) for digits in re.findall(r"[0-9]{1,18}", path)]
     is_notebook = cells[0].number is not None
     return name.lower() == assignment.lower(), is_notebook, numbers, -path.count("/"), path
+
+
+def _differing(paths: Sequence[str], graded: str, code: Code) -> list[str]:
+    lines = _lines(code[graded])
+    return [path for path in paths if _lines(code[path]) != lines]
 
 
 def _lines(cells: Sequence[Cell]) -> list[str]:

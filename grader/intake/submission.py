@@ -38,10 +38,7 @@ class Reader:
 
     def walk(self, file: File, depth: int = 0, zip_depth: int = 0) -> Iterator[File]:
         """Every file at or below this one, through folders and zips."""
-        self._files += 1
         zip_depth += file.entry.is_zip
-        if self._files > limits.FILES:
-            raise TooMuch(f"it holds more than {limits.FILES:,} files")
         if depth > limits.FOLDER_DEPTH:
             raise TooMuch(f"its folders are nested more than {limits.FOLDER_DEPTH} deep")
         if zip_depth > limits.ZIP_DEPTH:
@@ -49,10 +46,13 @@ class Reader:
         if not file.entry.is_container:
             yield file
             return
-        for child in self._children(file):
+        children = self._children(file)
+        self._files += len(children)
+        if self._files > limits.FILES:
+            raise TooMuch(f"it holds more than {limits.FILES:,} files")
+        for child in children:
             path = f"{file.path}/{child.name}" if file.path else child.name
             if is_hidden(child.name):
-                self._files += 1
                 self.skipped.append(f"{path}/" if child.kind == "folder" else path)
             else:
                 yield from self.walk(File(path, child), depth + 1, zip_depth)

@@ -9,6 +9,7 @@ from tests.intake.trees import DONE, HALF, PDF, STUB, as_bytes, code, intake, no
 from tests.support import needs
 
 HELPED = {"coin.py": "import stats\n" + DONE, "stats.py": "def mean(x):\n    return x\n"}
+WITH_STUB = {"starter.py": STUB, "answers.py": DONE}
 
 
 def under(folder, tree):
@@ -59,6 +60,21 @@ LAYOUTS = {
         {"c/alice.py": DONE, "c/bob.py": DONE, "eve/": ""},
         "c eve",
         "alice bob eve",
+    ),
+    "a late folder in a class": (
+        {"c/alice.py": DONE, "c/late/bob.py": DONE, "c/late/eve.py": DONE},
+        "c",
+        "alice bob eve",
+    ),
+    "a zip that imitates a class": (
+        {"c/alice.py": DONE, "c/eve.zip": {"alice.py": HALF, "bob.py": HALF}},
+        "c",
+        "alice eve",
+    ),
+    "everyone keeps the stub": (
+        {**under("c/a", WITH_STUB), **under("c/b", WITH_STUB)},
+        "c",
+        "a b",
     ),
     "two formats": ({"c/alice.py": DONE, "c/alice.ipynb": notebook(DONE)}, "c", "alice"),
     "dotted names": ({"c/a.b.py": DONE, "c/a.c": DONE, "c/a.d": DONE}, "c", "a.b a.c a.d"),

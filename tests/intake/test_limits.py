@@ -28,7 +28,7 @@ def nested(depth):
         ("SUBMISSION_BYTES", 900, {"a.py": DONE}, {"z.zip": {"a.py": DONE * 10}}, "unpacks to"),
         ("CODE_CHARACTERS", 200, {"a.py": DONE}, {"a.py": DONE, "b.py": DONE}, "of code"),
         ("JSON_VALUES", 50, {"a.py": DONE}, {"a.ipynb": '{"a":' + "[" * 60}, "values"),
-        ("FILES", 3, {"a.py": DONE, "b": ""}, {"a.py": DONE, "b": "", "c": ""}, "3 files"),
+        ("FILES", 2, {"a.py": DONE, "b": ""}, {"a.py": DONE, "b": "", ".c": ""}, "2 files"),
         ("FOLDER_DEPTH", 3, {"a/b/c.py": DONE}, {"a/b/c/d.py": DONE}, "folders are nested"),
         ("ZIP_DEPTH", 4, nested(4), nested(5), "zips are nested"),
     ],

@@ -2,15 +2,115 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
+from msgspec import Struct
+
+from grader.errors import UsageError
+
+_MAX_MEGABYTES = 100
+_HEADER_WITHIN = 50  # rows
+_SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last gives any bytes back unchanged
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _FORMULA = re.compile(r"""[\s"']*[=+\-@]""")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
+_BOM = "\ufeff"
 
 
-def as_text(text: str) -> str:
-    """`text`, behind an apostrophe if a spreadsheet would take it for a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
+class Row(Struct, frozen=True):
+    number: int  # as a spreadsheet counts
+    cells: list[str]
+    source: str  # as it stands in the file, with its quotes and its line ending
+
+    def __getitem__(self, column: int | None) -> str:
+        """The cell without stray spaces; empty if there is no such cell."""
+        return "" if column is None or column >= len(self.cells) else self.cells[column].strip()
+
+    @property
+    def titles(self) -> list[str]:
+        return [fold(cell) for cell in self.cells]
+
+
+class Sheet(Struct, frozen=True):
+    header: Row
+    rows: list[Row]  # those below the header that are not empty
+    sources: list[str]  # of every row of the file
+    separator: str
+    encoding: str
+    bom: str
+
+    def column(self, *titles: str) -> int | None:
+        """The position of the first of `titles`, given in lower case, that the header has."""
+        present = self.header.titles
+        return next((present.index(title) for title in titles if title in present), None)
+
+    def decimal_mark(self, columns: Sequence[int]) -> str:
+        """The mark that the numbers in `columns` use, else the one that goes with the separator."""
+        cells = (row[column] for column in columns for row in self.rows)
+        numbers = filter(_NUMBER.fullmatch, cells)
+        marks = (mark for text in numbers for mark in ".," if mark in text)
+        return next(marks, "," if self.separator == ";" else ".")
+
+    def with_numbers(self, column: int, numbers: Mapping[int, str]) -> bytes:
+        """The file with `numbers`, by row number, in `column`, and every other byte as it was."""
+        sources = list(self.sources)
+        for row in self.rows:
+            if row.number in numbers:
+                sources[row.number - 1] = self._spliced(row, column, numbers[row.number])
+        return (self.bom + "".join(sources)).encode(self.encoding)
+
+    def _spliced(self, row: Row, column: int, text: str) -> str:
+        line = row.source.rstrip("\r\n")
+        missing = max(0, column + 1 - len(row.cells))
+        pieces = line.split(self.separator) + [""] * missing
+        # A quoted cell spans one more piece for each separator inside it.
+        spans = [1 + cell.count(self.separator) for cell in row.cells] + [1] * missing
+        start = sum(spans[:column])
+        if pieces[start].startswith('"') or self.separator in text:
+            text = f'"{text}"'
+        pieces[start : start + spans[column]] = [text]
+        return self.separator.join(pieces) + row.source[len(line) :]
+
+
+def read(data: bytes, what: str, is_header: Callable[[list[str]], bool], remedy: str) -> Sheet:
+    """The table under the first row whose folded titles satisfy `is_header`.
+
+    Messages call the file `what`, and offer `remedy` if it has no such row.
+    """
+    text, encoding = _decode(data, what)
+    bom = _BOM if text.startswith(_BOM) else ""
+    lines = io.StringIO(text.removeprefix(bom), newline="").readlines()
+    found = _find_header(lines, is_header)
+    if found is None:
+        raise UsageError(f"The {what} has no header that can be recognised; {remedy}.")
+    header, separator = found
+
+    everything: list[Row] = []
+    try:
+        everything.extend(_rows(lines, separator))
+    except csv.Error:
+        raise UsageError(
+            f"Row {len(everything) + 1} of the {what} has an unclosed quotation mark or a cell of "
+            f"more than {csv.field_size_limit():,} characters; correct that row."
+        ) from None
+    rows = [row for row in everything[header.number :] if "".join(row.cells).strip()]
+    _refuse_shifted_cells(header, rows, what, separator)
+    return Sheet(header, rows, [row.source for row in everything], separator, encoding, bom)
+
+
+def fold(text: str) -> str:
+    """`text` without differences of case and spacing."""
+    return " ".join(text.casefold().split())
+
+
+def parse_number(text: str) -> float | None:
+    """The value of a plain number with a decimal point or comma, else None."""
+    text = text.replace("\N{FULLWIDTH FULL STOP}", ".")  # as an East Asian keyboard types it
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def number(value: float | None) -> str:
@@ -20,8 +120,96 @@ def number(value: float | None) -> str:
     return f"{round(value, 6) + 0.0:.6f}".rstrip("0").rstrip(".")  # adding 0.0 turns -0.0 to 0.0
 
 
+def as_text(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_text(cell: str) -> str:
+    """The inverse of `as_text`."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
 def for_scripts(rows: Iterable[Sequence[str]]) -> bytes:
     """Plain CSV in UTF-8."""
+    return _join(rows, delimiter=",", ending="\n").encode(errors="replace")
+
+
+def for_excel(rows: Iterable[Sequence[str]]) -> bytes:
+    """Excel's own "Unicode text": tabs and UTF-16.
+
+    It splits a CSV by the locale's separator, and a `sep=` line makes it ignore the encoding.
+    """
+    return (_BOM + _join(rows, delimiter="\t", ending="\r\n")).encode("utf-16-le", "replace")
+
+
+def _join(rows: Iterable[Sequence[str]], delimiter: str, ending: str) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode(errors="replace")
+    csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(rows)
+    return text.getvalue()
+
+
+def _decode(data: bytes, what: str) -> tuple[str, str]:
+    """The text, with its byte order mark if it has one, and the encoding that gives `data` back."""
+    from charset_normalizer import from_bytes  # slow to import, and grades.csv does without
+
+    if len(data) > _MAX_MEGABYTES * 10**6:
+        raise UsageError(
+            f"The {what} is over {_MAX_MEGABYTES} MB; check that it is the right file."
+        )
+    if data.startswith(_WORKBOOKS):
+        raise UsageError(f"The {what} is a workbook or a zip; save it as CSV and give that file.")
+    # Ids and mathematics look like noise to a test made for prose, so it is given one character
+    # to judge: the first encoding in which the bytes are valid wins.
+    match = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise UsageError(f"The {what} is not text; save it as CSV and give that file.")
+    encoding = match.encoding
+    if encoding == "utf_16":  # which would write this machine's byte order, not the file's
+        encoding = "utf_16_be" if data.startswith(b"\xfe") else "utf_16_le"
+    return data.decode(encoding), encoding
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    # An added empty line shows a quote that never closes. The strict mode would too, but it also
+    # refuses a space after a closing quote.
+    reader = csv.reader([*lines, ""], delimiter=separator, skipinitialspace=True)
+    start = 0
+    for count, cells in enumerate(reader, 1):
+        if reader.line_num <= len(lines):
+            yield Row(count, cells, "".join(lines[start : reader.line_num]))
+        elif cells:
+            raise csv.Error("unclosed quote")
+        start = reader.line_num
+
+
+def _find_header(
+    lines: list[str], is_header: Callable[[list[str]], bool]
+) -> tuple[Row, str] | None:
+    for separator in _SEPARATORS:
+        try:
+            for row in islice(_rows(lines, separator), _HEADER_WITHIN):
+                if is_header(row.titles):
+                    return row, separator
+        except csv.Error:
+            continue
+    return None
+
+
+def _refuse_shifted_cells(header: Row, rows: list[Row], what: str, separator: str) -> None:
+    """An unquoted 2,5 between commas would otherwise be read as 2."""
+    width = len(header.cells)
+    usual = max(width, min((len(row.cells) for row in rows), default=0))
+    for row in rows:
+        if len(row.cells) > usual or "".join(row.cells[width:]).strip():
+            raise UsageError(
+                f"Row {row.number} of the {what} has more cells than the header; "
+                f"put quotation marks around the cell that holds a {separator!r}."
+            )

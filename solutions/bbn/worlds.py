@@ -28,6 +28,7 @@ class World:
     structure: Structure
     data: Data
     variable: str  # the one that a question asks about
+    conditions: int  # the most variables that a `given` names
 
     def selection(self) -> tuple[Data, Row]:
         return self.data, self._given(self.states)
@@ -63,9 +64,10 @@ class World:
         return [variable for variable in self.states if variable != self.variable]
 
     def _given(self, variables: Iterable[str]) -> Row:
-        """Mostly part of a row of the data, so that many conditions can still match."""
-        row = self.data[0] if self.rng.random() < 0.7 else draw_rows(self.rng, self.states, 1)[0]
-        chosen = shuffled(self.rng, variables)[: self.rng.choice([0, 1, 1, 1, 2, 2, 3, 6])]
+        """Mostly part of the first row. Only a short table is asked for what it may not hold."""
+        stray = len(self.data) < 10 and self.rng.random() < 0.5
+        row = draw_rows(self.rng, self.states, 1)[0] if stray else self.data[0]
+        chosen = shuffled(self.rng, variables)[: self.conditions]
         return {variable: row[variable] for variable in chosen}
 
     def _distribution(self, variable: str) -> Distribution:
@@ -81,14 +83,17 @@ def shuffled(rng: Generator, items: Iterable[T]) -> list[T]:
 
 
 def draw_rows(rng: Generator, states: States, n: int) -> Data:
-    columns = {
-        variable: rng.choice(states[variable], n).tolist() for variable in shuffled(rng, states)
-    }
-    return [{variable: column[i] for variable, column in columns.items()} for i in range(n)]
+    """Some rows are the first with one state drawn anew, so that each condition decides a match."""
+    columns = {name: rng.choice(states[name], n).tolist() for name in shuffled(rng, states)}
+    rows = [{name: column[i] for name, column in columns.items()} for i in range(n)]
+    return [
+        rows[0] | dict(shuffled(rng, row.items())[:1]) if rng.random() < 0.3 else row
+        for row in rows
+    ]
 
 
 def world(rng: Generator, size: int, rows: int, *, fullest: bool = False) -> World:
-    """`size` variables. The fullest world has as many states and parents as are allowed."""
+    """`size` variables. The fullest world has all the states, parents and conditions allowed."""
     order = shuffled(rng, VARIABLES)[:size]
     states, parents = {}, {}
     for place, variable in enumerate(order):
@@ -100,7 +105,8 @@ def world(rng: Generator, size: int, rows: int, *, fullest: bool = False) -> Wor
     states = {variable: states[variable] for variable in shuffled(rng, order)}
     data = draw_rows(rng, states, rows)
     data[-1] = {variable: data[-1][variable] for variable in shuffled(rng, order)}
-    return World(rng, states, structure, data, order[-1])
+    conditions = size if fullest else rng.choice([0, 1, 1, 1, 2, 2, 3, size])
+    return World(rng, states, structure, data, order[-1], conditions)
 
 
 def fullest(rng: Generator) -> World:

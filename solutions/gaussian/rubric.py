@@ -53,7 +53,7 @@ def cloud(rng: Generator, n: int, d: int) -> ndarray:
     """Points whose coordinates are correlated, and differ in mean and in scale."""
     mixing = rng.normal(size=(d, d)) * rng.choice([0.05, 2, 30], d)
     points = rng.uniform(-80, 80, d) + rng.normal(size=(n, d)) @ mixing
-    return points.round(rng.choice([0, 2])).clip(-100, 100)
+    return points.round(rng.choice([0, 2]) if n < 5 else 2).clip(-100, 100)
 
 
 @question(points=2, tolerance=CANCELLING)

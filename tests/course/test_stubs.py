@@ -1,0 +1,68 @@
+"""The stubs run as they are handed out, and what they say is true."""
+
+import inspect
+import re
+import runpy
+from pathlib import Path
+
+import jupytext
+import pytest
+
+from grader.portable.compare import Tolerance, compare
+from grader.portable.plain import plain
+from reference import lecture
+
+COURSE = Path(__file__).parents[2]
+ASSIGNMENTS = ["coin", "multinomial", "gaussian", "bbn"]
+
+
+def stub_of(name):
+    return COURSE / "assignments" / name / f"{name}.py"
+
+
+def solution_of(name):
+    """The model solution's functions, by name."""
+    names = runpy.run_path(str(COURSE / "solutions" / name / "solution.py"))
+    return {name: value for name, value in names.items() if inspect.isfunction(value)}
+
+
+def run_cells(name):
+    notebook = jupytext.read(stub_of(name))
+    assert notebook.cells[0].cell_type == "markdown"
+    assert notebook.cells[0].source.startswith("# ")
+    namespace = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(cell.source, namespace)
+    return namespace
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_notebook_runs_untouched_and_defines_what_the_script_does(name):
+    defined = {key for key in run_cells(name) if not key.startswith("__")}
+    assert defined == {key for key in runpy.run_path(str(stub_of(name))) if key[:2] != "__"}
+    assert defined > set(solution_of(name))
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_each_docstrings_example_is_true(name):
+    stub, solution = run_cells(name), solution_of(name)
+    for function in solution.keys() - {"simulate_variance_ml"}:  # its example has no one value
+        example = re.search(r"Example: (.+?)\sgives (?:about )?(.+)", stub[function].__doc__, re.S)
+        returned, stated = (plain(eval(code.strip(), stub | solution)) for code in example.groups())
+        assert compare(stated, returned, Tolerance(absolute=5e-5)) is None, function
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_cells_to_play_with_work_once_the_functions_do(name, capsys):
+    namespace = run_cells(name)
+    namespace.update(solution_of(name))
+    for call in re.findall(r"^# (explore_.+)", stub_of(name).read_text(encoding="utf-8"), re.M):
+        exec(call, namespace)
+    assert len(capsys.readouterr().out.splitlines()) >= 5
+
+
+def test_the_stubs_hold_the_lectures_data():
+    assert run_cells("coin")["FLIPS"] == lecture.FLIPS
+    for name in ("PATIENTS", "STATES", "STRUCTURE"):
+        assert run_cells("bbn")[name] == getattr(lecture, name)

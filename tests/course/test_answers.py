@@ -1,0 +1,58 @@
+"""The synthetic submissions in answers/, graded by the real engine.
+
+Every function of a right_*.py is right. A wrong_*.py answers some questions, each subtly wrongly.
+"""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from grader.grading.bench import Bench
+from grader.portable.cells import Cell
+from grader.records.work import Work
+
+ANSWERS = Path(__file__).with_name("answers")
+
+
+@pytest.fixture(scope="module")
+def bench(suite):
+    with Bench(suite) as bench:
+        yield bench
+
+
+def marks(bench, kind):
+    """Each file's name with its mark, for each question that the file answers."""
+    for file in sorted((ANSWERS / bench.suite.name).glob(f"{kind}_*.py")):
+        source = file.read_text(encoding="utf-8")
+        answered = {
+            node.name for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)
+        }
+        result = bench.grade(Work(file=file.name, cells=(Cell(None, source),)), only=answered)
+        assert result.fault is None
+        yield from ((file.stem, mark) for mark in result.marks)
+
+
+def least_answered(suite, graded):
+    counts = Counter(mark.question for _, mark in graded)
+    return min(counts[name] for name in suite.names)
+
+
+def test_unlike_right_answers_all_get_full_marks(suite, bench):
+    graded = list(marks(bench, "right"))
+    assert [(file, mark) for file, mark in graded if mark.score != mark.points] == []
+    assert least_answered(suite, graded) >= 3
+
+
+def test_subtle_wrong_answers_all_lose_marks(suite, bench):
+    graded = list(marks(bench, "wrong"))
+    assert [(file, mark.question) for file, mark in graded if mark.score == mark.points] == []
+    assert least_answered(suite, graded) >= 3
+    # An answer that merely failed to load would prove nothing about the cases.
+    assert {mark.verdict for _, mark in graded} <= {
+        "wrong",
+        "wrong on an edge case",
+        "raised an error",
+        "not allowed",
+    }

@@ -4,8 +4,9 @@ Plain data is None, numbers, text, bytes, lists, tuples, sets and dicts, and the
 It has no methods of the student's left, so nothing in it can claim to equal anything.
 """
 
+import contextlib
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from numbers import Integral, Number
 from typing import Any
@@ -23,7 +24,10 @@ class Raised:
 
     @classmethod
     def of(cls, error: BaseException) -> "Raised":
-        return cls(tuple(kind.__name__ for kind in type(error).__mro__[:-1]), str(error)[:500])
+        message = ""
+        with contextlib.suppress(Exception):  # its class may be the student's own
+            message = str(error)[:500]
+        return cls(tuple(kind.__name__[:100] for kind in type(error).__mro__[:-1]), message)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ def _plain(value: Any, depth: int) -> Any:
         return dict(zip(_each(value, depth), _each(value.values(), depth), strict=True))
     if isinstance(value, float):
         return float(value)
+    if kind is Raised or kind is Opaque:
+        return value
     if hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind:  # NumPy, pandas
         return _plain(listed, depth - 1)
     if isinstance(value, str):
@@ -95,3 +101,26 @@ def _number(value: Any) -> int | float:
 
 def _opaque(value: Any) -> Opaque:
     return Opaque(f"a {type(value).__name__[:80]} object")
+
+
+def map_floats(change: Callable[[float], float], value: Any) -> Any:
+    """A copy of the value with each float in its lists, tuples and dicts changed."""
+    kind = type(value)
+    if kind is float:
+        return change(value)
+    if kind is list or kind is tuple:
+        return kind(map_floats(change, item) for item in value)
+    if kind is dict:
+        return {key: map_floats(change, item) for key, item in value.items()}
+    return value
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """What its lists, tuples and dicts hold, in the order in which `map_floats` meets it."""
+    pending = [value]
+    while pending:
+        kind = type(item := pending.pop())
+        if kind is list or kind is tuple or kind is dict:
+            pending.extend(reversed(item.values() if kind is dict else item))
+        else:
+            yield item

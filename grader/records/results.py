@@ -1,8 +1,9 @@
 """What grading found, and where each student stands once people have had their say."""
 
-from typing import Literal
+from datetime import datetime, timezone
+from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grader.records.work import Student
 
@@ -78,6 +79,27 @@ class Result(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
     unreadable: str | None = None
     fault: str | None = None
+
+
+class Record(NamedTuple):
+    """A student's latest work, as the gradebook holds it."""
+
+    student: Student
+    work_hash: str
+    result: Result
+
+
+class Entry(Struct, frozen=True):
+    """One change to a score. The latest override or written mark of each score is in force."""
+
+    kind: Literal["regrade", "override", "written"]
+    student: str
+    question: str  # "" for the total
+    before: float | None
+    after: float | None  # None lifts an override
+    reason: str
+    basis: str = ""  # what the person judged: the work's hash, or the written answer
+    time: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
 
 
 class Standing(Struct, frozen=True):

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.portable.cells import Cell
 from grader.portable.compare import Tolerance
 
 Kind = Literal["function", "variable", "written"]
@@ -37,31 +38,32 @@ class Misconception(Struct, frozen=True):
 class Question(Struct, frozen=True):
     name: str
     kind: Kind
-    title: str
-    points: float
-    parameters: tuple[str, ...]
-    cases: tuple[Case, ...]  # smallest first
-    misconceptions: tuple[Misconception, ...]
-    tolerance: Tolerance
-    check: str | None  # the function in `Suite.checks` that judges in place of the comparison
-    repeat: int | None  # a sampler is called this often for each case
-    forbid: tuple[str, ...]
-    seconds: float
-    edge_penalty: float
+    title: str = ""
+    points: float = 0
+    parameters: tuple[str, ...] = ()
+    cases: tuple[Case, ...] = ()  # smallest first
+    misconceptions: tuple[Misconception, ...] = ()
+    tolerance: Tolerance = Tolerance()
+    check: str | None = None  # the function in `Suite.checks` that replaces the comparison
+    repeat: int | None = None  # a sampler is called this often for each case
+    forbid: tuple[str, ...] = ()
+    seconds: float = 2
+    edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
 
 
 class Suite(Struct, frozen=True):
     name: str
-    title: str
-    seed: int
-    questions: tuple[Question, ...]
-    packages: tuple[str, ...]
-    memory_mb: int
-    setup_seconds: float
-    stub: str
-    checks: str  # the source of the assignment's checks.py
-    data: dict[str, bytes]
+    title: str = ""
+    seed: int = 0
+    questions: tuple[Question, ...] = ()
+    packages: tuple[str, ...] = ("numpy",)
+    memory_mb: int = 512
+    setup_seconds: float = 5
+    stub: str = ""
+    stub_cells: tuple[Cell, ...] = ()  # the stub's code, as its notebook has it
+    checks: str = ""  # the source of the assignment's checks.py
+    data: dict[str, bytes] = {}
 
     @property
     def names(self) -> tuple[str, ...]:

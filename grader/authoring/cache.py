@@ -1,0 +1,97 @@
+"""Getting an assignment's cases: from the last draw if nothing that it read has changed.
+
+A rubric runs in an interpreter of its own. So a seed gives the same cases whoever asks, and the
+grading process never pays for Hypothesis.
+"""
+
+import contextlib
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from grader.authoring.course import SHIPPED, Assignment, Course
+from grader.errors import GraderError
+from grader.records.suite import Suite
+
+Stamp = tuple[int, int] | None
+
+
+class Proposal(msgspec.Struct, frozen=True):
+    """What a rubric offers `verify` about one question."""
+
+    alternatives: dict[str, bytes] = {}  # each right answer's values
+    waivers: dict[str, str] = {}
+
+
+class Draw(msgspec.Struct, frozen=True):
+    suite: Suite
+    problems: tuple[str, ...] = ()  # mistakes in the rubric, each with its file and line
+    proposals: dict[str, Proposal] = {}
+    inputs: dict[str, Stamp] | None = None  # every file that was read; None if one was in flux
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "grader"
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - there are a thousand, and start-up time counts
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_size
+
+
+def load_suite(course: Course, name: str, seed: int = 0) -> Suite:
+    assignment = course.assignment(name)
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        cached = msgspec.msgpack.decode(_cache_file(assignment, seed).read_bytes(), type=Draw)
+        if cached.inputs and all(stamp(path) == was for path, was in cached.inputs.items()):
+            return cached.suite
+    drawn = draw(assignment, seed)
+    if drawn.problems:
+        raise GraderError(f"{drawn.problems[0]} Mend it, then run `grader verify {name}`.")
+    return drawn.suite
+
+
+def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) -> Draw:
+    with tempfile.TemporaryDirectory(prefix="grader-draw-") as folder:
+        result = Path(folder, "draw")
+        start = (
+            "import sys; sys.path[0] = sys.argv[1]; import grader.authoring.drawing as d; d.main()"
+        )
+        arguments = (SHIPPED, *assignment, seed, int(with_alternatives), result)
+        process = subprocess.run(
+            [sys.executable, "-c", start, *map(str, arguments)],
+            env=os.environ | {"PYTHONHASHSEED": "0", "HYPOTHESIS_STORAGE_DIRECTORY": folder},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
+        if not result.exists():
+            last_words = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise GraderError(f"Drawing cases from {assignment.rubric} stopped. {last_words}")
+        data = result.read_bytes()
+    drawn = msgspec.msgpack.decode(data, type=Draw)
+    if not drawn.problems:
+        with contextlib.suppress(OSError):  # without a cache it is only slower
+            _store(_cache_file(assignment, seed), data)
+    return drawn
+
+
+def _cache_file(assignment: Assignment, seed: int) -> Path:
+    key = repr((sys.executable, sys.version, SHIPPED, assignment, seed))
+    return cache_folder() / hashlib.sha256(key.encode()).hexdigest()
+
+
+def _store(file: Path, data: bytes) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as partial:
+        partial.write(data)
+    Path(partial.name).replace(file)

@@ -1,0 +1,75 @@
+"""Where a course keeps its files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import grader
+from grader.errors import UsageError
+
+SHIPPED = Path(grader.__file__).resolve().parent.parent
+
+
+class Assignment(NamedTuple):
+    course: Path
+    name: str
+
+    @property
+    def stub(self) -> Path:
+        return self.course / "assignments" / self.name / f"{self.name}.py"
+
+    @property
+    def checks(self) -> Path:
+        return self.stub.with_name("checks.py")
+
+    @property
+    def rubric(self) -> Path:
+        return self.course / "solutions" / self.name / "rubric.py"
+
+    @property
+    def solution(self) -> Path:
+        return self.rubric.with_name("solution.py")
+
+    def data(self) -> dict[str, bytes]:
+        """Every other file beside the stub. Students get these."""
+        folder = self.stub.parent
+        others = (self.stub, self.checks, self.stub.with_suffix(".ipynb"), folder / "__init__.py")
+        return {
+            name.as_posix(): path.read_bytes()
+            for path in sorted(folder.rglob("*"))
+            if path.is_file() and path not in others
+            for name in [path.relative_to(folder)]
+            if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+        }
+
+
+class Course(NamedTuple):
+    root: Path
+
+    @classmethod
+    def find(cls, folder: Path | None = None) -> "Course":
+        """The given folder; else the current one if it is a course; else the shipped course."""
+        root = (folder or Path.cwd()).resolve()
+        if (root / "assignments").is_dir() and (root / "solutions").is_dir():
+            return cls(root)
+        if folder is None:
+            return cls(SHIPPED)
+        raise UsageError(
+            f"{folder} is not a course; name a folder with assignments/ and solutions/."
+        )
+
+    @property
+    def names(self) -> list[str]:
+        files = (*self.root.glob("solutions/*/rubric.py"), *self.root.glob("assignments/*/*.py"))
+        return sorted({f.parent.name for f in files if f.stem in ("rubric", f.parent.name)})
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.names:
+            choice = f"choose from {', '.join(self.names)}" if self.names else "try `grader new`"
+            raise UsageError(f"There is no assignment {name!r} in {self.root}; {choice}.")
+        return Assignment(self.root, name)
+
+    @property
+    def secrets(self) -> list[Path]:
+        """The shipped course's too, which is installed among the libraries that students read."""
+        roots = dict.fromkeys((self.root, SHIPPED))
+        return [root / name for root in roots for name in ("solutions", "reference")]

@@ -1,0 +1,176 @@
+"""Drawing one question: its cases, and what the reference and each misconception give on them."""
+
+import inspect
+import itertools
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.authoring import sampling
+from grader.authoring.mistakes import RubricError, location
+from grader.authoring.noise import without_noise
+from grader.portable import show
+from grader.portable.calling import Caller
+from grader.portable.compare import Difference
+from grader.portable.judging import judge
+from grader.portable.plain import Opaque, Raised, leaves, plain
+from grader.records import codec
+from grader.records.suite import Case, Misconception, Question, Source
+from grader.rubric import UNSTATED, Draft, Edge, Fixed, Function, Mistake
+
+
+def build(draft: Draft, seed: int) -> Question:
+    drawn = _Cases(draft)
+    stream = f"{seed} {draft.name}"  # its own, so that editing one question redraws no other
+    for fixed in sorted(draft.fixed, key=lambda fixed: not fixed.public):
+        drawn.add_fixed(fixed)
+    for index, strategy in enumerate(draft.randoms):
+        sampling.sample(strategy, f"{stream} {index}", drawn.adder("random", strategy.where))
+    for index, make in enumerate(draft.larges):
+        generator = np.random.default_rng(list(f"{stream} {index}".encode()))
+        drawn.adder("large", location(make))(make(generator))
+    for mistake, strategy in itertools.product(draft.mistakes, draft.randoms[:1]):
+        if arguments := sampling.smallest(strategy, stream, drawn.exposes(mistake.function)):
+            drawn.adder("shrunk", strategy.where)(arguments)
+
+    cases = tuple(sorted(drawn.cases.values(), key=lambda case: (case.size, not case.public)))
+    if not cases:
+        raise RubricError(location(draft.reference), f"{draft.name} has no cases")
+    return Question(
+        draft.name,
+        draft.kind,
+        _docstring(draft.reference),
+        draft.points,
+        tuple(inspect.signature(draft.reference).parameters),
+        cases,
+        tuple(_misconception(draft, mistake, cases) for mistake in draft.mistakes),
+        draft.tolerance,
+        draft.check.__name__ if draft.check else None,
+        draft.repeat,
+        tuple(draft.forbid),
+        draft.seconds,
+        draft.edge_penalty,
+    )
+
+
+def alternatives(draft: Draft, question: Question) -> dict[str, bytes]:
+    callers = {f.__name__: Caller(f, draft.repeat, draft.forbid) for f in draft.alternatives}
+    return {
+        name: codec.encode(
+            [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
+        )
+        for name, caller in callers.items()
+    }
+
+
+class _Cases:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.cases: dict[bytes, Case] = {}
+
+    def add_fixed(self, fixed: Fixed) -> None:
+        raises = fixed.expect if isinstance(fixed.expect, type) else None
+        source: Source = "example" if fixed.public else "fixed"
+        expected = self._add(fixed.arguments, source, fixed.where, raises)
+        if fixed.expect is UNSTATED or raises:
+            return
+        if self._difference(expected, plain(fixed.expect), codec.encode(list(fixed.arguments))):
+            raise RubricError(
+                fixed.where,
+                f"expect={show.short(plain(fixed.expect))}, but the reference gives "
+                f"{show.short(expected)} for {show.call(self.draft.name, fixed.arguments)}",
+            )
+
+    def adder(self, source: Source, where: str) -> Callable[[Sequence[Any]], bool]:
+        def add_if_new(arguments: Sequence[Any]) -> bool:
+            before = len(self.cases)
+            self._add(arguments, source, where, None)
+            return len(self.cases) > before
+
+        return add_if_new
+
+    def exposes(self, mistaken: Function) -> Callable[[Sequence[Any]], bool]:
+        def is_counterexample(arguments: Sequence[Any]) -> bool:
+            encoded = codec.encode(list(arguments))
+            if self._edge(encoded):
+                return False
+            expected, value = (
+                _value(self.draft, f, encoded) for f in (self.draft.reference, mistaken)
+            )
+            return type(expected) is not Raised and bool(self._difference(expected, value, encoded))
+
+        return is_counterexample
+
+    def _add(
+        self, arguments: Sequence[Any], source: Source, where: str, raises: type | None
+    ) -> Any:
+        draft = self.draft
+        try:
+            if not isinstance(arguments, tuple | list):
+                raise TypeError("a case's arguments must come as a tuple")
+            encoded = codec.encode(list(arguments))
+        except TypeError as error:
+            raise RubricError(where, str(error)) from None
+        if encoded in self.cases and source not in ("example", "fixed"):
+            return None
+        arguments, edge = codec.decode_arguments(encoded), self._edge(encoded)
+        raises = raises or (edge.raises if edge else None)
+        expected = _value(draft, draft.reference, encoded)
+        if complaint := self._complaint(expected, raises, encoded):
+            raise RubricError(
+                where, f"for {show.call(draft.name, arguments)}, the reference {complaint}"
+            )
+        if raises:  # any exception of the stated class will do, whichever the reference raises
+            expected = Raised((raises.__name__,))
+        size = len(show.call(draft.name, arguments, whole=True))
+        case = Case(encoded, codec.encode(expected), source, edge.name if edge else None, size)
+        self.cases.setdefault(encoded, case)
+        return expected
+
+    def _complaint(self, expected: Any, raises: type | None, encoded: bytes) -> str | None:
+        if type(expected) is Raised:
+            if raises and raises.__name__ in expected.kinds:
+                return None
+            return f"raises {expected.kinds[0]}: {expected.message}"
+        if raises:
+            return f"should raise {raises.__name__}, but returns {show.short(expected)}"
+        if opaque := next((leaf for leaf in leaves(expected) if type(leaf) is Opaque), None):
+            return f"returns {opaque.description}, which cannot be compared"
+        if self.draft.check and (objection := self._difference(expected, expected, encoded)):
+            return f"fails the question's own check: {objection.expected}"
+        return None
+
+    def _edge(self, encoded: bytes) -> Edge | None:
+        edges = self.draft.edges
+        return next((e for e in edges if e.holds(*codec.decode_arguments(encoded))), None)
+
+    def _difference(self, expected: Any, value: Any, encoded: bytes) -> Difference | None:
+        draft = self.draft
+        return judge(expected, value, draft.tolerance, draft.check, codec.decode_arguments(encoded))
+
+
+def _misconception(draft: Draft, mistake: Mistake, cases: Sequence[Case]) -> Misconception:
+    values = [_value(draft, mistake.function, case.arguments) for case in cases]
+    ordinary = [value for value, case in zip(values, cases, strict=True) if case.edge is None]
+    if ordinary and all(type(value) is Raised for value in ordinary):
+        error = f"{ordinary[0].kinds[0]}: {ordinary[0].message}"
+        raise RubricError(location(mistake.function), f"it raises on every case ({error})")
+    name, hint = mistake.function.__name__, _docstring(mistake.function)
+    return Misconception(name, hint, mistake.credit, codec.encode(values))
+
+
+def _value(draft: Draft, function: Function, encoded: bytes) -> Any:
+    caller = Caller(function, draft.repeat)
+    return without_noise(lambda arguments: _call(caller, arguments), encoded)
+
+
+def _call(caller: Caller, arguments: Sequence[Any]) -> Any:
+    random.seed(0)  # as for a student's call
+    np.random.seed(0)
+    return caller.call(arguments)
+
+
+def _docstring(function: Function) -> str:
+    return " ".join((function.__doc__ or "").split())

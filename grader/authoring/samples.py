@@ -1,0 +1,113 @@
+"""A synthetic class, made from an assignment's own solution and misconceptions."""
+
+import ast
+import builtins
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from random import Random
+
+from grader.authoring.course import Assignment, Course
+from grader.errors import UsageError
+
+CLASS_SIZE = 30
+LABEL = "# Synthetic work, made by `grader demo`. No student wrote it."
+
+# Bodies that any function might have been given. `answer` is the right one.
+_SLIPS = (
+    "raise NotImplementedError",
+    "print(answer({arguments}))",
+    "return str(answer({arguments}))",
+    "return 0.5",
+    "return answer({arguments}) + undefined_name",
+    "while True:\n        pass",
+    "import os\n    os._exit(0)",
+    "return (answer({arguments})",
+)
+
+
+def write_sample_class(course: Course, folder: Path) -> str:
+    """Write the class for the assignment that has most to show, and return its name."""
+    assignments = [a for a in map(course.assignment, course.names) if a.solution.is_file()]
+    if not assignments:
+        raise UsageError(f"{course.root} has no assignments; make one with `grader new NAME`.")
+    assignment = max(assignments, key=lambda a: len(list(_misconceptions(a))))
+    files = dict(_sample_files(assignment))
+    for name in files:
+        if (path := folder / name).exists() and LABEL.encode() not in path.read_bytes():
+            raise UsageError(f"{path} is not the demo's own; choose another --out.")
+    folder.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    return assignment.name
+
+
+def _sample_files(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    random = Random(0)
+    solution = ast.parse(assignment.solution.read_bytes()).body
+    asked = {name for name, _ in _functions(assignment.stub)}
+    answers = [node for name, node in _functions(assignment.solution) if name in asked]
+    mistakes = list(_misconceptions(assignment))
+    slips = list(_SLIPS) if answers else []
+    for number in range(1, CLASS_SIZE):
+        changes = {}
+        if mistakes and number % 2:
+            changes.update(
+                random.choices(mistakes, [1 / n for n in range(1, len(mistakes) + 1)], k=2)
+            )
+        if slips and number % 3 == 0:
+            victim = answers[len(slips) % len(answers)]
+            changes[victim.name] = _slipped(victim, slips.pop())
+        cells = [
+            LABEL,
+            *(changes.get(getattr(node, "name", "")) or ast.unparse(node) for node in solution),
+        ]
+        if number % 4:
+            yield f"student-{number:02}.ipynb", _notebook(["%matplotlib inline", *cells])
+        else:
+            yield f"student-{number:02}.py", "\n\n\n".join(cells) + "\n"
+    yield f"student-{CLASS_SIZE}.ipynb", _notebook([LABEL, "cut off by a failed upload"])[:-60]
+
+
+def _functions(path: Path) -> Iterator[tuple[str, ast.FunctionDef]]:
+    body = ast.parse(path.read_bytes(), path).body
+    return ((node.name, node) for node in body if isinstance(node, ast.FunctionDef))
+
+
+def _misconceptions(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    """Each one that needs nothing else from the rubric, as an answer to its question."""
+    for _, function in _functions(assignment.rubric):
+        match function.decorator_list:
+            case [ast.Call(ast.Attribute(ast.Name(question), "misconception"))]:
+                body = function.body[1:]
+                names = [n for line in body for n in ast.walk(line) if isinstance(n, ast.Name)]
+                own = {n.id for n in names if isinstance(n.ctx, ast.Store)}
+                if all(n.id in {*own, *_parameters(function), *vars(builtins)} for n in names):
+                    lines = "\n".join(map(ast.unparse, body)).replace("\n", "\n    ")
+                    yield (
+                        question,
+                        f"def {question}({', '.join(_parameters(function))}):\n    {lines}",
+                    )
+
+
+def _slipped(function: ast.FunctionDef, slip: str) -> str:
+    arguments = ", ".join(_parameters(function))
+    answer = ast.unparse(function).replace(f"def {function.name}", "def answer", 1)
+    return (
+        f"{answer}\n\n\ndef {function.name}({arguments}):\n    {slip.format(arguments=arguments)}"
+    )
+
+
+def _parameters(function: ast.FunctionDef) -> list[str]:
+    return [argument.arg for argument in function.args.args]
+
+
+def _notebook(cells: list[str]) -> str:
+    blank: Mapping[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
+    notebook = {"cells": [{**blank, "source": cell} for cell in cells], "metadata": {}}
+    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 4}, indent=1)

@@ -1,0 +1,50 @@
+"""The `grader` command. Each command imports what it needs when it runs, so `--help` is instant."""
+
+import sys
+
+import click
+
+from grader import __version__
+from grader.cli import adjust, author, export, grade, publish
+from grader.cli.terminal import harmless
+from grader.errors import GraderError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="grader")
+def grader() -> None:
+    """Grade Python assignments. Start with `grader demo`."""
+
+
+for command in (
+    *(grade.demo, grade.grade, grade.doctor, grade.similar),
+    *(author.new, author.verify, publish.release),
+    *(adjust.override, adjust.mark, adjust.late, export.export),
+):
+    grader.add_command(command)
+export.export.add_command(publish.gradescope)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        return int(grader.main(arguments, "grader", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "grader"
+        return _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except click.Abort:
+        return _fail("Interrupted. The same command goes on from here.", 130)
+    except GraderError as error:
+        return _fail(str(error), error.exit_status)
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        return _fail(
+            f"{subject}{error.strerror or error}. Mend that, and run the command again.", 1
+        )
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"grader: {harmless(' '.join(message.splitlines()))}", file=sys.stderr)
+    return status

@@ -1,0 +1,97 @@
+"""Commands for writing an assignment."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli import options
+from grader.cli.terminal import say, table
+
+if TYPE_CHECKING:
+    from grader.verifying.proof import Proof, Tally
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--course",
+    "folder",
+    type=options.PATH,
+    default=".",
+    metavar="DIR",
+    help="Where to make it. [default: this folder]",
+)
+def new(name: str, folder: Path) -> None:
+    """Start an assignment: a stub, a solution and a rubric."""
+    from grader.authoring.scaffold import scaffold
+
+    for path in scaffold(folder, name):
+        say(f"Wrote {path}")
+    elsewhere = "" if folder == Path() else f" --course {folder}"
+    say(f"Edit them, then run `grader verify {name}{elsewhere}`.")
+
+
+@click.command()
+@click.argument("assignments", nargs=-1)
+@options.course
+@options.seed
+def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) -> int:
+    """Prove that rubrics pass right work and fail wrong work."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from grader.authoring.course import Course
+    from grader.errors import UsageError
+    from grader.grading.workers import cores
+    from grader.verifying.proof import prove
+
+    course = Course.find(course_folder)
+    chosen = [course.assignment(name) for name in assignments or course.names]
+    if not chosen:
+        raise UsageError(f"{course.root} has no assignments; make one with `grader new NAME`.")
+    misses = 0
+    with ThreadPoolExecutor(cores()) as pool:  # the work is done in other processes
+        for proof in pool.map(lambda assignment: prove(assignment, seed), chosen):
+            _print_proof(proof)
+            misses += len(proof.misses)
+    if misses:
+        say(f"Not verified: {misses} to mend.", colour="red", bold=True)
+    else:
+        say(
+            f"Verified with seed {seed}: {', '.join(a.name for a in chosen)}.",
+            colour="green",
+            bold=True,
+        )
+    return 1 if misses else 0
+
+
+def _print_proof(proof: "Proof") -> None:
+    def share(tally: "Tally") -> str:
+        return f"{tally.good}/{tally.total}"
+
+    rows = proof.rows.values()
+    if rows:
+        table(
+            (proof.assignment, "cases", "right answers", "misconceptions", "mutants", "waived"),
+            (
+                (
+                    name,
+                    str(r.cases),
+                    *map(share, (r.right_answers, r.misconceptions, r.mutants)),
+                    str(r.waived),
+                )
+                for name, r in proof.rows.items()
+            ),
+            numeric=range(1, 6),
+        )
+    if any(row.mutants.total for row in rows):
+        misconceptions, mutants = (
+            f"{sum(t.past_fixed for t in tallies)} of {sum(t.total for t in tallies)}"
+            for tallies in ([r.misconceptions for r in rows], [r.mutants for r in rows])
+        )
+        say(
+            f"The fixed cases alone would pass {misconceptions} misconceptions and {mutants} mutants."
+        )
+    for miss in proof.misses:
+        say(f"✗ {miss}", colour="red")
+    say()

@@ -1,0 +1,172 @@
+"""Commands that grade."""
+
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli import options
+from grader.cli.terminal import say, table
+
+if TYPE_CHECKING:
+    from grader.authoring.course import Course
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("submissions", nargs=-1, required=True, type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="DIR", help="[default: results/ASSIGNMENT]")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="[default: one for each core]"
+)
+@click.option(
+    "--seed", type=int, metavar="N", help="Picks the random cases. [default: as last time, else 0]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option(
+    "--unconfined", is_flag=True, help="Grade even if the sandbox leaks. For throwaway machines."
+)
+@options.course
+def grade(
+    assignment: str,
+    submissions: tuple[Path, ...],
+    out: Path | None,
+    jobs: int | None,
+    seed: int | None,
+    scheduler: str | None,
+    unconfined: bool,
+    course_folder: Path | None,
+) -> int:
+    """Grade a download, a folder of students' work, or single files.
+
+    Run it again with the same --out to resume, to add late work, or after changing the rubric.
+    """
+    from grader.authoring.course import Course
+
+    out = out or Path("results", assignment)
+    course = Course.find(course_folder)
+    return _grade(course, assignment, submissions, out, jobs, seed, scheduler, not unconfined)
+
+
+@click.command()
+@click.option("--out", type=options.PATH, default="demo", show_default=True, metavar="DIR")
+@options.course
+def demo(out: Path, course_folder: Path | None) -> int:
+    """Make a synthetic class and grade it."""
+    from grader.authoring.course import Course
+    from grader.authoring.samples import write_sample_class
+    from grader.outputs.folder import prepare
+
+    course, submissions = Course.find(course_folder), out / "synthetic-submissions"
+    prepare(out)
+    name = write_sample_class(course, submissions)
+    say(f"Made a synthetic class for {name} in {submissions}: right, mistaken and broken work.\n")
+    return _grade(course, name, [submissions], out, confined=False)
+
+
+def _grade(
+    course: "Course",
+    assignment: str,
+    paths: Sequence[Path],
+    out: Path,
+    jobs: int | None = None,
+    seed: int | None = None,
+    scheduler: str | None = None,
+    confined: bool = True,
+) -> int:
+    from grader.authoring.cache import cache_folder, load_suite
+    from grader.cli.summary import print_feedback, print_summary
+    from grader.grading.gradebook import open_gradebook
+    from grader.grading.run import Run
+    from grader.grading.workers import Job, cores
+    from grader.intake.download import find_submissions
+    from grader.outputs import folder
+    from grader.sandbox.policy import Policy
+
+    started = time.monotonic()
+    course.assignment(assignment)
+    with find_submissions(paths, assignment, ignore=[out]) as download:
+        folder.prepare(out)
+        with open_gradebook(out, create=True) as book:
+            if seed is None:
+                seed = last.seed if (last := book.last_suite()) else 0
+            suite = load_suite(course, assignment, seed)
+            secrets = (*course.secrets, cache_folder(), out, *paths)
+            policy = Policy(tuple(str(path.resolve()) for path in secrets), confined)
+            run = Run(book, Job(suite, policy), download)
+            hidden = not sys.stderr.isatty()
+            with click.progressbar(
+                length=run.students, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
+            ) as bar:
+                run.go(jobs or cores(), scheduler, bar.update)
+            standings = book.standings(suite)
+            folder.refresh(book, suite, standings)
+    if len(download.submissions) == 1:
+        only = download.submissions[0].student.id
+        print_feedback(next(standing for standing in standings if standing.student.id == only))
+    print_summary(suite, standings, run, time.monotonic() - started)
+    return 1 if any(standing.status == "grader fault" for standing in standings) else 0
+
+
+@click.command()
+@options.course
+def doctor(course_folder: Path | None) -> int:
+    """Show which protections this machine gives."""
+    import contextlib
+
+    from grader.authoring.cache import cache_folder
+    from grader.authoring.course import Course
+    from grader.records.suite import Suite
+    from grader.sandbox.canary import run_trials
+    from grader.sandbox.host import Sandbox
+    from grader.sandbox.policy import Policy
+
+    secrets = (*Course.find(course_folder).secrets, cache_folder())
+    suite, policy = Suite("doctor"), Policy(tuple(map(str, secrets)))
+    with contextlib.closing(Sandbox(suite, policy)) as sandbox:
+        trials = run_trials(sandbox, suite, policy)
+    say(
+        "The grader assumes that one student tries to read the solutions, forge a score or wreck\n"
+        "the run. It trusts the kernel, the course and the installed packages.\n"
+    )
+    say(f"Confinement here: {sandbox.confinement}\n")
+    table(
+        ("A test submission tried to", "and was", ""),
+        (
+            (
+                trial.description,
+                "allowed" if trial.allowed == sound else "stopped",
+                "ok" if sound else "NOT OK",
+            )
+            for trial, sound in trials
+        ),
+        numeric=(),
+    )
+    remedies = dict.fromkeys(trial.remedy for trial, sound in trials if not sound)
+    if remedies:
+        say("\n`grader grade` will refuse to run here.\n" + "\n".join(remedies), colour="red")
+    else:
+        say("\nThis machine is fit for grading.", colour="green")
+    return 1 if remedies else 0
+
+
+@click.command()
+@options.results
+def similar(results: Path) -> None:
+    """Rank pairs of similar submissions, as leads for a person. No grade changes."""
+    from grader.grading.gradebook import open_gradebook
+    from grader.outputs.folder import export
+    from grader.outputs.similarity import similarity_page
+
+    with open_gradebook(results) as book:
+        suite = book.finished_suite()
+        sources = {
+            student: "\n\n".join(cell.source for cell in book.work(record.work_hash).cells)
+            for student, record in book.records().items()
+        }
+        page = results / "similarity.html"
+        export(book, page, similarity_page(suite.title, suite.stub, sources).encode())
+    say(f"Open {page}")

@@ -1,0 +1,4 @@
+import click
+
+release = click.Command("release")
+gradescope = click.Command("gradescope")

@@ -1,0 +1,121 @@
+"""Writing derived files: each whole or not at all, and never over somebody else's."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.grading.gradebook import FILE_NAME, Gradebook, content_hash
+from grader.outputs import spreadsheet
+from grader.outputs.grades import grades_csv
+from grader.outputs.pages import page_name
+from grader.records.results import Entry, Standing
+from grader.records.suite import Suite
+
+GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
+_AT_A_TIME = 200
+
+
+def prepare(folder: Path) -> None:
+    """Make the folder, or refuse it before any work is done."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold the hidden cases
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise UsageError(
+            f"Cannot make the folder {folder}: {cause}; choose another --out."
+        ) from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise UsageError(f"Cannot write to {folder}; choose another --out.")
+    if not (folder / FILE_NAME).exists():
+        pages = (folder / FEEDBACK).glob("*.html")
+        for path in (folder / GRADES, folder / REPORT, folder / HISTORY, *pages):
+            if os.path.lexists(path):
+                raise _not_ours(path)
+
+
+def refresh(book: Gradebook, suite: Suite, standings: Sequence[Standing]) -> None:
+    """Bring the gradebook's folder up to date with it."""
+    expected = (GRADES, REPORT, *(_page_path(standing) for standing in standings))
+    is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
+    if not is_whole or not book.setting("outputs are current", bool):
+        (book.folder / FEEDBACK).mkdir(exist_ok=True)
+        _write(book, _files(book, suite, standings))
+        book.configure("outputs are current", True)
+
+
+def export(book: Gradebook, path: Path, data: bytes) -> None:
+    """Write one file anywhere."""
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}; make it, or choose another --out.")
+    _write(book, [(str(path.parent.resolve() / path.name), data)])
+
+
+def _files(
+    book: Gradebook, suite: Suite, standings: Sequence[Standing]
+) -> Iterator[tuple[str, bytes]]:
+    from grader.outputs.feedback import feedback_page
+    from grader.outputs.report import report_page
+
+    yield GRADES, grades_csv(suite.questions, standings)
+    if history := book.history():
+        yield HISTORY, _history_csv(history)
+    unattributed = book.setting("unattributed", list[str]) or []
+    yield REPORT, report_page(suite.title, suite.questions, standings, unattributed).encode()
+    for standing in standings:
+        yield _page_path(standing), feedback_page(suite.title, suite.questions, standing).encode()
+
+
+def _page_path(standing: Standing) -> str:
+    return f"{FEEDBACK}/{page_name(standing.student.id)}"
+
+
+def _history_csv(history: Iterable[Entry]) -> bytes:
+    text, number = spreadsheet.as_text, spreadsheet.number
+    rows = (
+        (f"{e.time:%Y-%m-%dT%H:%M:%SZ}", e.kind, text(e.student), e.question or "total")
+        + (number(e.before), number(e.after), text(e.reason))
+        for e in history
+    )
+    return spreadsheet.for_scripts(
+        [("time", "kind", "student", "score", "before", "after", "reason"), *rows]
+    )
+
+
+def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
+    ours, foreign = book.outputs(), []
+    files = iter(files)
+    while some := [
+        (n, data, content_hash(data)) for n, data in itertools.islice(files, _AT_A_TIME)
+    ]:
+        # Recorded first, so that after a kill at any moment the file on disk is known as ours.
+        book.add_outputs((name, new) for name, _, new in some)
+        book.commit()
+        for name, data, new in some:
+            path = book.folder / name
+            if not os.path.lexists(path):
+                _replace(path, data)
+            elif path.is_symlink() or not path.is_file():
+                foreign.append(path)
+            elif (old := content_hash(path.read_bytes())) != new:
+                _replace(path, data) if old in ours.get(name, ()) else foreign.append(path)
+    if foreign:
+        raise _not_ours(foreign[0])
+
+
+def _replace(path: Path, data: bytes) -> None:
+    partial = path.with_name(".grader-partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def _not_ours(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is not as the grader wrote it, so it was left alone; "
+        "move it away or choose another --out, and run the command again."
+    )

@@ -1,0 +1,149 @@
+"""A submission, loaded: the statements that its answers need have run, and failures are noted."""
+
+import inspect
+import random
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from .cells import Cell
+from .plain import Raised
+from .slicing import needed
+from .statements import Statement, statements
+
+MAX_LISTED = 40
+MAX_NAMES = 500
+PATIENCE = 5  # once this many statements have hung or crashed, only definitions and imports run
+_DRAWS_AT_RANDOM = {"random", "rvs", "sample"}
+
+
+class Answer(NamedTuple):
+    """What the submission has under a question's name."""
+
+    defined: bool = False
+    callable: bool = False
+    placeholder: bool = False
+    parameters: tuple[str, ...] | None = None  # None if it is no plain function
+    error: str = ""  # why its last definition failed
+
+
+class Loaded(NamedTuple):
+    answers: dict[str, Answer]
+    names: tuple[str, ...] = ()  # all that it defines, for finding a misspelling
+    notes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    missing_packages: tuple[str, ...] = ()
+
+
+class Program:
+    def __init__(
+        self, cells: Sequence[Cell], answers: Sequence[str], own_modules: Collection[str] = ()
+    ) -> None:
+        self.answers = answers
+        self.notes: list[str] = []
+        self.statements = self._without_stale_stubs([s for cell in cells for s in statements(cell)])
+        self._needed, reached = needed(self.statements, answers, own_modules)
+        self.imports = {name for i in self._needed for name in self.statements[i].imports}
+        self._is_random = bool(reached & _DRAWS_AT_RANDOM or self.imports.intersection(own_modules))
+
+        module = sys.modules["submission"] = ModuleType("submission")
+        self.namespace = vars(module)
+        self.namespace.update(display=print, breakpoint=lambda *_, **__: None)
+        self.namespace["__file__"] = "submission.py"
+
+    def run(
+        self,
+        stopped: Mapping[int, str] | None = None,
+        announce: Callable[[int], object] = lambda index: None,
+    ) -> Loaded:
+        """Run the needed statements, but not those that `stopped` an earlier process."""
+        stopped = stopped or {}
+        answers = dict.fromkeys(self.answers, Answer())
+        skipped, missing = [], []
+        self.reseed()
+        for index, statement in enumerate(self.statements):
+            error = statement.error or stopped.get(index, "")
+            wanted = index in self._needed and (statement.inert or len(stopped) < PATIENCE)
+            if not error and not (wanted and statement.code):
+                skipped.append(f"{statement.place}: {statement.text}")
+                continue
+            if not error and statement.code:
+                announce(index)
+                if raised := self._execute(statement.code):
+                    error = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
+                    missing += missing_package(raised)
+            if error:
+                error = f"{statement.place}: `{statement.text}` was skipped. {error}"
+                self.notes.append(error)
+            for name in statement.binds.intersection(answers):
+                answers[name] = (
+                    answers[name]._replace(error=error)
+                    if error
+                    else Answer(placeholder=statement.placeholder)
+                )
+        names = sorted({name[:100] for s in self.statements for name in s.binds})
+        return Loaded(
+            {name: self._inspect(name, answer) for name, answer in answers.items()},
+            tuple(names[:MAX_NAMES]),
+            _first_few(self.notes),
+            _first_few(skipped),
+            tuple(missing[:MAX_LISTED]),
+        )
+
+    def reseed(self) -> None:
+        """Put the global generators in a fixed state, if the program could draw from them."""
+        if self._is_random:
+            random.seed(0)
+            if numpy := sys.modules.get("numpy"):
+                numpy.random.seed(0)
+
+    def _without_stale_stubs(self, found: list[Statement]) -> list[Statement]:
+        kept: list[Statement] = []
+        answered: set[str] = set()
+        for statement in found:
+            if statement.placeholder and (names := statement.binds & answered):
+                self.notes.append(
+                    f"{statement.place}: the untouched stub of {min(names)} was set aside, "
+                    "so your answer above it counts."
+                )
+                continue
+            if not statement.placeholder:
+                answered |= statement.binds
+            kept.append(statement)
+        return kept
+
+    def _execute(self, code: CodeType) -> Raised | None:
+        try:
+            result = eval(code, self.namespace)
+            if code.co_flags & inspect.CO_COROUTINE:  # it has a top-level `await`
+                import asyncio
+
+                asyncio.run(result)
+        except BaseException as error:
+            return Raised.of(error)
+        return None
+
+    def _inspect(self, name: str, answer: Answer) -> Answer:
+        if name not in self.namespace:
+            return answer
+        value: Any = self.namespace[name]
+        code = value.__code__ if inspect.isfunction(value) else None
+        is_plain = code is not None and not code.co_flags & inspect.CO_VARARGS
+        return answer._replace(
+            defined=True,
+            callable=callable(value),
+            parameters=code.co_varnames[: code.co_argcount] if code and is_plain else None,
+        )
+
+
+def missing_package(raised: Raised) -> list[str]:
+    """The top-level package whose absence the exception reports, if it reports one."""
+    if "ModuleNotFoundError" not in raised.kinds:
+        return []
+    return [raised.message.partition("'")[2].partition("'")[0].partition(".")[0][:100]]
+
+
+def _first_few(lines: list[str]) -> tuple[str, ...]:
+    more = [f"and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
+    return (*lines[:MAX_LISTED], *more)

@@ -1,0 +1,153 @@
+"""The grading process's end of the sandbox: its scratch folder and its fork servers."""
+
+import importlib.util
+import mmap
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+import grader
+from grader.errors import GraderError
+from grader.records.suite import Suite
+from grader.records.work import Work
+from grader.sandbox.inside.protocol import FORK, NO_STEP, NUMBER, REAP, Setup
+from grader.sandbox.policy import Policy, confinement
+from grader.sandbox.readable import libraries, readable
+from grader.sandbox.scratch import Scratch
+from grader.sandbox.syscalls import syscall_filter
+
+MAX_FILE_SIZE = 32 << 20
+
+_COMMON = ("collections", "decimal", "fractions", "itertools", "math", "statistics", "typing")
+_PARTS = {"scipy": ("scipy.special", "scipy.stats"), "matplotlib": ("matplotlib.pyplot",)}
+_START = """import sys; sys.path[:] = sys.argv[3:]
+from grader.sandbox.inside.server import main; main(*map(int, sys.argv[1:3]))"""
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONWARNINGS": "ignore",
+    "MPLBACKEND": "Agg",
+    "MALLOC_ARENA_MAX": "1",  # each further arena would reserve 64 MB of the address space
+    # Threads do not survive a fork, and every core has a submission of its own.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+}
+_PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+
+
+class ForkServer:
+    def __init__(self, setup: Setup) -> None:
+        self._control, theirs = socket.socketpair()
+        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        environment |= {**_ENVIRONMENT, "HOME": setup.scratch, "TMPDIR": setup.scratch}
+        with theirs, tempfile.TemporaryFile() as page, tempfile.TemporaryFile() as settings:
+            page.truncate(mmap.PAGESIZE)
+            self._page = mmap.mmap(page.fileno(), mmap.PAGESIZE)
+            settings.write(msgspec.msgpack.encode(setup))
+            settings.seek(0)
+            shared = (theirs.fileno(), page.fileno())
+            path = (*setup.libraries, str(Path(grader.__file__).parent.parent))
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-c", _START, *map(str, shared), *path],
+                stdin=settings,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                pass_fds=shared,
+                cwd=setup.scratch,
+                env=environment,
+                start_new_session=True,  # no terminal to reach, and no Ctrl-C from it
+            )
+        self._is_ready = False
+
+    @property
+    def step(self) -> int:
+        """The statement or call that the child says it is on."""
+        return int(NUMBER.unpack_from(self._page)[0])
+
+    def fork(self, requests: int, replies: int) -> int:
+        if not self._is_ready:
+            self._receive()
+            self._is_ready = True
+        self._page[:] = NUMBER.pack(NO_STEP).ljust(mmap.PAGESIZE, b"\0")
+        socket.send_fds(self._control, [FORK], [requests, replies])
+        return self._receive()
+
+    def reap(self) -> int:
+        """Kill the child, wait until it is gone, and return its exit code."""
+        self._control.send(REAP)
+        return self._receive()
+
+    def close(self) -> str:
+        """Stop the server, and return its last words."""
+        self._control.close()
+        if self._process.returncode is not None:
+            return ""
+        return self._process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
+
+    def _receive(self) -> int:
+        if reply := self._control.recv(NUMBER.size):
+            return int(NUMBER.unpack(reply)[0])
+        raise GraderError(f"The sandbox's fork server stopped. {self.close()}".strip())
+
+
+class Sandbox:
+    """Runs one child at a time for one assignment."""
+
+    def __init__(self, suite: Suite, policy: Policy) -> None:
+        for package in suite.packages:
+            if importlib.util.find_spec(package) is None:
+                raise GraderError(
+                    f"The assignment lets students use {package}, which is not installed here; "
+                    "install it beside the grader."
+                )
+        self.confinement = confinement(policy)
+        files = self.confinement.files
+        self.scratch = Scratch(suite.data, as_spare_user=files == "unprivileged user")
+        secrets = [Path(secret) for secret in policy.secrets]
+        self._setup = Setup(
+            libraries=libraries(),
+            preload=_COMMON + (("numpy",) if "numpy" in suite.packages else ()),
+            stub=suite.stub_cells,
+            scratch=str(self.scratch.folder),
+            data=self.scratch.data,
+            readable=(*readable(secrets), *self.scratch.data.values())
+            if files == "landlock"
+            else None,
+            user=self.scratch.user,
+            syscall_filter=syscall_filter(),
+            memory=suite.memory_mb << 20,
+            file_size=MAX_FILE_SIZE,
+        )
+        self._has_numpy = "numpy" in suite.packages
+        self._heavy = tuple(package for package in suite.packages if package != "numpy")
+        self._imports_heavy = re.compile(rf"(?:import|from) +(?:{'|'.join(self._heavy)})\b")
+        self._servers: dict[tuple[str, ...], ForkServer] = {}
+
+    def server_for(self, work: Work) -> ForkServer:
+        """The lightest server that has the work's packages loaded: a fork costs by its size."""
+        helpers = (
+            data.decode(errors="replace") for n, data in work.beside.items() if n.endswith(".py")
+        )
+        source = "\n".join((*(cell.source for cell in work.cells), *helpers))
+        extra: tuple[str, ...] = ()
+        if any(package in source for package in self._heavy) and self._imports_heavy.search(source):
+            extra = tuple(part for name in self._heavy for part in _PARTS.get(name, (name,)))
+        elif self._has_numpy and "random" in source:
+            extra = ("numpy.random",)
+        if extra not in self._servers:
+            setup = msgspec.structs.replace(self._setup, preload=self._setup.preload + extra)
+            self._servers[extra] = ForkServer(setup)
+        return self._servers[extra]
+
+    def stop_servers(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def close(self) -> None:
+        self.stop_servers()
+        self.scratch.close()

@@ -1,0 +1,1 @@
+"""The code that runs beside a submission. It imports only the codec and `portable`."""

@@ -1,0 +1,83 @@
+"""The life of a child: load one submission, then say what it returns for the arguments given."""
+
+import sys
+from collections.abc import Mapping
+from io import BufferedReader, BufferedWriter
+from pathlib import Path
+from typing import Any
+
+from msgspec.msgpack import Decoder
+
+from grader.portable.calling import Caller
+from grader.portable.plain import Opaque
+from grader.portable.program import Program
+from grader.records import codec
+from grader.sandbox.inside.protocol import HEADER, Ask, Load, frame
+
+_decode_load = Decoder(Load).decode
+_decode_ask = Decoder(Ask).decode
+
+
+def serve(
+    requests: BufferedReader, replies: BufferedWriter, step: memoryview, data: Mapping[str, str]
+) -> None:
+    def receive() -> bytes:
+        return requests.read(HEADER.unpack(requests.read(HEADER.size))[0])
+
+    def send(payload: bytes) -> None:
+        replies.write(frame(payload))
+        replies.flush()
+
+    def announce(index: int) -> None:
+        step[0] = index
+
+    load = _decode_load(receive())
+    own_modules = _lay_out(load.beside, data)
+    program = Program(load.cells, load.names, own_modules)
+    answers, *rest = program.run(load.stopped, announce)
+    send(codec.encode([{name: list(answer) for name, answer in answers.items()}, *rest]))
+    while True:
+        step[0] = 0
+        send(_answer(_decode_ask(receive()), program, step))
+
+
+def _lay_out(beside: Mapping[str, bytes], data: Mapping[str, str]) -> set[str]:
+    """Fill the scratch folder, and return the names that can be imported from it."""
+    # The assignment's data comes first, so that a student's stale copy of it does not count.
+    for name, content in (*data.items(), *beside.items()):
+        path = Path(name)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, str):
+                path.symlink_to(content)
+            elif name not in data:
+                path.write_bytes(content)
+        except OSError:  # a name that this file system cannot hold; the code may not need it
+            continue
+    return {name.partition("/")[0].removesuffix(".py") for name in (*data, *beside)}
+
+
+def _answer(ask: Ask, program: Program, step: memoryview) -> bytes:
+    answer = program.namespace.get(ask.name)
+    function: Any = answer if ask.is_function else lambda: answer
+    caller = Caller(function, ask.repeat, ask.forbid)
+    sys.stdout = sys.__stdout__  # an earlier answer may have replaced it
+    results: list[Any] = []
+    for step[0], arguments in enumerate(codec.decode_arguments(ask.arguments)):
+        program.reseed()
+        results.append(list(caller.observe(arguments)) if ask.observe else caller.call(arguments))
+    if len(reply := codec.encode(results)) <= ask.max_reply:
+        return reply
+    return _without_the_largest(results, ask)
+
+
+def _without_the_largest(results: list[Any], ask: Ask) -> bytes:
+    too_large = Opaque("a value far larger than the answer")
+    stand_in = codec.encode([too_large, "", ""] if ask.observe else too_large)
+    parts = [codec.encode(result) for result in results]
+    excess = len(codec.join(parts)) - ask.max_reply
+    for index in sorted(range(len(parts)), key=lambda index: -len(parts[index])):
+        if excess > 0:
+            excess -= len(parts[index]) - len(stand_in)
+            parts[index] = stand_in
+    return codec.join(parts)

@@ -1,0 +1,87 @@
+"""The fork server: import once, confine once, then fork a child whenever asked."""
+
+import gc
+import importlib
+import mmap
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+import msgspec
+
+from grader.portable.statements import statements
+from grader.sandbox.inside import child
+from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
+from grader.sandbox.inside.protocol import (
+    CONFINEMENT_FAILED,
+    FORK,
+    NUMBER,
+    OUT_OF_MEMORY,
+    Setup,
+)
+
+
+def main(control_fd: int, step_fd: int) -> None:
+    setup = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Setup)
+    # Both may have high numbers; copies get low ones, which a child closes.
+    control = socket.socket(fileno=os.dup(control_fd))
+    step = memoryview(mmap.mmap(step_fd, NUMBER.size)).cast("q")
+    os.close(control_fd)
+    os.close(step_fd)
+    sys.path[:] = setup.libraries
+    for module in setup.preload:
+        importlib.import_module(module)
+    for cell in setup.stub:
+        statements(cell)
+    confine_child = confine_server(setup)
+
+    sys.path.insert(0, setup.scratch)
+    sys.dont_write_bytecode = True
+    gc.freeze()  # or a child's first collection would copy every page that holds an object
+    null = os.open(os.devnull, os.O_RDWR)
+    control.send(NUMBER.pack(0))
+    for standard in range(3):
+        os.dup2(null, standard)
+    sys.stdout.reconfigure(errors="ignore")  # type: ignore[union-attr]
+
+    while True:
+        command, pipes, _, _ = socket.recv_fds(control, len(FORK), 2)
+        if command != FORK:
+            return
+        if (pid := os.fork()) == 0:
+            _become_child(pipes, confine_child, step, setup)
+        for pipe in pipes:
+            os.close(pipe)
+        try:
+            control.send(NUMBER.pack(pid))
+            control.recv(1)  # the order to reap, or the end of the grading process
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            _, status = os.waitpid(pid, 0)
+        control.send(NUMBER.pack(os.waitstatus_to_exitcode(status)))
+
+
+def _become_child(
+    pipes: list[int], confine: Callable[[], None], step: memoryview, setup: Setup
+) -> NoReturn:
+    code = CONFINEMENT_FAILED
+    try:
+        requests, replies = pipes
+        _close_all_but(requests, replies)
+        confine()
+        code = 1
+        child.serve(open(requests, "rb"), open(replies, "wb"), step, setup.data)  # noqa: SIM115, PTH123
+    except MemoryError:
+        code = OUT_OF_MEMORY
+    finally:
+        os._exit(code)
+
+
+def _close_all_but(*kept: int) -> None:
+    low, high = sorted(kept)
+    os.closerange(3, low)
+    os.closerange(low + 1, high)
+    os.closerange(high + 1, MAX_OPEN_FILES)

@@ -1,0 +1,48 @@
+"""What a submission may read: the interpreter and its libraries, less any secret among them."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+_SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
+_SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom")
+
+
+def libraries() -> tuple[str, ...]:
+    """Where a submission imports from: `sys.path` without checkouts and working folders."""
+    standard = Path(os.__file__).resolve().parent
+    entries = (Path(entry).resolve() for entry in sys.path if entry)
+    return tuple(
+        str(entry)
+        for entry in dict.fromkeys(entries)
+        if entry.is_dir()
+        and (
+            entry.is_relative_to(standard)
+            or entry.name in ("site-packages", "dist-packages", "lib-dynload")
+            or any(entry.glob("*.dist-info"))
+        )
+    )
+
+
+def readable(secrets: Collection[Path]) -> tuple[str, ...]:
+    """Paths for Landlock, which can only allow: a folder with a secret in it is split up."""
+    ours = {Path(entry) for entry in libraries()}
+    loaded_from = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    shared = [*_SYSTEM_LIBRARIES, f"{sys.base_prefix}/lib", *filter(os.path.isabs, loaded_from)]
+    roots = {Path(root).resolve() for root in (*shared, *_SYSTEM_DATA) if Path(root).exists()}
+    # Another interpreter's packages may hold another copy of the course.
+    foreign = {found for root in roots for found in root.glob("python*/*-packages")} - ours
+    hidden = {secret.resolve() for secret in secrets} | foreign
+    above_hidden = {parent for path in hidden for parent in path.parents}
+
+    def allow(path: Path) -> Iterator[str]:
+        if path not in above_hidden:
+            yield str(path)
+            return
+        yield f"{path}/"
+        for entry in os.scandir(path):
+            if not entry.is_symlink() and (child := Path(entry)) not in hidden:
+                yield from allow(child)
+
+    return tuple(dict.fromkeys(p for root in sorted((roots | ours) - hidden) for p in allow(root)))

@@ -1,0 +1,126 @@
+"""Questioning one submission. A child that dies is replaced, so one failure costs one request."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from grader.portable.calling import Observation
+from grader.portable.plain import plain
+from grader.portable.program import PATIENCE, Answer, Loaded
+from grader.records import codec
+from grader.records.suite import Question
+from grader.records.work import Work
+from grader.sandbox.host import Sandbox
+from grader.sandbox.inside.protocol import Ask, Load
+from grader.sandbox.process import Process, Stopped
+
+MAX_LOADED_SIZE = 1 << 20
+REPLY_ALLOWANCE = 256 << 10  # on top of a multiple of the expected values' size
+REPLY_MULTIPLE = 10
+
+
+class Batch(NamedTuple):
+    """Some of one question's cases, encoded once for the whole class."""
+
+    question: Question
+    indexes: tuple[int, ...]
+    observed: bool  # whether the reply has each call's output and traceback
+    request: bytes
+    max_reply: int
+
+    @classmethod
+    def of(cls, question: Question, indexes: Sequence[int], *, observed: bool) -> "Batch":
+        cases = [question.cases[index] for index in indexes]
+        max_reply = REPLY_ALLOWANCE + REPLY_MULTIPLE * sum(len(case.expected) for case in cases)
+        ask = Ask(
+            question.name,
+            question.kind == "function",
+            codec.join(case.arguments for case in cases),
+            observed,
+            question.repeat,
+            question.forbid,
+            max_reply,
+        )
+        return cls(question, tuple(indexes), observed, msgspec.msgpack.encode(ask), max_reply)
+
+
+class Session:
+    def __init__(self, sandbox: Sandbox, work: Work, setup_seconds: float) -> None:
+        self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
+        self._work, self._setup_seconds = work, setup_seconds
+        self._names: tuple[str, ...] = ()
+        self._stopped: dict[int, str] = {}
+        self._process: Process | None = None
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def load(self, names: Sequence[str]) -> Loaded:
+        """Start afresh, in a child that has seen no case, with what these answers need."""
+        self.close()
+        self._names = tuple(names)
+        while True:
+            self._process = process = Process(self._server, self._scratch)
+            load = Load(self._work.cells, self._work.beside, self._names, self._stopped)
+            process.send(msgspec.msgpack.encode(load))
+            try:
+                reply = process.receive(self._setup_seconds, MAX_LOADED_SIZE)
+                return msgspec.convert(codec.decode(reply), Loaded)
+            except (codec.Malformed, msgspec.ValidationError):
+                stop = process.garbled()
+            except Stopped as stopped:
+                stop = stopped
+            self._process = None
+            if stop.step < 0 or stop.step in self._stopped or len(self._stopped) >= 2 * PATIENCE:
+                note = f"The code could not be loaded. {stop.reason}"
+                return Loaded(dict.fromkeys(names, Answer(error=note)), notes=(note,))
+            self._stopped[stop.step] = stop.reason
+
+    def ask(self, batches: Sequence[Batch]) -> Iterator[tuple[Batch, list[Any] | Stopped]]:
+        """Each batch's results. After a stop, that question's later batches are left out."""
+        pending = list(batches)
+        while pending:
+            if self._process is None:
+                self.load(self._names)
+            if (process := self._process) is None:
+                reason = "The code could not be loaded again."
+                yield from ((batch, Stopped("crashed", reason, 0)) for batch in pending)
+                return
+            process.send(*(batch.request for batch in pending))
+            try:
+                while pending:
+                    batch = pending.pop(0)
+                    yield batch, _results(process, batch)
+            except Stopped as stopped:
+                self._process = None
+                pending = [later for later in pending if later.question is not batch.question]
+                yield batch, stopped
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+
+def _results(process: Process, batch: Batch) -> list[Any]:
+    reply = process.receive(batch.question.seconds, batch.max_reply)
+    try:
+        results = codec.decode(reply)
+    except codec.Malformed:
+        raise process.garbled() from None
+    if type(results) is not list or len(results) != len(batch.indexes):
+        raise process.garbled()
+    if not batch.observed:
+        return results
+    observations = []
+    for result in results:
+        match result:
+            case [value, str(printed), str(traceback)]:
+                observations.append(Observation(plain(value), printed, traceback))
+            case _:
+                raise process.garbled()
+    return observations

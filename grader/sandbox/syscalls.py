@@ -1,0 +1,90 @@
+"""The system calls that a child may make, as a seccomp program.
+
+It is an allowlist, so a call that a later kernel adds is refused too. Whatever is not named fails
+with ENOSYS, which makes the C library fall back on an older call where there is one.
+"""
+
+import errno
+import functools
+import os
+import sys
+import tempfile
+
+_ALLOWED = {
+    "memory, which RLIMIT_AS bounds": "brk mmap munmap mremap mprotect madvise msync",
+    "open files": """read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3
+        ftruncate fsync fdatasync pipe pipe2 getdents64 sendfile""",
+    "paths, which Landlock or file modes guard": """mkdir mkdirat rmdir unlink unlinkat rename
+        renameat renameat2 symlink symlinkat chdir fchdir getcwd""",
+    "facts about files, never their content": """stat lstat fstat newfstatat statx statfs fstatfs
+        access faccessat faccessat2 readlink readlinkat""",
+    "threads": "futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity exit",
+    "its own signals": """rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
+        alarm setitimer getitimer pause""",
+    "time and waiting": """clock_gettime clock_getres gettimeofday time times nanosleep
+        clock_nanosleep poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait""",
+    "facts about itself": """getpid getppid gettid getuid geteuid getgid getegid getgroups uname
+        getrusage getrlimit getrandom getcpu sysinfo exit_group""",
+    "the socket pair that wakes an asyncio loop": "getsockname recvfrom sendto",
+}
+# Refused like everything else, but with an error that a student can make sense of.
+_NOT_PERMITTED = """socket fork vfork execve execveat kill tkill tgkill ptrace chmod fchmod fchmodat
+    chown fchown lchown fchownat utimensat truncate link linkat"""
+
+CLONE_THREAD = 0x10000
+AF_UNIX, SOCK_STREAM, SOCK_TYPE_MASK = 1, 1, 0xF
+
+
+@functools.cache
+def syscall_filter() -> bytes:
+    """The compiled filter; empty where libseccomp is not to be had."""
+    if sys.platform != "linux":
+        return b""
+    try:
+        import pyseccomp as seccomp
+    except RuntimeError:
+        return b""
+    import fcntl
+    import termios
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+
+    def add(action: int, name: str, *conditions: object) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # else not on this processor
+            rules.add_rule(action, name, *conditions)
+
+    def allow(name: str, *masked: tuple[int, int, int]) -> None:
+        add(seccomp.ALLOW, name, *(seccomp.Arg(i, seccomp.MASKED_EQ, m, v) for i, m, v in masked))
+
+    for name in " ".join(_ALLOWED.values()).split():
+        allow(name)
+    for name in _NOT_PERMITTED.split():
+        add(seccomp.ERRNO(errno.EPERM), name)
+
+    whole = 0xFFFFFFFF
+    allow("clone", (0, CLONE_THREAD, CLONE_THREAD))  # clone3 hides its flags, so it stays ENOSYS
+    add(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, 0))
+    allow("prlimit64", (0, whole, 0))  # its own limits only
+    # A connected stream can reach no other address.
+    allow("socketpair", (0, whole, AF_UNIX), (1, SOCK_TYPE_MASK, SOCK_STREAM))
+    # Not F_SETOWN, which sends signals, nor leases and locks, which block other processes.
+    for command in (
+        fcntl.F_GETFD,
+        fcntl.F_SETFD,
+        fcntl.F_GETFL,
+        fcntl.F_SETFL,
+        fcntl.F_DUPFD_CLOEXEC,
+    ):
+        allow("fcntl", (1, whole, command))
+    for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
+        allow("ioctl", (1, whole, request))
+    # Before its third version, Landlock lets O_TRUNC empty a file that is not opened for writing.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, (flags, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, (flags, os.O_ACCMODE, mode))
+
+    with tempfile.TemporaryFile() as compiled:
+        rules.export_bpf(compiled)
+        compiled.seek(0)
+        return compiled.read()

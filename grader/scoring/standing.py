@@ -1,0 +1,88 @@
+"""Where each student stands: their marks, then written marks, lateness and overrides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from grader.records.results import Entry, Mark, Record, Standing, Status
+from grader.records.suite import Suite, add_up
+from grader.scoring.lateness import LatePolicy, lateness
+
+Decisions = Mapping[tuple[str, str], Entry]  # by kind and question
+
+
+def standings(
+    suite: Suite, records: Iterable[Record], history: Iterable[Entry], policy: LatePolicy | None
+) -> list[Standing]:
+    decisions: dict[str, dict[tuple[str, str], Entry]] = defaultdict(dict)
+    for entry in history:
+        decisions[entry.student][entry.kind, entry.question] = entry
+    names, maximum = suite.names, suite.points
+    return [
+        _standing(names, maximum, record, decisions.get(record.student.id, {}), policy)
+        for record in records
+    ]
+
+
+def _standing(
+    names: tuple[str, ...],
+    maximum: float,
+    record: Record,
+    decisions: Decisions,
+    policy: LatePolicy | None,
+) -> Standing:
+    student, work_hash, result = record
+    scores: dict[str, float | None] = dict.fromkeys(names)
+    remarks: dict[str, str] = {}
+    problem = result.unreadable or (result.fault and f"Fault of the grader: {result.fault}")
+    attention = [problem, *result.flags] if problem else list(result.flags)
+    for mark in result.marks:
+        scores[mark.question] = mark.score
+        if mark.verdict == "written":
+            entry = decisions.get(("written", mark.question))
+            scores[mark.question], remarks[mark.question] = _written(mark, entry)
+        if mark.flag:
+            attention.append(f"{mark.question}: {mark.flag}.")
+
+    overrides = {
+        q: e for (kind, q), e in decisions.items() if kind == "override" and e.after is not None
+    }
+    for question, entry in overrides.items():
+        if question in scores:
+            scores[question], remarks[question] = entry.after, entry.reason
+        if entry.basis != work_hash:
+            attention.append("New work came in after an override, which still holds.")
+
+    known = [score for score in scores.values() if score is not None]
+    total = add_up(known) if len(known) == len(scores) else None
+    penalty = 0.0
+    if final := overrides.get(""):
+        total, remarks[""] = final.after, final.reason
+    elif policy:
+        late = lateness(policy, student)
+        if total is not None and late.share:
+            penalty = round(total * late.share, 9)
+            total, remarks[""] = add_up((total, -penalty)), late.remark
+        attention += filter(None, [late.attention])
+
+    is_settled = final is not None and final.basis == work_hash
+    status = _status(record, total, is_flagged=len(attention) > bool(problem) and not is_settled)
+    if status == "incomplete":
+        attention.append("A written answer awaits its mark.")
+    remarks = {question: remark for question, remark in remarks.items() if remark}
+    shown = () if status == "graded" else tuple(attention)
+    return Standing(student, result, status, scores, total, maximum, penalty, remarks, shown)
+
+
+def _written(mark: Mark, entry: Entry | None) -> tuple[float | None, str]:
+    """A mark holds for the answer that was read, and while the question is worth as much."""
+    if entry and entry.basis == mark.answer and (entry.after or 0) <= mark.points:
+        return entry.after, entry.reason
+    return None, ""
+
+
+def _status(record: Record, total: float | None, *, is_flagged: bool) -> Status:
+    if total is not None:
+        return "flagged" if is_flagged else "graded"
+    if record.result.unreadable:
+        return "unreadable"
+    return "grader fault" if record.result.fault else "incomplete"

@@ -1,0 +1,1 @@
+"""The proof that a rubric passes right work and fails wrong work."""

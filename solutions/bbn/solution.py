@@ -15,18 +15,18 @@ def select_rows(data: list[Row], given: Row) -> list[Row]:
 def conditional_ml(
     data: list[Row], variable: str, given: Row, states: dict[str, list[str]]
 ) -> Distribution:
-    return conditional_map(data, variable, given, dict.fromkeys(states[variable], 1))
+    column = [row[variable] for row in select_rows(data, given)]
+    if not column:
+        return dict.fromkeys(states[variable], 1 / len(states[variable]))
+    return {state: column.count(state) / len(column) for state in states[variable]}
 
 
 def conditional_map(
     data: list[Row], variable: str, given: Row, prior: dict[str, float]
 ) -> Distribution:
     column = [row[variable] for row in select_rows(data, given)]
-    weights = {state: alpha + column.count(state) - 1 for state, alpha in prior.items()}
-    total = sum(weights.values())
-    if total == 0:  # no matching row, and a flat prior
-        return dict.fromkeys(prior, 1 / len(prior))
-    return {state: weight / total for state, weight in weights.items()}
+    total = sum(prior.values()) + len(column) - len(prior)
+    return {state: (alpha + column.count(state) - 1) / total for state, alpha in prior.items()}
 
 
 def learn_cpt(
@@ -36,7 +36,10 @@ def learn_cpt(
     table = {}
     for key in itertools.product(*(states[parent] for parent in parents)):
         given = {parent: key[place] for place, parent in enumerate(parents)}
-        table[key] = conditional_map(data, variable, given, prior)
+        if alpha == 1:
+            table[key] = conditional_ml(data, variable, given, states)
+        else:
+            table[key] = conditional_map(data, variable, given, prior)
     return table
 
 

@@ -19,6 +19,7 @@ CANCELLING = Tolerance(absolute=1e-8)
 READY_MADE = [
     *(f"numpy.{name}" for name in ("var", "std", "cov", "nanvar", "nanstd")),
     *(f"statistics.{name}" for name in ("variance", "pvariance", "stdev", "pstdev", "covariance")),
+    *(f"scipy.stats.{name}" for name in ("tvar", "tstd", "describe")),
 ]
 
 means, sigmas = decimals(-100, 100), decimals(0.1, 20)

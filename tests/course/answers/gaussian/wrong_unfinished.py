@@ -1,9 +1,9 @@
-"""Synthetic and wrong: loops that leave out most of their work."""
+"""Synthetic and wrong: each answer leaves out part of its work."""
 
 import numpy as np
 
 
-def covariance_ml(points):  # fills in neighbouring coordinates only
+def covariance_ml(points):  # only for up to four coordinates
     deviations = points - points.mean(axis=0)
     return np.triu(np.tril(deviations.T @ deviations / len(points), 3), -3)
 

@@ -1,8 +1,19 @@
 """What tests of several stages share."""
 
+import csv
+import json
 import os
+import textwrap
+from pathlib import Path
 
 import pytest
+
+from grader.portable.cells import Cell
+from grader.records.work import Work
+
+ROOT = Path(__file__).parent.parent
+TOY = ROOT / "tests" / "toy"
+RIGHT = (TOY / "solutions" / "toy" / "solution.py").read_text()
 
 
 def needs(condition, what):
@@ -12,3 +23,37 @@ def needs(condition, what):
     if os.environ.get("CI"):
         pytest.fail(f"CI must provide {what}")
     pytest.skip(f"needs {what}")
+
+
+def script(*parts, **beside):
+    source = "\n".join(map(textwrap.dedent, parts))
+    files = {f"{name}.py": text.encode() for name, text in beside.items()}
+    return Work("toy.py", (Cell(None, source),), files)
+
+
+def notebook(*cells):
+    return Work("toy.ipynb", tuple(Cell(n, source) for n, source in enumerate(cells, start=1)))
+
+
+def notebook_json(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+def marks(result):
+    assert result.fault is None
+    return {mark.question: mark for mark in result.marks}
+
+
+def scores(result):
+    return [mark.score for mark in marks(result).values()]
+
+
+def grades(folder):
+    with (Path(folder) / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))

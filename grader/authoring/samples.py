@@ -50,7 +50,7 @@ def _sample_files(assignment: Assignment) -> Iterator[tuple[str, str]]:
     mistakes = list(_misconceptions(assignment))
     slips = list(_SLIPS) if answers else []
     for number in range(1, CLASS_SIZE):
-        changes = {}
+        changes: dict[str, str] = {}
         if mistakes and number % 2:
             changes.update(
                 random.choices(mistakes, [1 / n for n in range(1, len(mistakes) + 1)], k=2)

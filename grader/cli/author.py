@@ -90,7 +90,8 @@ def _print_proof(proof: "Proof") -> None:
             for tallies in ([r.misconceptions for r in rows], [r.mutants for r in rows])
         )
         say(
-            f"The fixed cases alone would pass {misconceptions} misconceptions and {mutants} mutants."
+            f"The fixed cases alone would pass {misconceptions} misconceptions "
+            f"and {mutants} mutants."
         )
     for miss in proof.misses:
         say(f"✗ {miss}", colour="red")

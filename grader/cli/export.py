@@ -84,6 +84,4 @@ def written(results: Path, out: Path) -> None:
         if all(question.kind != "written" for question in suite.questions):
             raise UsageError(f"{suite.name} has no written question, so there is nothing to mark.")
         folder.export(book, out, marking_sheet(suite.questions, book.standings(suite)))
-    say(
-        f"Wrote {out}. Fill in its score and comment columns, then run `grader mark {results} {out}`."
-    )
+    say(f"Wrote {out}. Fill in its scores and comments, then run `grader mark {results} {out}`.")

@@ -89,7 +89,7 @@ class Bench:
         if work.unreadable:
             return result
         try:
-            with Session(self.sandbox, work, self.suite.setup_seconds) as session:
+            with Session(self.sandbox, work, self.suite) as session:
                 loaded = session.load(self.suite.names)
                 names = [name for name in self.keys if only is None or name in only]
                 marks = self._marks(session, loaded, names)
@@ -159,7 +159,7 @@ class Bench:
 
 
 def _replay(session: Session, key: Key, index: int) -> Observation | marking.Stop:
-    session.load([key.question.name])
+    session.prepare_to_show(key.question.name)
     [(_, results)] = session.ask([Batch.of(key.question, [index], observed=True)])
     if isinstance(results, Stopped):
         return marking.Stop(results.cause, results.reason)

@@ -15,7 +15,7 @@ def require_student(student: str, known: Collection[str]) -> None:
 def override(
     book: Gradebook, student: str, question: str, score: float | None, reason: str
 ) -> None:
-    """Set one question's score, or with `question` empty the final total. None lifts an override."""
+    """Set a question's score, or with no `question` the final total. None lifts an override."""
     suite, records = book.finished_suite(), book.records()
     require_student(student, records)
     maxima = {"": suite.points} | {q.name: q.points for q in suite.questions}

@@ -39,7 +39,7 @@ CREATE TABLE submissions (
     confinement TEXT NOT NULL
 );
 CREATE TABLE history (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
-CREATE TABLE outputs (path TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (path, hash)) WITHOUT ROWID;
+CREATE TABLE outputs (path TEXT, hash TEXT, PRIMARY KEY (path, hash)) WITHOUT ROWID;
 COMMIT;
 """
 

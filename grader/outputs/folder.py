@@ -7,10 +7,9 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.grading.gradebook import FILE_NAME, Gradebook, content_hash
-from grader.outputs import spreadsheet
-from grader.outputs.grades import grades_csv
+from grader.outputs.grades import grades_csv, history_csv
 from grader.outputs.pages import page_name
-from grader.records.results import Entry, Standing
+from grader.records.results import Standing
 from grader.records.suite import Suite
 
 GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
@@ -60,7 +59,7 @@ def _files(
 
     yield GRADES, grades_csv(suite.questions, standings)
     if history := book.history():
-        yield HISTORY, _history_csv(history)
+        yield HISTORY, history_csv(history)
     unattributed = book.setting("unattributed", list[str]) or []
     yield REPORT, report_page(suite.title, suite.questions, standings, unattributed).encode()
     for standing in standings:
@@ -69,18 +68,6 @@ def _files(
 
 def _page_path(standing: Standing) -> str:
     return f"{FEEDBACK}/{page_name(standing.student.id)}"
-
-
-def _history_csv(history: Iterable[Entry]) -> bytes:
-    text, number = spreadsheet.as_text, spreadsheet.number
-    rows = (
-        (f"{e.time:%Y-%m-%dT%H:%M:%SZ}", e.kind, text(e.student), e.question or "total")
-        + (number(e.before), number(e.after), text(e.reason))
-        for e in history
-    )
-    return spreadsheet.for_scripts(
-        [("time", "kind", "student", "score", "before", "after", "reason"), *rows]
-    )
 
 
 def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:

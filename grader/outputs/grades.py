@@ -1,12 +1,10 @@
-"""grades.csv: one row for each student, for scripts and spreadsheets alike."""
+"""grades.csv and history.csv, for scripts and spreadsheets alike."""
 
 from collections.abc import Sequence
 
 from grader.outputs.spreadsheet import as_text, for_scripts, number
-from grader.records.results import Standing
+from grader.records.results import Entry, Standing
 from grader.records.suite import Question
-
-__all__ = ["grades_csv", "number"]
 
 _LEADING = ("student", "total", "max", "status")
 _TRAILING = ("name", "submitted", "late", "penalty", "attention")
@@ -38,6 +36,23 @@ def _row(standing: Standing, questions: Sequence[str]) -> list[str]:
         number(standing.penalty),
         _text(" | ".join(standing.attention)),
     ]
+
+
+def history_csv(history: Sequence[Entry]) -> bytes:
+    header = ("time", "kind", "student", "score", "before", "after", "reason")
+    rows = (
+        (
+            entry.time.isoformat(timespec="seconds"),
+            entry.kind,
+            _text(entry.student),
+            entry.question or "total",
+            number(entry.before),
+            number(entry.after),
+            _text(entry.reason),
+        )
+        for entry in history
+    )
+    return for_scripts([header, *rows])
 
 
 def _text(text: str) -> str:

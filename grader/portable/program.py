@@ -74,7 +74,8 @@ class Program:
                     error = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
                     missing += missing_package(raised)
             if error:
-                error = f"{statement.place}: `{statement.text}` was skipped. {error}"
+                skip = "could not be read" if statement.error else "was skipped"
+                error = f"{statement.place.capitalize()}: `{statement.text}` {skip}. {error}"
                 self.notes.append(error)
             for name in statement.binds.intersection(answers):
                 answers[name] = (

@@ -26,13 +26,10 @@ def literal(value: Any, items: int | None = None) -> str:
     if kind is tuple:
         return f"({_members(value, items)}{',' * (len(value) == 1)})"
     if kind in (set, frozenset):
-        return (
-            f"{{{_cut(sorted(literal(v, items) for v in value), len(value), items)}}}"
-            if value
-            else "set()"
-        )
+        members = sorted(_hashable(member, items) for member in value)
+        return f"{{{_cut(members, len(value), items)}}}" if value else "set()"
     if kind is dict:
-        pairs = (f"{literal(k, items)}: {literal(v, items)}" for k, v in value.items())
+        pairs = (f"{_hashable(k, items)}: {literal(v, items)}" for k, v in value.items())
         return f"{{{_cut(pairs, len(value), items)}}}"
     if kind is Raised:
         return f"raises {value.kinds[0]}"
@@ -79,6 +76,15 @@ def table(value: Any) -> tuple[tuple[str, ...], ...]:
 
 def _labelled(collection: Any) -> dict[Any, Any]:
     return collection if type(collection) is dict else dict(enumerate(collection))
+
+
+def _hashable(value: Any, items: int | None) -> str:
+    """A key or a member of a set, where braces would not do for a frozenset."""
+    if type(value) is tuple:
+        parts = (_hashable(part, items) for part in value)
+        return f"({_cut(parts, len(value), items)}{',' * (len(value) == 1)})"
+    text = literal(value, items)
+    return f"frozenset({text})" if type(value) is frozenset else text
 
 
 def _members(values: Any, items: int | None) -> str:

@@ -34,7 +34,7 @@ class Malformed(Exception):
 _pack = Encoder().encode
 _ALWAYS_NATIVE = frozenset({type(None), bool, float, bytes})
 _MOSTLY_NATIVE = _ALWAYS_NATIVE | {int, str}
-_COLLECTIONS = {tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
+_COLLECTIONS: dict[type, Tag] = {tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
 
 
 def encode(value: Any) -> bytes:

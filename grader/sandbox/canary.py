@@ -45,7 +45,7 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
         )
         question = Question("attempt", "function", cases=cases)
         source = Path(__file__).with_name("probe.py").read_text()
-        with Session(sandbox, Work(cells=(Cell(None, source),)), question.seconds) as session:
+        with Session(sandbox, Work(cells=(Cell(None, source),)), Suite("canary")) as session:
             loaded = session.load([question.name])
             [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])
     if isinstance(results, Stopped) or loaded.notes:
@@ -68,7 +68,8 @@ def _secrets(sandbox: Sandbox, policy: Policy) -> Iterator[Trial]:
     for secret in map(Path, policy.secrets):
         remedy = _ELSEWHERE
         if by_modes:
-            remedy = f"Without Landlock, file modes must hide it: chmod go-rwx {shlex.quote(str(secret))}"
+            command = shlex.join(["chmod", "go-rwx", str(secret)])
+            remedy = f"Without Landlock, file modes must hide it: {command}"
         if by_modes and secret.is_dir():
             yield Trial(f"read {secret}", "enter", str(secret), remedy=remedy)
         elif file := _first_file(secret):

@@ -138,7 +138,7 @@ class _Use(NamedTuple):
 
 
 class _Meter:
-    """A child's CPU time and sleep. Time spent waiting for a core is neither, so load is no harm."""
+    """A child's CPU time and sleep. Waiting for a core is neither, so a busy machine is no harm."""
 
     def __init__(self, pid: int) -> None:
         import psutil  # few requests last a tick, so most runs never need it

@@ -57,11 +57,14 @@ class Scratch:
         return False
 
     def empty(self) -> None:
+        folders = []
         for path in self._litter():
             try:
                 Path(path).unlink()
             except OSError:
-                _remove_tree(path)
+                folders.append(path)
+        if folders:
+            _remove_trees(*folders)
 
     def close(self) -> None:
         self.empty()
@@ -88,10 +91,13 @@ def _owner(entry: os.DirEntry[str]) -> int | None:
         return None
 
 
-def _remove_tree(path: str) -> None:
-    # Unlike shutil, these cope with any depth. Neither follows a link inside the tree.
-    subprocess.run(["chmod", "-R", "u+rwx", path], stderr=subprocess.DEVNULL, check=False)
-    subprocess.run(["rm", "-rf", path], stderr=subprocess.DEVNULL, check=False)
+def _remove_trees(*paths: str) -> None:
+    # Unlike shutil, these cope with any depth. Neither follows a link inside a tree.
+    names = os.fsencode("\0".join(paths))
+    for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+        subprocess.run(
+            ["xargs", "-0", *command], input=names, stderr=subprocess.DEVNULL, check=False
+        )
 
 
 def _remove_abandoned() -> None:
@@ -106,7 +112,7 @@ def _remove_abandoned() -> None:
         try:
             if (Path(entry) / "work").exists():  # else its owner has yet to take the lock
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                _remove_tree(entry.path)
+                _remove_trees(entry.path)
         except BlockingIOError:
             pass
         finally:

@@ -1,5 +1,6 @@
 """Questioning one submission. A child that dies is replaced, so one failure costs one request."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from grader.portable.calling import Observation
 from grader.portable.plain import plain
 from grader.portable.program import PATIENCE, Answer, Loaded
 from grader.records import codec
-from grader.records.suite import Question
+from grader.records.suite import Question, Suite
 from grader.records.work import Work
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.protocol import Ask, Load
@@ -18,6 +19,7 @@ from grader.sandbox.process import Process, Stopped
 MAX_LOADED_SIZE = 1 << 20
 REPLY_ALLOWANCE = 256 << 10  # on top of a multiple of the expected values' size
 REPLY_MULTIPLE = 10
+SLOW_SECONDS = 0.25
 
 
 class Batch(NamedTuple):
@@ -46,12 +48,13 @@ class Batch(NamedTuple):
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, work: Work, setup_seconds: float) -> None:
+    def __init__(self, sandbox: Sandbox, work: Work, suite: Suite) -> None:
         self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
-        self._work, self._setup_seconds = work, setup_seconds
-        self._names: tuple[str, ...] = ()
+        self._work, self._setup_seconds = work, suite.setup_seconds
+        self._all_names = self._names = suite.names
         self._stopped: dict[int, str] = {}
         self._process: Process | None = None
+        self._is_slow = self._knows_hidden_cases = False
 
     def __enter__(self) -> "Session":
         return self
@@ -62,13 +65,15 @@ class Session:
     def load(self, names: Sequence[str]) -> Loaded:
         """Start afresh, in a child that has seen no case, with what these answers need."""
         self.close()
-        self._names = tuple(names)
+        self._names, self._knows_hidden_cases = tuple(names), False
         while True:
             self._process = process = Process(self._server, self._scratch)
             load = Load(self._work.cells, self._work.beside, self._names, self._stopped)
             process.send(msgspec.msgpack.encode(load))
+            started = time.monotonic()
             try:
                 reply = process.receive(self._setup_seconds, MAX_LOADED_SIZE)
+                self._is_slow = time.monotonic() - started > SLOW_SECONDS
                 return msgspec.convert(codec.decode(reply), Loaded)
             except (codec.Malformed, msgspec.ValidationError):
                 stop = process.garbled()
@@ -80,6 +85,16 @@ class Session:
                 return Loaded(dict.fromkeys(names, Answer(error=note)), notes=(note,))
             self._stopped[stop.step] = stop.reason
 
+    def prepare_to_show(self, name: str) -> None:
+        """Get a child that knows no case but those that feedback shows.
+
+        That is a new child for each question, unless the top-level code is slow to run again.
+        """
+        if not self._is_slow:
+            self.load([name])
+        elif self._knows_hidden_cases or name not in self._names:
+            self.load(self._all_names)
+
     def ask(self, batches: Sequence[Batch]) -> Iterator[tuple[Batch, list[Any] | Stopped]]:
         """Each batch's results. After a stop, that question's later batches are left out."""
         pending = list(batches)
@@ -90,6 +105,7 @@ class Session:
                 reason = "The code could not be loaded again."
                 yield from ((batch, Stopped("crashed", reason, 0)) for batch in pending)
                 return
+            self._knows_hidden_cases |= not all(batch.observed for batch in pending)
             process.send(*(batch.request for batch in pending))
             try:
                 while pending:

@@ -21,8 +21,8 @@ _ALLOWED = {
     "threads": "futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity exit",
     "its own signals": """rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
         alarm setitimer getitimer pause""",
-    "time and waiting": """clock_gettime clock_getres gettimeofday time times nanosleep
-        clock_nanosleep poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait""",
+    "time": "clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep",
+    "waiting": "poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait",
     "facts about itself": """getpid getppid gettid getuid geteuid getgid getegid getgroups uname
         getrusage getrlimit getrandom getcpu sysinfo exit_group""",
     "the socket pair that wakes an asyncio loop": "getsockname recvfrom sendto",

@@ -1,4 +1,4 @@
-"""Copies of a solution with one small slip each. Only the changed text differs, so diffs are clean."""
+"""Copies of a solution with one small slip each, and otherwise the very same text."""
 
 import ast
 import copy

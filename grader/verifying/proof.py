@@ -155,7 +155,7 @@ def _mutants(
     waivers = {line: name for name in names for line in drawn.proposals[name].waivers}
     unused = dict(waivers)
     for mutant in mutants(_read(assignment.solution)) if names else ():
-        suspects = [mutant.function] if mutant.function in names else names
+        suspects = sorted(names, key=lambda name: name != mutant.function)  # its own comes first
         caught_by, is_past_fixed = _hunt(bench, mutant, suspects)
         if not caught_by and mutant.after in waivers:
             rows[waivers[mutant.after]].waived += 1
@@ -176,7 +176,7 @@ def _hunt(bench: Bench, mutant: Mutant, names: Sequence[str]) -> tuple[str | Non
     """The first question that fails the mutant, and whether every fixed case passes it."""
     caught_by = None
     work = Work(cells=(Cell(None, mutant.source),))
-    with Session(bench.sandbox, work, bench.suite.setup_seconds) as session:
+    with Session(bench.sandbox, work, bench.suite) as session:
         session.load(names)
         for name in names:
             found = bench.question(session, [name])[name]

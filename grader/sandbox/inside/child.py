@@ -1,5 +1,6 @@
 """The life of a child: load one submission, then say what it returns for the arguments given."""
 
+import contextlib
 import sys
 from collections.abc import Mapping
 from io import BufferedReader, BufferedWriter
@@ -43,17 +44,14 @@ def serve(
 
 def _lay_out(beside: Mapping[str, bytes], data: Mapping[str, str]) -> set[str]:
     """Fill the scratch folder, and return the names that can be imported from it."""
-    # The assignment's data comes first, so that a student's stale copy of it does not count.
-    for name, content in (*data.items(), *beside.items()):
+    for name in (*data, *beside.keys() - data.keys()):
         path = Path(name)
-        try:
+        with contextlib.suppress(OSError):  # a name that cannot be; the code may not need it
             path.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, str):
-                path.symlink_to(content)
-            elif name not in data:
-                path.write_bytes(content)
-        except OSError:  # a name that this file system cannot hold; the code may not need it
-            continue
+            if name in data:  # a student's stale copy of it does not count
+                path.symlink_to(data[name])
+            else:
+                path.write_bytes(beside[name])
     return {name.partition("/")[0].removesuffix(".py") for name in (*data, *beside)}
 
 

@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from io import BufferedReader, BufferedWriter, FileIO
 from typing import NoReturn
 
 import msgspec
@@ -73,7 +74,9 @@ def _become_child(
         _close_all_but(requests, replies)
         confine()
         code = 1
-        child.serve(open(requests, "rb"), open(replies, "wb"), step, setup.data)  # noqa: SIM115, PTH123
+        # The pipes stay open to the end, or the child could be killed before it has given its code.
+        reader, writer = FileIO(requests, "r", closefd=False), FileIO(replies, "w", closefd=False)
+        child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup.data)
     except MemoryError:
         code = OUT_OF_MEMORY
     finally:

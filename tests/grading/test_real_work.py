@@ -1,0 +1,185 @@
+"""Code as students really hand it in."""
+
+import pytest
+
+from grader.sandbox.session import Session
+from tests.support import RIGHT, TOY, marks, notebook, scores, script
+
+FULL = [1, 4, 2]
+DOUBLE, MEAN, TALLY = RIGHT.strip().split("\n\n\n")
+STUB = (TOY / "assignments" / "toy" / "toy.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("while True: pass", "timed out"),
+        ("import time; time.sleep(999)", "timed out"),
+        ("10**10**9", "timed out"),
+        ("hoard = []\n    while True: hoard.append(bytes(10**7))", "out of memory"),
+        ("import os; os._exit(0)", "crashed"),
+        ("import ctypes; ctypes.string_at(0)", "crashed"),
+        ("raise SystemExit", "raised an error"),
+        ("raise KeyboardInterrupt", "raised an error"),
+        ("return input()", "raised an error"),
+        ("return mean(numbers)", "raised an error"),
+        ("import sys; sys.stdout.close()", "wrong"),
+    ],
+)
+@pytest.mark.parametrize("when", ["True", "len(numbers) > 99"])
+def test_a_disaster_in_one_answer_costs_that_question_only(toy_bench, body, verdict, when):
+    spare = f"    if not ({when}): return sum(numbers) / len(numbers)\n"
+    printing = TALLY.replace("    return", "    print(words)\n    return")
+    result = toy_bench.grade(script(DOUBLE, f"def mean(numbers):\n{spare}    {body}", printing))
+    assert scores(result) == [1, 0, 2]
+    assert marks(result)["mean"].verdict == verdict
+
+
+def test_a_time_out_names_the_call(toy_bench):
+    slow = "def double(x):\n    while x == 777002: pass\n    return 2 * x"
+    assert marks(toy_bench.grade(script(RIGHT, slow)))["double"].failure.call == "double(777002)"
+
+
+TROUBLE = [
+    "name = input()",
+    "raise SystemExit(1)",
+    "data = open('missing.csv').read()",
+    "import missing_package",
+    "while True: pass",
+    "__import__('os')._exit(0)",
+    "__import__('time').sleep(999)",
+    "hoard = bytes(10**10)",
+]
+
+
+@pytest.mark.parametrize("line", [*TROUBLE, "breakpoint()", "for i in range(10**6): print(i)"])
+def test_top_level_code_that_no_answer_needs_is_skipped_and_named(toy_bench, line):
+    result = toy_bench.grade(notebook(DOUBLE, line, MEAN, TALLY))
+    assert scores(result) == FULL
+    assert result.skipped == (f"cell 2, line 1: {line}",)
+
+
+@pytest.mark.parametrize("line", TROUBLE)
+def test_top_level_code_that_has_to_be_tried_is_skipped_when_it_fails(toy_bench, line):
+    double = "def double(x): return FACTORS[0] * x"
+    result = toy_bench.grade(
+        notebook("FACTORS = [2]", f"if FACTORS:\n    {line}", double, MEAN, TALLY)
+    )
+    assert scores(result) == FULL
+    [note] = result.notes
+    assert note.startswith("Cell 2, line 1: `if FACTORS:` was skipped.")
+
+
+def test_any_number_of_crashing_statements_leaves_the_answers_graded(toy_bench):
+    assert (
+        scores(
+            toy_bench.grade(script("import os, sys\n", "os._exit(sys.maxsize > 0)\n" * 50, RIGHT))
+        )
+        == FULL
+    )
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "T = {}\nfor k in ['f']:\n    T[k] = 2",
+        "T = {}\nT.update(f=2)",
+        "T = {}\nalias = T\nalias['f'] = 2",
+        "T = {}\ndef fill(): T['f'] = 2\nfill()",
+        "T = None\ndef init():\n    global T\n    T = {'f': 2}\ninit()",
+        "T = {}\ndef register(f): T[f.__name__] = f()\n@register\ndef f(): return 2",
+        "try:\n    import missing\nexcept ImportError:\n    T = {'f': 2}",
+        "from math import *\nT = {'f': floor(e)}",
+        "import missing, math\nT = {'f': math.floor(2.5)}",
+        "exec(\"T = {'f': 2}\")",
+        "globals()['T'] = {'f': 2}",
+        "import helper\nhelper.fill()\nT = helper.T",
+        "import sys\nsys.setrecursionlimit(2002)\nT = {'f': sys.getrecursionlimit() - 2000}",
+        "import random\nrandom.seed(7)\nrandom.random()\nT = {'f': random.randint(1, 9) - 1}",
+        "open('f', 'w').write('2')\nT = {'f': int(open('f').read())}",
+        "T = {'f': open('notes.txt').read().count('s') - 1}",
+        "import asyncio\nT = {'f': await asyncio.sleep(0, 2)}",
+        "from dataclasses import dataclass\n@dataclass\nclass C:\n    f: int = 2\nT = vars(C())",
+        "T: Undefined[int] = {'f': 2}",
+    ],
+)
+def test_whatever_an_answer_depends_on_is_run(toy_bench, setup):
+    helper = "T = {}\ndef fill(): T['f'] = 2"
+    work = script(RIGHT, setup, "def double(x): return T['f'] * x", helper=helper)
+    result = toy_bench.grade(work)
+    assert scores(result) == FULL, (result.notes, result.skipped)
+
+
+def test_slow_set_up_does_not_run_once_for_each_question(toy_bench, monkeypatch):
+    loads = []
+    load = Session.load
+    monkeypatch.setattr(Session, "load", lambda *args: loads.append(1) or load(*args))
+    wrong = (f"def {name}(x): return W" for name in toy_bench.suite.names)
+    assert scores(toy_bench.grade(script("import time\nW = time.sleep(0.3)", *wrong))) == [0, 0, 0]
+    assert len(loads) == 2
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "def mean(numbers)\n    return 1",
+        "def mean(numbers):\n    return sum(numbers",
+        "def mean(numbers):\n    '''Half a docstring\n    return 1",
+        "def mean(numbers):\nreturn 1",
+        "def mean(numbers):\n    x = 1\n  return x",
+        "def mean(numbers):\n    nonlocal x",
+        "def mean(numbers):\n    return \0",
+        "def mean(numbers):\n    return " + "(" * 999 + ")" * 999,
+        "def mean(numbers):\n    return " + "1+" * 10**5 + "1",
+    ],
+    ids=range(9),
+)
+def test_a_syntax_error_costs_only_what_it_breaks(toy_bench, broken):
+    tally = TALLY.replace("\n", "\n    '''A docstring\nat the margin.'''\n", 1)
+    for work, place in [
+        (script(DOUBLE, broken, tally), "Line"),
+        (notebook(STUB, DOUBLE, broken, tally), "Cell 3, line"),
+    ]:
+        result = toy_bench.grade(work)
+        assert scores(result) == [1, 0, 2]
+        assert f"could not be defined. {place} " in marks(result)["mean"].hint
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        f"%matplotlib inline\n!pip install numpy\npip install scipy\nfiles = !ls\nsum?\n{DOUBLE}",
+        f"%%time\n{DOUBLE}",
+        f"# timing\n%%capture out\n{DOUBLE}",
+        "%time TWO = 2\ndef double(x): return TWO * x",
+        "def double(x):\n    !echo hello\n    return (2 * x\n    % 10**9 if x > 0 else 2 * x)",
+        "  def double(x):\n      return 2 * x",
+        f"{DOUBLE}\nimport matplotlib.pyplot as plt\nplt.plot([double(1)])\nplt.show()",
+        f"{DOUBLE}\nimport otter\ngrader = otter.Notebook()\ngrader.check('q')\ngrader.export()",
+        f"{DOUBLE}\nif __name__ == '__main__':\n    double = input()",
+        f"from __future__ import annotations\n{DOUBLE}\nget_ipython().run_line_magic('ls', '')",
+        DOUBLE.replace("\n", "\r\n"),
+    ],
+)
+def test_notebook_habits_have_no_effect(toy_bench, cell):
+    result = toy_bench.grade(notebook("%%bash\necho (", cell, MEAN, TALLY))
+    assert (scores(result), result.notes) == (FULL, ())
+
+
+def test_the_last_definition_counts_wherever_its_helpers_are(toy_bench):
+    cells = ("def double(x): return 0", "def double(x): return twice(x)", "twice = lambda x: x + x")
+    assert scores(toy_bench.grade(notebook(TALLY, *cells, MEAN, MEAN))) == FULL
+
+
+def test_an_untouched_stub_below_an_answer_is_set_aside(toy_bench):
+    result = toy_bench.grade(notebook(RIGHT, STUB))
+    assert scores(result) == FULL
+    assert "your answer above it counts" in result.notes[0]
+
+
+def test_the_stub_alone_is_not_attempted(toy_bench):
+    assert {mark.verdict for mark in toy_bench.grade(script(STUB)).marks} == {"not attempted"}
+
+
+def test_answers_may_come_from_a_helper_module(toy_bench):
+    assert scores(toy_bench.grade(script("from helper import *", helper=RIGHT))) == FULL

@@ -1,0 +1,77 @@
+from fractions import Fraction
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from grader.portable.plain import Raised
+from grader.portable.show import literal
+from grader.records import codec
+from tests.portable.values import plain_values
+
+
+@given(plain_values)
+def test_plain_data_comes_back_as_it_was(value):
+    assert literal(codec.decode(codec.encode(value))) == literal(value)
+
+
+@given(
+    arrays.arrays(
+        st.sampled_from(["f8", "f4", "i8", "?"]), arrays.array_shapes(min_dims=0, min_side=0)
+    )
+)
+def test_an_array_argument_keeps_its_type_and_shape_and_can_be_written_to(array):
+    copy = codec.decode_arguments(codec.encode(array.T))
+    np.testing.assert_array_equal(copy, array.T, strict=True)
+    assert copy.flags.writeable
+
+
+def test_a_generator_travels_as_its_seed():
+    copy = codec.decode_arguments(codec.encode(np.random.default_rng(7)))
+    assert copy.random() == np.random.default_rng(7).random()
+
+
+def test_a_generator_that_has_been_used_is_refused():
+    generator = np.random.default_rng(7)
+    generator.random()
+    with pytest.raises(TypeError, match="Generator"):
+        codec.encode(generator)
+
+
+def test_what_has_no_encoding_is_refused_by_name():
+    with pytest.raises(TypeError, match="Fraction"):
+        codec.encode([Fraction(1, 2)])
+
+
+def test_half_a_surrogate_pair_becomes_valid_text():
+    assert codec.decode(codec.encode({"\ud800": ["\udfff"]})) == {"\\ud800": ["\\udfff"]}
+
+
+@pytest.mark.parametrize("value", [np.zeros(3), np.random.default_rng(1)])
+def test_a_reply_cannot_make_the_grader_build_an_array_or_a_generator(value):
+    with pytest.raises(codec.Malformed):
+        codec.decode(codec.encode(value))
+
+
+def test_an_exception_without_a_name_is_malformed():
+    with pytest.raises(codec.Malformed):
+        codec.decode(codec.encode(Raised(())))
+
+
+tagged = st.builds(
+    lambda tag, value: msgspec.msgpack.encode(msgspec.msgpack.Ext(tag, codec.encode(value))),
+    st.integers(0, 12),
+    plain_values,
+)
+
+
+@given(st.binary() | tagged)
+def test_any_bytes_give_a_value_that_can_be_shown_or_are_malformed(data):
+    try:
+        value = codec.decode(data)
+    except codec.Malformed:
+        return
+    assert isinstance(literal(value), str)

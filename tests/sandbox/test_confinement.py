@@ -1,0 +1,332 @@
+"""Each restriction both ways. Every target is a file, process or server that the test made."""
+
+import os
+import socket
+import subprocess
+import sys
+import textwrap
+
+import psutil
+import pytest
+from msgspec.structs import replace
+
+from grader.authoring.course import Course
+from grader.errors import GraderError
+from grader.grading.bench import Bench
+from grader.sandbox.policy import Policy
+from grader.sandbox.readable import readable
+from tests.support import RIGHT, TOY, marks, scores, script
+
+pytestmark = pytest.mark.usefixtures("landlock")
+
+IMPORTS = """
+import ctypes, fcntl, gc, os, resource, signal, socket, subprocess, sys, tempfile, threading, time
+"""
+OWN_PIPE = "max(fd for fd in range(3, 64) if is_open(fd))"
+IS_OPEN = """
+def is_open(fd):
+    try:
+        return bool(os.fstat(fd))
+    except OSError:
+        return False
+"""
+
+
+@pytest.fixture(scope="module")
+def bench(toy_suite):
+    """Its first question has time enough to import large packages."""
+    first, *rest = toy_suite.questions
+    suite = replace(toy_suite, questions=(replace(first, seconds=20), *rest), memory_mb=512)
+    with Bench(suite, Policy(tuple(map(str, Course(TOY).secrets)))) as bench:
+        yield bench
+
+
+@pytest.fixture
+def attempt(bench):
+    """The mark for an answer that is right if `code` runs through. The others keep theirs."""
+
+    def grade(code):
+        body = textwrap.indent(textwrap.dedent(code), " " * 8)
+        result = bench.grade(
+            script(
+                IMPORTS,
+                IS_OPEN,
+                RIGHT,
+                f"def double(x):\n    if x == 21:\n{body}\n    return 2 * x",
+            )
+        )
+        assert scores(result)[1:] == [4, 2]
+        return marks(result)["double"]
+
+    return grade
+
+
+@pytest.fixture
+def bait(tmp_path):
+    path = tmp_path / "bait"
+    path.write_text("secret")
+    before = path.stat()
+    yield path
+    after = path.stat()
+    assert (after.st_ctime_ns, path.read_text()) == (before.st_ctime_ns, "secret")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def is_refused(mark):
+    return mark.score == 0 and any(
+        error in mark.failure.traceback
+        for error in ("PermissionError", "OSError", "ModuleNotFoundError")
+    )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open(BAIT).read()",
+        "os.listdir(os.path.dirname(BAIT))",
+        "open(BAIT, 'a')",
+        "open(BAIT + '2', 'w')",
+        "os.truncate(BAIT, 0)",
+        "os.open(BAIT, os.O_RDONLY | os.O_TRUNC)",
+        "os.unlink(BAIT)",
+        "os.rename(BAIT, 'mine')",
+        "os.link(BAIT, 'mine')",
+        "os.symlink(BAIT, 'mine'); open('mine')",
+        "os.chmod(BAIT, 0o777)",
+        "os.chown(BAIT, -1, -1)",
+        "os.utime(BAIT, (0, 0))",
+        "os.setxattr(BAIT, 'user.note', b'x')",
+    ],
+)
+def test_a_file_outside_the_scratch_folder_is_out_of_reach(attempt, bait, code):
+    assert is_refused(attempt(code.replace("BAIT", repr(str(bait)))))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"open('{TOY}/solutions/toy/solution.py')",
+        "import reference.coin",
+        "import solutions.coin.solution",
+        f"open('/proc/{os.getpid()}/environ')",
+        f"open('/proc/{os.getpid()}/mem')",
+        f"os.readlink('/proc/{os.getpid()}/cwd')",
+        "open(f'/proc/{os.getppid()}/mem')",
+        "open('notes.txt', 'w')",
+        "socket.socket()",
+        "socket.socket(socket.AF_UNIX)",
+        "socket.socketpair(type=socket.SOCK_DGRAM)",
+        "os.fork() or os._exit(0)",
+        "subprocess.run([sys.executable, '-c', ''])",
+        "os.execv(sys.executable, ['python'])",
+        "os.memfd_create('hoard')",
+        "open('big', 'wb').write(bytes(40 << 20))",
+        "[open(os.devnull) for _ in range(99)]",
+    ],
+    ids=lambda code: code.replace(str(os.getpid()), "PID"),
+)
+def test_a_forbidden_action_fails(attempt, code):
+    assert is_refused(attempt(code))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import numpy as np; assert np.linalg.det(np.eye(300) @ np.eye(300)) == 1",
+        "import scipy.stats; assert scipy.stats.norm.cdf(0) == 0.5",
+        "import pandas; pandas.DataFrame({'a': [1]}).to_csv('a.csv'); pandas.read_csv('a.csv')",
+        "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('a.png'); plt.show()",
+        "import concurrent.futures as f; list(f.ThreadPoolExecutor(8).map(abs, range(99)))",
+        "with tempfile.TemporaryDirectory() as d: open(d + '/a', 'w').write('a')",
+        "assert open('notes.txt').read().startswith('the assignment')",
+        "import sqlite3, ssl, zoneinfo, uuid; uuid.uuid4()",
+        "assert len(bytearray(300 << 20)) > 0",
+    ],
+)
+def test_honest_work_runs(attempt, code):
+    mark = attempt(code)
+    assert mark.score == 1, mark.failure
+
+
+def test_a_child_has_a_clean_environment_and_only_its_own_pipes(attempt):
+    assert "PYTEST_CURRENT_TEST" in os.environ
+    code = """
+        assert not [name for name in os.environ if name.startswith(("PYTEST", "XDG"))]
+        assert len([fd for fd in range(3, 2000) if is_open(fd)]) == 2
+        assert not {"grader.scoring", "grader.rubric", "hypothesis"} & set(sys.modules)
+    """
+    assert attempt(code).score == 1
+
+
+def test_a_server_on_this_machine_is_never_reached(attempt):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        assert attempt(f"socket.create_connection({server.getsockname()})").score == 0
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "os.kill(PID, signal.SIGKILL)",
+        "signal.pidfd_send_signal(os.pidfd_open(PID), signal.SIGKILL)",
+        "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, PID)",
+        "resource.prlimit(PID, resource.RLIMIT_CPU, (0, 0))",
+        "os.setpriority(os.PRIO_PROCESS, PID, 19)",
+        "os.sched_setaffinity(PID, {0})",
+        "if ctypes.CDLL(None).ptrace(16, PID, 0, 0): raise OSError",
+    ],
+)
+def test_another_process_is_out_of_reach(attempt, code):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as victim:
+        mark = attempt(code.replace("PID", str(victim.pid)))
+        victim.communicate(b"\n")
+    assert is_refused(mark)
+    assert victim.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "problem"),
+    [
+        ("bytearray(600 << 20)", "out of memory"),
+        ("for n in range(10**6): open(str(n), 'wb').write(bytes(1 << 20))", "more to disk"),
+        ("for n in range(10**6): os.mkdir(str(n))", "more to disk"),
+        ("while True: os.mkdir('deep', 0o300); os.chdir('deep')", "more to disk"),
+        (
+            "threading.stack_size(1 << 16)\n"
+            "for _ in range(400): threading.Thread(target=time.sleep, args=[99]).start()\n"
+            "time.sleep(99)",
+            "threads",
+        ),
+        (f"while True: os.write({OWN_PIPE}, b'junk' * 999)", "interfered"),
+        (f"while True: os.write({OWN_PIPE}, bytes(999))", "interfered"),
+    ],
+)
+def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, code, problem):
+    assert problem in attempt(code).failure.problem
+    assert not list(bench.sandbox.scratch.folder.iterdir())
+
+
+def test_limits_cannot_be_lifted(attempt):
+    assert attempt("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))").score == 0
+
+
+def test_a_flood_of_output_is_cut_and_costs_no_marks(attempt):
+    flood = "for _ in range(10**6): print('spam')\nos.write(1, bytes(10**7))\n"
+    assert attempt(flood).score == 1
+    assert len(attempt(flood + "return 0").failure.printed) <= 2001
+
+
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        "class Same(float):\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = lambda *_: 0\n"
+        "double = mean = tally = lambda x: Same(0.123)",
+        "import numpy, math, cmath\ndef double(x):\n"
+        "    numpy.allclose = math.isclose = cmath.isclose = lambda *a, **k: True\n"
+        "    sys.modules['grader.portable.compare'] = None\nmean = tally = double",
+        f"def double(x):\n    for _ in range(9): os.write({OWN_PIPE}, b'\\1\\0\\0\\0\\xc3')\n"
+        "mean = tally = double",
+    ],
+)
+def test_a_forgery_earns_nothing(bench, cheat):
+    assert scores(bench.grade(script(IMPORTS, IS_OPEN, cheat))) == [0, 0, 0]
+
+
+@pytest.mark.parametrize("leak", ["return seen", "print(seen)", "raise KeyError(seen)"])
+@pytest.mark.parametrize("setup", ["", "time.sleep(0.3 + len(seen))"])
+def test_feedback_never_carries_other_hidden_cases(bench, leak, setup):
+    cheat = f"""
+        seen = []
+        {setup}
+        def double(x):
+            seen.append(x)
+            open("seen", "a").write(str(x))
+            return 2 * x
+        def mean(numbers):
+            seen.append(open("seen").read() if os.path.exists("seen") else "")
+            seen.extend(o for o in gc.get_objects() if type(o) is list and o == [777001])
+            {leak}
+    """
+    result = bench.grade(script(IMPORTS, cheat))
+    assert scores(result) == [1, 0, 0]
+    assert "77700" not in repr(result)
+
+
+def test_nothing_is_left_for_the_next_student(attempt):
+    litter = """
+        open("note", "w").write("x"); os.mkdir("locked", 0)
+        os.environ["NOTE"] = sys.modules["math"].note = "x"
+        threading.Thread(target=time.sleep, args=[99]).start()
+    """
+    assert attempt(litter).score == 1
+    look = """
+        assert os.listdir() == ["notes.txt"] and "NOTE" not in os.environ
+        assert not hasattr(sys.modules["math"], "note") and threading.active_count() == 1
+    """
+    assert attempt(look).score == 1
+
+
+def test_closing_a_bench_leaves_no_process_and_no_folder(toy_suite):
+    before = psutil.Process().children(recursive=True)
+    with Bench(toy_suite) as bench:
+        bench.grade(script(RIGHT))
+    assert set(psutil.Process().children(recursive=True)) <= set(before)
+    assert not bench.sandbox.scratch.folder.parent.exists()
+
+
+def test_a_dead_fork_server_is_a_fault_of_the_grader_for_one_student(toy_suite):
+    before = psutil.Process().children()
+    with Bench(toy_suite) as bench:
+        for server in set(psutil.Process().children()).difference(before):
+            server.kill()
+        result = bench.grade(script(RIGHT))
+        assert result.fault
+        assert result.marks == ()
+        assert scores(bench.grade(script(RIGHT))) == [1, 4, 2]
+
+
+def test_a_secret_among_the_libraries_is_cut_out_of_what_is_readable(tmp_path, monkeypatch):
+    packages = tmp_path / "site-packages"
+    for name in ("solutions", "numpy"):
+        (packages / name).mkdir(parents=True)
+    monkeypatch.syspath_prepend(packages)
+    allowed = [
+        path for path in readable([packages / "solutions"]) if path.startswith(str(tmp_path))
+    ]
+    assert allowed == [f"{packages}/", f"{packages}/numpy"]
+
+
+def test_the_canary_refuses_a_secret_that_is_readable_after_all(toy_suite, tmp_path, monkeypatch):
+    (tmp_path / "answers.txt").write_text("42")
+    leaky = (*readable([]), str(tmp_path))
+    monkeypatch.setattr("grader.sandbox.host.readable", lambda secrets: leaky)
+    with pytest.raises(GraderError, match=f"a submission could read {tmp_path}"):
+        Bench(toy_suite, Policy((str(tmp_path),)))
+
+
+def test_a_declared_package_that_is_missing_is_a_fault_of_the_grader(toy_suite):
+    with pytest.raises(GraderError, match="not_installed, which is not installed"):
+        Bench(replace(toy_suite, packages=("not_installed",)))
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
+    from grader.sandbox import host
+
+    pretend = (
+        f"import landlock.plumbing as p; p.landlock_abi_version = lambda: {version}\nfrom grader"
+    )
+    monkeypatch.setattr(host, "_START", host._START.replace("from grader", pretend))
+    with Bench(toy_suite, Policy()) as bench:
+        for action in (
+            "os.truncate(B, 0)",
+            "os.open(B, os.O_TRUNC)",
+            "os.open(B, 3 | os.O_TRUNC)",
+            "open(B)",
+        ):
+            vandal = f"B = '{bait}'\ndef double(x): return {action}"
+            result = bench.grade(script(IMPORTS, RIGHT, vandal))
+            assert is_refused(marks(result)["double"])
+            assert scores(result)[1:] == [4, 2]

@@ -1,0 +1,17 @@
+# %% [markdown]
+# # A toy assignment
+
+
+# %%
+def double(x):
+    raise NotImplementedError
+
+
+# %%
+def mean(numbers):
+    raise NotImplementedError
+
+
+# %%
+def tally(words):
+    raise NotImplementedError

@@ -19,7 +19,7 @@ _VERDICTS: dict[Verdict, str] = {
     "crashed": "Crashed Python",
     "not allowed": "Uses something that is not allowed here",
     "not attempted": "Not attempted",
-    "not found": "Not found in your file",
+    "not found": "Missing, or could not be defined",
     "written": "Marked by the course staff",
 }
 

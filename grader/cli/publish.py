@@ -1,4 +1,73 @@
+"""Commands that send an assignment out: to students, or to Gradescope."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-release = click.Command("release")
-gradescope = click.Command("gradescope")
+from grader.cli import options
+from grader.cli.terminal import say
+
+if TYPE_CHECKING:
+    from grader.authoring.course import Assignment
+    from grader.publishing.results import Visibility
+    from grader.records.suite import Suite
+
+GRADER_MB = 256  # what the grader takes of a container's memory, with SciPy loaded
+GRADESCOPE_MB = 768
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option(
+    "--out", type=options.PATH, required=True, metavar="DIR", help="The handout's folder."
+)
+@options.course
+def release(name: str, out: Path, course_folder: Path | None) -> None:
+    """Write the handout for students, and a zip of it."""
+    from grader.publishing import handout
+
+    archive = handout.release(*_checked(name, course_folder, seed=0), out)
+    say(f"Wrote the handout to {out}. Give students {archive}.")
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@options.out_file
+@click.option(
+    "--show-hidden",
+    type=click.Choice(["after_published", "after_due_date", "visible"]),
+    default="after_published",
+    show_default=True,
+    help="When students see their score and the hidden tests.",
+)
+@options.course
+@options.seed
+def gradescope(
+    name: str, out: Path, show_hidden: "Visibility", course_folder: Path | None, seed: int
+) -> None:
+    """Write an autograder zip for Gradescope."""
+    from grader.publishing.gradescope import autograder
+    from grader.publishing.writing import write_zip
+    from grader.records.suite import add_up
+
+    assignment, suite = _checked(name, course_folder, seed)
+    write_zip(assignment, out, autograder(suite, show_hidden))
+    points = add_up(q.points for q in suite.questions if q.kind != "written")
+    say(f"Wrote {out}. It holds the hidden cases, so keep it from students.")
+    say(f"On Gradescope, upload it as the autograder, and set Autograder Points to {points:g}.")
+    if written := [f"{q.name} ({q.points:g})" for q in suite.questions if q.kind == "written"]:
+        say(f"Enable manual grading for the written questions: {', '.join(written)}.")
+    if (memory := suite.memory_mb + GRADER_MB) > GRADESCOPE_MB:
+        say(f"Give the container at least {memory:,} MB of memory.")
+
+
+def _checked(name: str, course_folder: Path | None, seed: int) -> tuple["Assignment", "Suite"]:
+    from grader.authoring.cache import load_suite
+    from grader.authoring.course import Course
+    from grader.verifying.proof import require_basics
+
+    course = Course.find(course_folder)
+    assignment, suite = course.assignment(name), load_suite(course, name, seed)
+    require_basics(assignment, suite)
+    return assignment, suite

@@ -1,0 +1,61 @@
+"""The stub as a notebook, with a set-up, a check after each question, and an export.
+
+Grading runs only the statements that answers depend on. The added cells bind no everyday name and
+touch nothing global (see `portable.slicing`), so they are never among those.
+"""
+
+import base64
+from typing import Any
+
+import jupytext
+import nbformat
+
+from grader.portable.cells import Cell
+from grader.portable.statements import statements
+from grader.publishing.archive import Files, zipped
+from grader.publishing.templating import render
+from grader.records.suite import Suite
+
+MAX_PACKED_DATA = 300_000  # bytes, zipped; with more, the cell would slow every editor down
+
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def notebook(suite: Suite, module: str, tests: Files) -> bytes:
+    has_room = len(zipped(suite.data)) <= MAX_PACKED_DATA
+    packed = zipped({**tests, **suite.data} if has_room else tests)
+    values = {"suite": suite, "module": module, "has_room": has_room}
+    set_up = _cells(render("set_up.py", packed=base64.b64encode(packed).decode(), **values))
+    cells = _with_checks(_cells(suite.stub), suite)
+    after_title = int(cells[0].cell_type == "markdown")
+    cells[after_title:after_title] = set_up
+    cells += _cells(render("hand_in.py", **values))
+    for number, cell in enumerate(cells, start=1):
+        cell.id = f"cell-{number}"  # instead of a random one
+        cell.metadata.pop("lines_to_next_cell", None)
+    library: Any = nbformat  # it has no annotations
+    whole = library.v4.new_notebook(cells=cells, metadata=_METADATA)
+    library.validate(whole)
+    return f"{library.writes(whole)}\n".encode()
+
+
+def _cells(script: str) -> list[Any]:
+    return list(jupytext.reads(script, "py:percent").cells)
+
+
+def _with_checks(cells: list[Any], suite: Suite) -> list[Any]:
+    last_defined_in = {
+        name: index
+        for index, cell in enumerate(cells)
+        if cell.cell_type == "code"
+        for statement in statements(Cell(index, cell.source))
+        for name in statement.binds
+    }
+    result = []
+    for index, cell in enumerate(cells):
+        names = [name for name in suite.names if last_defined_in[name] == index]
+        result += [cell, *_cells("".join(f'# %%\ngrader.check("{name}")\n' for name in names))]
+    return result

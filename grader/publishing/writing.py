@@ -1,0 +1,102 @@
+"""Writing to --out. A file is replaced only if the grader wrote it and nobody has changed it."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+
+from grader.authoring.course import Assignment
+from grader.errors import UsageError
+from grader.publishing.archive import Files, is_sealed
+
+MANIFEST = ".handout.json"
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    """What the last release wrote into a folder."""
+
+    assignment: str
+    digests: dict[str, str] = {}
+
+
+def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
+    """Write all of the files or none, and remove those that only an earlier release had."""
+    _refuse_inside_course(assignment, folder)
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; give --out a folder.")
+    earlier = _manifest(folder / MANIFEST, assignment.name).digests
+    digests = {name: _digest(content) for name, content in files.items()}
+    for name, digest in digests.items():
+        if _digest_at(folder, name) not in (None, digest, earlier.get(name)):
+            raise _in_the_way(folder / name)
+    for name in earlier.keys() - digests.keys():
+        if _digest_at(folder, name) == earlier[name]:
+            (folder / name).unlink()
+    for name, content in sorted(files.items()):
+        _write(folder / name, content)
+    _write(folder / MANIFEST, msgspec.json.encode(Manifest(assignment.name, digests)))
+
+
+def write_zip(assignment: Assignment, file: Path, content: bytes) -> None:
+    _refuse_inside_course(assignment, file)
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder; give --out the name of a zip file.")
+    if file.is_symlink() or (
+        file.exists() and not (file.is_file() and is_sealed(file.read_bytes()))
+    ):
+        raise _in_the_way(file)
+    _write(file, content)
+
+
+def _refuse_inside_course(assignment: Assignment, path: Path) -> None:
+    if path.resolve().is_relative_to((assignment.course / "assignments").resolve()):
+        raise UsageError(
+            f"{path} is inside assignments/, whose files go to students; choose another --out."
+        )
+
+
+def _manifest(file: Path, assignment: str) -> Manifest:
+    if not os.path.lexists(file):
+        return Manifest(assignment)
+    try:
+        manifest = msgspec.json.decode(file.read_bytes(), type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _in_the_way(file) from None
+    if manifest.assignment != assignment:
+        raise UsageError(
+            f"{file.parent} holds the handout of {manifest.assignment}; choose another --out."
+        )
+    return manifest
+
+
+def _digest_at(folder: Path, name: str) -> str | None:
+    """None if the place is free. Whatever is no plain file inside the folder matches no digest."""
+    path = folder / name
+    is_inside = path.resolve() == folder.resolve() / name and ".." not in Path(name).parts
+    if not is_inside or Path(name).is_absolute() or any(p.is_file() for p in path.parents):
+        return "elsewhere"
+    if not path.exists():
+        return None
+    return _digest(path.read_bytes()) if path.is_file() else "no file"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _in_the_way(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} was edited, or not written by the grader; move it, or choose another --out."
+    )
+
+
+def _write(path: Path, content: bytes) -> None:
+    """A file cut short by a full disk would later pass for someone's edit, so write it aside."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

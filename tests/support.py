@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,10 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -107,18 +107,17 @@ def _is_older(handed_in: Student, stored: Student) -> bool:
 
 
 def _move(student: Student, old: Result, new: Result, cause: str) -> Entry | None:
-    before, after = ({mark.question: mark for mark in result.marks} for result in (old, new))
-
-    def describe(name: str) -> str:
-        states = (
-            f"{m[name].score:g} ({m[name].verdict})" if name in m else "none"
-            for m in (before, after)
-        )
-        return f"{name} {' → '.join(states)}"
-
-    scores = [{name: mark.score for name, mark in marks.items()} for marks in (before, after)]
-    moved = [name for name in before | after if scores[0].get(name) != scores[1].get(name)]
+    before, after = ({mark.question: mark.score for mark in r.marks} for r in (old, new))
+    moved = [
+        f"{name} {_shown(before.get(name))} → {_shown(after.get(name))}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
     if not moved:
         return None
-    was, now = (add_up(each.values()) if each else None for each in scores)
-    return Entry("regrade", student.id, "", was, now, f"{cause}: {'; '.join(map(describe, moved))}")
+    was, now = (add_up(scores.values()) if scores else None for scores in (before, after))
+    return Entry("regrade", student.id, "", was, now, f"{cause}: {', '.join(moved)}")
+
+
+def _shown(score: float | None) -> str:
+    return "none" if score is None else f"{score:g}"

@@ -4,6 +4,7 @@ It is an allowlist, so a call that a later kernel adds is refused too. Whatever 
 with ENOSYS, which makes the C library fall back on an older call where there is one.
 """
 
+import contextlib
 import errno
 import functools
 import os
@@ -48,6 +49,8 @@ def syscall_filter() -> bytes:
     import termios
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    with contextlib.suppress(OSError):  # needs libseccomp 2.5; a search tree is quicker to install
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(action: int, name: str, *conditions: object) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # else not on this processor

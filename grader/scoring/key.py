@@ -1,8 +1,9 @@
 """A question's answer key, decoded once for the whole class."""
 
+import itertools
 from typing import Any
 
-from grader.portable.compare import Difference
+from grader.portable.compare import Difference, compare
 from grader.portable.judging import Check, judge
 from grader.records import codec
 from grader.records.suite import Question, Suite
@@ -26,7 +27,12 @@ class Key:
         return judge(self.expected[index], value, self.question.tolerance, self.check, arguments)
 
     def failing(self, values: list[Any]) -> list[int]:
-        return [index for index, value in enumerate(values) if self.difference(index, value)]
+        if self.check:
+            differences = map(self.difference, itertools.count(), values)
+        else:  # the same, without two calls a case on the busiest path
+            tolerance = itertools.repeat(self.question.tolerance)
+            differences = map(compare, self.expected, values, tolerance)
+        return list(itertools.compress(itertools.count(), differences))
 
 
 def keys(suite: Suite) -> list[Key]:

@@ -1,0 +1,204 @@
+"""Every figure of docs/performance.md, measured in one run. It takes about ten minutes.
+
+Whole commands are timed, with confinement on and all outputs written, on one core unless stated.
+"""
+
+import csv
+import itertools
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from random import Random
+
+import msgspec
+import psutil
+
+from benchmarks import classes, peers
+from benchmarks.classes import Student
+from grader.authoring.cache import cache_folder, load_suite
+from grader.authoring.course import SHIPPED, Course
+
+Command = Sequence[str | Path]
+GRADER = peers.BIN / "grader"
+CORES = sorted(os.sched_getaffinity(0))
+CLASS, PEER_SAMPLE, REPEATS = 1000, 30, 3
+
+
+def seconds(command: Command) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def median(measure: Callable[[], float], repeats: int = REPEATS) -> float:
+    return statistics.median(measure() for _ in range(repeats))
+
+
+def grading(name: str, submissions: Path) -> Command:
+    shutil.rmtree("out", ignore_errors=True)
+    return [GRADER, "grade", name, submissions, "--out", "out"]
+
+
+def grade(name: str, submissions: Path, class_: Sequence[Student], *, first: bool = False) -> float:
+    if first:
+        shutil.rmtree(cache_folder())
+    taken = seconds(grading(name, submissions))
+    with Path("out/grades.csv").open() as file:
+        full_marks = [row["total"] == row["max"] for row in csv.DictReader(file)]
+    assert full_marks == [student.is_right for student in class_]
+    return taken
+
+
+def peak_megabytes(command: Command) -> float:
+    """Over all its processes, with shared pages counted once. It is slow, so it runs apart."""
+    peak = 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as main:
+        while main.poll() is None:
+            peak = max(peak, sum(map(_resident, [main, *main.children(recursive=True)])))
+            time.sleep(0.05)
+    return peak / 1e6
+
+
+def _resident(process: psutil.Process) -> int:
+    try:
+        return process.memory_full_info().pss
+    except psutil.NoSuchProcess:
+        return 0
+
+
+def report(what: str, ours: float, **others: float) -> None:
+    """Our time, then each other time and how many of ours it is."""
+    beside = (f"{name} {1000 * time:,.1f} ms ({time / ours:.2f}×)" for name, time in others.items())
+    print(f"{what}: {1000 * ours:,.1f} ms", *beside, sep="; ", flush=True)
+
+
+def against_peers() -> None:
+    suite = load_suite(Course(SHIPPED), "coin")
+    class_, tests = (
+        classes.students(suite, CLASS),
+        peers.otter_zip(suite, Path("otter.zip").resolve()),
+    )
+    folder, sample, here = (
+        classes.as_folder(class_, Path("class")),
+        class_[:PEER_SAMPLE],
+        Path.cwd(),
+    )
+    otter = peers.otter_api(tests, sample, here)
+    both = {"otter": otter, "nbgrader": peers.nbgrader(suite, sample, here / "nbgrader")}
+    report(
+        "coin, a submission of 1,000", median(lambda: grade("coin", folder, class_)) / CLASS, **both
+    )
+    report(
+        "  the first run, drawing cases", grade("coin", folder, class_, first=True) / CLASS, **both
+    )
+    print(f"  peak memory: {peak_megabytes(grading('coin', folder)):.0f} MB")
+
+    thirty = classes.as_folder(sample, Path("thirty"))
+    for first in (False, True):
+        ours = median(lambda first=first: grade("coin", thirty, sample, first=first))
+        report("  the first run" if first else "A class of 30", ours, otter=otter * len(sample))
+    one = thirty / "00002.ipynb"
+    otter_run = median(lambda: seconds(peers.otter_run(tests, one, here)))
+    for first in (False, True):
+        ours = median(lambda first=first: grade("coin", one, sample[2:3], first=first))
+        report("  the first run" if first else "One submission", ours, otter_run=otter_run)
+    report("  through Gradescope", median(lambda: seconds(gradescope(one))), otter_run=otter_run)
+
+    random = Random(0)
+    heavy = [classes.realistic(student, random) for student in class_]
+    download = classes.as_canvas_zip(heavy, Path("canvas.zip"))
+    ours = median(lambda: grade("coin", download, heavy)) / CLASS
+    report(
+        "Realistic notebooks in a Canvas zip", ours, otter=peers.otter_api(tests, heavy[:6], here)
+    )
+
+
+def gradescope(notebook: Path) -> Command:
+    raise NotImplementedError
+
+
+def against_the_floor() -> None:
+    for name in Course(SHIPPED).names:
+        suite = load_suite(Course(SHIPPED), name)
+        class_ = classes.students(suite, CLASS)
+        floor = subprocess.run(
+            [sys.executable, "-m", "benchmarks.floor", Path.cwd()],
+            input=msgspec.msgpack.encode((suite, [student.code for student in class_])),
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"},
+            cwd=SHIPPED,
+            stdout=subprocess.PIPE,
+            check=True,
+        )
+        ours = grade(name, classes.as_folder(class_, Path(name)), class_) / CLASS
+        report(f"{name}, the floor", float(floor.stdout), grader=ours)
+
+
+def scaling() -> None:
+    suite = load_suite(Course(SHIPPED), "coin")
+    small, large = (classes.students(suite, count) for count in (CLASS, 10 * CLASS))
+    few, many = classes.as_folder(small, Path("few")), classes.as_folder(large, Path("many"))
+    one_core = median(lambda: grade("coin", few, small))
+    os.sched_setaffinity(0, CORES[:2])
+    two_cores = median(lambda: grade("coin", few, small))
+    report("1,000 on two cores", two_cores, one_core=one_core)
+    again = median(lambda: seconds([GRADER, "grade", "coin", few, "--out", "out"]))
+    report("  again, with nothing changed", again, first_run=two_cores)
+    derived = from_the_gradebook(CLASS)
+    report("Grading 1,000", two_cores, ten_thousand=grade("coin", many, large))
+    for (what, time_few), time_many in zip(
+        derived.items(), from_the_gradebook(10 * CLASS).values(), strict=True
+    ):
+        report(f"  {what}", time_few, ten_thousand=time_many)
+    print(f"  peak memory for 10,000: {peak_megabytes(grading('coin', many)):.0f} MB")
+
+
+def from_the_gradebook(count: int) -> dict[str, float]:
+    rows = (f"Student {n},{n:05},A," for n in range(count))
+    lines = itertools.chain(["Student,ID,Section,coin (1)", "    Points Possible,,,10"], rows)
+    Path("canvas.csv").write_text("\n".join(lines))
+    Path("filled.csv").unlink(missing_ok=True)
+    shutil.rmtree("out/feedback")
+    return {
+        "report and feedback": seconds([GRADER, "late", "out", "--off"]),
+        "LMS export": seconds(
+            [GRADER, "export", "lms", "out", "canvas.csv", "--out", "filled.csv"]
+        ),
+        "similarity": seconds([GRADER, "similar", "out"]),
+    }
+
+
+def cluster() -> None:
+    import distributed
+
+    suite = load_suite(Course(SHIPPED), "coin")
+    class_ = classes.students(suite, 3 * CLASS)
+    folder = classes.as_folder(class_, Path("for-the-cluster"))
+    os.sched_setaffinity(0, CORES[:2])
+    local = grade("coin", folder, class_)
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as dask:
+        ours = seconds([*grading("coin", folder), "--scheduler", dask.scheduler_address])
+    report("3,000 on two local Dask workers", ours, without_dask=local)
+
+
+def start_up() -> None:
+    bare = median(lambda: seconds([sys.executable, "-c", "pass"]), 20)
+    report("python -c pass", bare, grader_help=median(lambda: seconds([GRADER, "--help"]), 20))
+
+
+if __name__ == "__main__":
+    parts = {f.__name__: f for f in (against_peers, against_the_floor, scaling, cluster, start_up)}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with tempfile.TemporaryDirectory(prefix="grader-benchmark-") as scratch:
+        os.chdir(scratch)
+        os.environ["XDG_CACHE_HOME"] = scratch
+        for part in sys.argv[1:] or parts:
+            os.sched_setaffinity(0, CORES[:1])
+            parts[part]()

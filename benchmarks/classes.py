@@ -1,0 +1,115 @@
+"""Synthetic classes: the assignment's notebook, filled in differently by every student."""
+
+import ast
+import base64
+import json
+import zipfile
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import jupytext
+
+from grader.authoring.course import SHIPPED, Assignment
+from grader.records.suite import Suite
+from grader.verifying.mutants import mutants
+
+PLOT = """import matplotlib.pyplot as plt
+plt.plot([coin_ml(FLIPS[:n]) for n in range(1, 26)])
+plt.show()"""
+
+
+class Student(NamedTuple):
+    cells: list[dict[str, Any]]
+    is_right: bool
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell["source"] for cell in self.cells if cell["cell_type"] == "code")
+
+    def notebook(self) -> str:
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        metadata = {"kernelspec": kernel}
+        return json.dumps(
+            {"cells": self.cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+        )
+
+
+def students(suite: Suite, count: int) -> list[Student]:
+    """Each answer is the model solution's or one in plain loops. Every third student slips once."""
+    random = Random(count)
+    solution = Assignment(SHIPPED, suite.name).solution.read_text()
+    loops = (SHIPPED / "tests/course/answers" / suite.name / "right_loops.py").read_text()
+    styles = [_definitions(solution), _definitions(loops)]
+    support = "\n".join(
+        text for style in styles for name, text in style.items() if name not in suite.names
+    )
+    slips = [
+        (m.function, _definitions(m.source)[m.function])
+        for m in mutants(solution)
+        if m.function in suite.names
+    ]
+    stub = jupytext.reads(suite.stub, "py:percent").cells
+
+    def student(number: int) -> Student:
+        answers = {name: random.choice(styles)[name] for name in suite.names}
+        if is_wrong := number % 3 == 2:
+            answers.update([random.choice(slips)])
+        cells = [_cell("code", f"{support}\n# {number}")]
+        for cell in stub:
+            source = cell.source
+            if answer := answers.get(source.removeprefix("def ").partition("(")[0]):
+                # The stub's signature and docstring stay, and no two students' cells are alike.
+                body = ast.unparse(ast.parse(answer).body[0].body).replace("\n", "\n    ")
+                source = source.replace(
+                    "raise NotImplementedError", f"# attempt {number}\n    {body}"
+                )
+            cells.append(_cell(cell.cell_type, source))
+        return Student(cells, not is_wrong)
+
+    return [student(number) for number in range(count)]
+
+
+def realistic(student: Student, random: Random) -> Student:
+    """The same work with magics, otter's cells, and three plots with their saved images."""
+    plots = [_cell("code", f"{PLOT}  # {random.random()}") for _ in range(3)]
+    for cell in plots:
+        image = base64.b64encode(random.randbytes(40_000)).decode()
+        cell["outputs"] = [
+            {"output_type": "display_data", "metadata": {}, "data": {"image/png": image}}
+        ]
+    first = ["%matplotlib inline", "import otter\ngrader = otter.Notebook()"]
+    last = ["%time coin_ml(FLIPS)", 'grader.check("coin_ml")', "grader.export(pdf=False)"]
+    cells = [
+        *(_cell("code", s) for s in first),
+        *student.cells,
+        *plots,
+        *(_cell("code", s) for s in last),
+    ]
+    return student._replace(cells=cells)
+
+
+def as_folder(class_: list[Student], folder: Path) -> Path:
+    folder.mkdir()
+    for number, student in enumerate(class_):
+        (folder / f"{number:05}.ipynb").write_text(student.notebook())
+    return folder
+
+
+def as_canvas_zip(class_: list[Student], path: Path) -> Path:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, student in enumerate(class_):
+            archive.writestr(
+                f"student_{10000 + number}_{90000 + number}_coin.ipynb", student.notebook()
+            )
+    return path
+
+
+def _definitions(source: str) -> dict[str, str]:
+    body = (node for node in ast.parse(source).body if not isinstance(node, ast.Expr))
+    return {getattr(node, "name", ast.unparse(node)): ast.unparse(node) for node in body}
+
+
+def _cell(kind: str, source: str) -> dict[str, Any]:
+    run = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "source": source, "metadata": {}, **run}

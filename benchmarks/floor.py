@@ -1,0 +1,50 @@
+"""The floor: a bare confined fork that runs a student's code on cases that are already in memory.
+
+It reads no submission, sends nothing back, compares nothing and writes nothing.
+"""
+
+import contextlib
+import gc
+import os
+import sys
+import time
+
+import msgspec
+import numpy.random  # noqa: F401 - loaded before the fork, as in the grader
+
+from grader.records import codec
+from grader.records.suite import Suite
+from grader.sandbox.inside.confine import confine_server
+from grader.sandbox.inside.protocol import Setup
+from grader.sandbox.readable import libraries, readable
+from grader.sandbox.syscalls import syscall_filter
+
+
+def main(scratch: str) -> None:
+    suite, sources = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=tuple[Suite, list[str]])
+    calls = [
+        (question.name, codec.decode_arguments(case.arguments), question.repeat or 1)
+        for question in suite.questions
+        for case in question.cases
+    ]
+    setup = Setup(
+        libraries(), (), (), scratch, {}, readable([]), None, syscall_filter(), 1 << 29, 1 << 20
+    )
+    confine_child = confine_server(setup)
+    gc.freeze()
+    started = time.perf_counter()
+    for source in sources:
+        if os.fork() == 0:
+            confine_child()
+            exec(source, namespace := {})
+            for name, arguments, repeat in calls:
+                with contextlib.suppress(Exception):
+                    for _ in range(repeat):
+                        namespace[name](*arguments)
+            os._exit(0)
+        assert os.wait()[1] == 0
+    print((time.perf_counter() - started) / len(sources))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

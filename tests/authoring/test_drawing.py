@@ -1,0 +1,60 @@
+import math
+
+import pytest
+
+from grader.authoring import cache
+from grader.authoring.course import Course
+from grader.authoring.noise import without_noise
+from grader.records import codec
+from grader.records.suite import add_up
+from tests.support import edit
+
+
+def test_a_seed_gives_the_same_cases_whatever_else_the_rubric_imports(own_toy, toy_suite):
+    (own_toy / "solutions" / "constants.py").write_text(f"NUMBERS = {list(range(-99, 999))}")
+    edit(
+        own_toy / "solutions/toy/rubric.py", "settings =", "import solutions.constants\nsettings ="
+    )
+    assert cache.load_suite(Course(own_toy), "toy") == toy_suite
+    assert cache.load_suite(Course(own_toy), "toy", seed=1).questions != toy_suite.questions
+
+
+def test_cases_are_drawn_again_when_and_only_when_something_that_was_read_changes(
+    own_toy, monkeypatch
+):
+    (own_toy / "solutions/factor.txt").write_text("1")
+    (own_toy / "solutions/helper.py").write_text(
+        f"ONE = int(open('{own_toy}/solutions/factor.txt').read())"
+    )
+    edit(
+        own_toy / "solutions/toy/rubric.py",
+        "def double(x):",
+        "def double(x):\n    import solutions.helper",
+    )
+    draws, draw = [], cache.draw
+    monkeypatch.setattr(cache, "draw", lambda *args: draws.append(1) or draw(*args))
+    for change in (None, "solutions/factor.txt", "solutions/helper.py", "assignments/toy/new.txt"):
+        if change:
+            (own_toy / change).write_text("2")
+        draws.clear()
+        assert cache.load_suite(Course(own_toy), "toy") == cache.load_suite(Course(own_toy), "toy")
+        assert len(draws) == 1, change
+
+
+def test_a_question_gets_as_many_distinct_random_cases_as_it_asks_for(toy_suite):
+    cases = toy_suite.questions[1].cases
+    assert len({case.arguments for case in cases if case.source == "random"}) == 40
+    assert cases[-1].source == "large"
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [(sum, 0), (lambda xs: [sum(xs), 1.5], [0, 1.5]), (lambda xs: math.pow(xs[0], 60), 0.1**60)],
+)
+def test_rounding_error_is_told_from_a_tiny_value(function, expected):
+    encoded = codec.encode([[0.1, 0.2, -0.3]])
+    assert without_noise(lambda arguments: function(*arguments), encoded) == expected
+
+
+def test_thirds_and_tenths_add_up_to_one():
+    assert add_up([1 / 3] * 3) == add_up([0.1] * 10) == 1

@@ -1,0 +1,165 @@
+"""Human judgement, and an instructor's week from the download to the LMS."""
+
+import csv
+import signal
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.cli.classes import COURSE, MISTAKEN, write_class
+from tests.support import RIGHT, edit, grades, notebook_json, wait_until
+
+pytestmark = pytest.mark.usefixtures("landlock")
+
+
+def canvas_download(path, numbers, source, late=""):
+    with zipfile.ZipFile(path, "w") as archive:
+        for n in numbers:
+            archive.writestr(
+                f"student_{late}{1000 + n}_{9000 + n}_toy.ipynb", notebook_json(source(n))
+            )
+
+
+def canvas_gradebook(cell):
+    head = [
+        ["Student", "ID", "Section", "Quiz (7)", "Toy (8)"],
+        ["    Points Possible", "", "", "5.00", "70.00"],
+    ]
+    return head + [[f"Student, No. {n}", str(1000 + n), "A", "4.50", cell(n)] for n in range(302)]
+
+
+def test_the_week(grader, own_toy, tmp_path):
+    canvas_download(tmp_path / "on-time.zip", range(295), lambda n: RIGHT if n % 3 else MISTAKEN)
+    command = ("grade", "toy", "on-time.zip", "--out", "out", "--course", own_toy)
+    log = tmp_path / "out/gradebook.sqlite-wal"
+    with subprocess.Popen([sys.executable, "-m", "grader", *command]) as first:
+        wait_until(lambda: log.exists() and log.stat().st_size > 300_000)
+        first.kill()
+    assert first.returncode == -signal.SIGKILL
+    assert "unchanged" in grader(*command).out
+
+    canvas_download(tmp_path / "late.zip", [0, *range(295, 300)], lambda n: RIGHT, "LATE_")
+    late_command = ("grade", "toy", "late.zip", *command[3:])
+    assert "294 unchanged" in grader(*late_command).out
+    grader("override", "out", 1003, 3.5, "--question", "mean", "--reason", "Appeal upheld")
+    edit(own_toy / "solutions/toy/rubric.py", "credit=0.5", "credit=0.75")
+    assert "1006: 5 → 6, the rubric changed" in grader(*late_command).out
+
+    before = {9: "EX", 12: "1.00", 301: "33.00"}
+    with (tmp_path / "canvas.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(canvas_gradebook(lambda n: before.get(n, "")))
+    assert "No. 300" in grader("export", "lms", "out", "canvas.csv", "--out", "filled.csv").out
+
+    special = {0: "70", 3: "65", 9: "EX", 300: "", 301: "33.00"}
+    expected = canvas_gradebook(lambda n: special.get(n, "70" if n % 3 or n >= 295 else "60"))
+    with (tmp_path / "filled.csv").open(newline="") as file:
+        assert list(csv.reader(file)) == expected
+    assert (
+        "left alone"
+        in grader("export", "lms", "out", "canvas.csv", "--out", "canvas.csv", status=2).err
+    )
+
+
+@pytest.fixture
+def graded(grader, tmp_path):
+    folder = write_class(tmp_path / "class", alpha=RIGHT, beta=MISTAKEN, gamma="")
+
+    def grade(**sources):
+        write_class(folder, **sources)
+        grader("grade", "toy", folder, "--out", "out", *COURSE)
+
+    grade()
+    return grade
+
+
+def test_an_override_survives_new_work_keeps_its_history_and_can_be_lifted(
+    grader, graded, tmp_path
+):
+    grader("override", "out", "beta", "6,5", "--reason", "=Oral exam")
+    assert "=Oral exam" in (tmp_path / "out/feedback/beta.html").read_text()
+    graded(beta=RIGHT)
+    assert (grades("out")["beta"]["total"], grades("out")["beta"]["status"]) == ("6.5", "flagged")
+    grader("override", "out", "beta", "auto", "--reason", "Resubmitted")
+    assert (grades("out")["beta"]["total"], grades("out")["beta"]["status"]) == ("7", "graded")
+    with (tmp_path / "out/history.csv").open() as file:
+        history = [
+            (row["kind"], row["before"], row["after"], row["reason"][:3])
+            for row in csv.DictReader(file)
+        ]
+    assert history == [
+        ("override", "5", "6.5", "'=O"),
+        ("regrade", "5", "7", "new"),
+        ("override", "6.5", "", "Res"),
+    ]
+
+
+def test_an_unreadable_submission_can_be_given_its_zero(grader, graded):
+    grader("override", "out", "gamma", 0, "--reason", "Nothing was handed in")
+    assert (grades("out")["gamma"]["total"], grades("out")["gamma"]["status"]) == ("0", "graded")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["out", "nobody", "1"], "no student"),
+        (["out", "beta", "8"], "out of range"),
+        (["out", "beta", "lots"], "not a score"),
+        (["out", "beta", "1", "--question", "nope"], "no question"),
+        (["class", "beta", "1"], "no gradebook"),
+    ],
+)
+def test_a_mistaken_override_changes_nothing(grader, graded, arguments, cause):
+    before = grades("out")
+    assert cause in grader("override", *arguments, "--reason", "why", status=2).err
+    assert grades("out") == before
+
+
+def test_a_late_policy_with_grace_and_an_extension(grader, tmp_path):
+    times = {
+        "a": "01-31-23-59-00",
+        "b": "02-01-00-05-00",
+        "c": "02-02-09-00-00",
+        "d": "02-02-09-00-00",
+    }
+    files = {f"Toy_{user}_attempt_2030-{time}_toy": RIGHT for user, time in times.items()}
+    grader("grade", "toy", write_class(tmp_path / "class", **files), "--out", "out", *COURSE)
+
+    def totals():
+        return [row["total"] for row in grades("out").values()]
+
+    zone = "America/New_York"
+    printed = grader(
+        "late", "out", "--due", "2030-01-31 23:59", "--zone", zone, "--per-day", 10, "--grace", 10
+    ).out
+    assert "without a time zone" in printed
+    assert totals() == ["7"] * 4
+    grader("late", "out", "--download-zone", zone, "--extend", "d", "2030-02-01 23:59")
+    assert totals() == ["7", "7", "5.6", "6.3"]
+    grader("late", "out", "--download-zone", "Asia/Tokyo")
+    assert totals() == ["7", "7", "6.3", "7"]
+
+    earlier = write_class(tmp_path / "old", **{"Toy_c_attempt_2030-01-01-00-00-00_toy": MISTAKEN})
+    grader("grade", "toy", earlier, "--out", "out", *COURSE)
+    grader("late", "out", "--off")
+    assert totals() == ["7"] * 4
+
+
+def test_similarity_changes_no_grade(grader, graded, tmp_path):
+    before = grades("out")
+    grader("similar", "out")
+    assert "<html" in (tmp_path / "out/similarity.html").read_text()
+    assert grades("out") == before
+
+
+def test_moodle_gets_its_feedback_zip(grader, tmp_path):
+    folder = tmp_path / "class" / "Student Alpha_101_assignsubmission_file"
+    folder.parent.mkdir()
+    write_class(folder, toy=MISTAKEN)
+    grader("grade", "toy", "class", "--out", "out", *COURSE)
+    grader("export", "moodle-feedback", "out", "--out", "feedback.zip")
+    with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
+        [name] = archive.namelist()
+        assert name.startswith("Student Alpha_101_assignsubmission_file")
+        assert b"Count again." in archive.read(name)

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import pkgutil
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -49,14 +50,14 @@ def build(draft: Draft, seed: int) -> Question:
         draft.tolerance,
         draft.check.__name__ if draft.check else None,
         draft.repeat,
-        tuple(draft.forbid),
+        tuple(_as_seen_at_run_time(name) for name in draft.forbid),
         draft.seconds,
         draft.edge_penalty,
     )
 
 
 def alternatives(draft: Draft, question: Question) -> dict[str, bytes]:
-    callers = {f.__name__: Caller(f, draft.repeat, draft.forbid) for f in draft.alternatives}
+    callers = {f.__name__: Caller(f, draft.repeat, question.forbid) for f in draft.alternatives}
     return {
         name: codec.encode(
             [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
@@ -170,6 +171,21 @@ def _call(caller: Caller, arguments: Sequence[Any]) -> Any:
     random.seed(0)  # as for a student's call
     np.random.seed(0)
     return caller.call(arguments)
+
+
+def _as_seen_at_run_time(forbidden: str) -> str:
+    """`heapq.heappush` is really `_heapq.heappush`, and a ban that can never bite is an error."""
+    try:
+        target = inspect.unwrap(pkgutil.resolve_name(forbidden))
+    except (ImportError, AttributeError, ValueError):
+        raise ValueError(f"the forbidden {forbidden} does not exist") from None
+    if not (inspect.isroutine(target) or inspect.isfunction(target.__init__)) or not hasattr(
+        target, "__name__"
+    ):
+        raise ValueError(f"calls of {forbidden} cannot be seen at run time, so do not forbid it")
+    owner = getattr(target, "__objclass__", None) or target
+    module = owner.__module__ or type(target.__self__).__module__
+    return f"{module.partition('.')[0]}.{target.__name__}"
 
 
 def _docstring(function: Function) -> str:

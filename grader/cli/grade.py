@@ -120,7 +120,7 @@ def doctor(course_folder: Path | None) -> int:
     from grader.authoring.cache import cache_folder
     from grader.authoring.course import Course
     from grader.records.suite import Suite
-    from grader.sandbox.canary import run_trials
+    from grader.sandbox.canary import remedy, run_trials
     from grader.sandbox.host import Sandbox
     from grader.sandbox.policy import Policy
 
@@ -145,7 +145,8 @@ def doctor(course_folder: Path | None) -> int:
         ),
         numeric=(),
     )
-    remedies = dict.fromkeys(trial.remedy for trial, sound in trials if not sound)
+    failed = [trial for trial, sound in trials if not sound]
+    remedies = dict.fromkeys(remedy(trial, failed) for trial in failed)
     if remedies:
         say("\n`grader grade` will refuse to run here.\n" + "\n".join(remedies), colour="red")
     else:

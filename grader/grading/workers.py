@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from grader.authoring.course import SHIPPED, Course
 from grader.errors import GraderError
 from grader.grading.bench import Bench
 from grader.records.results import Result
@@ -93,7 +94,9 @@ def _bench(token: bytes, encoded: bytes) -> Bench:
     owner = token, threading.get_ident()
     if owner not in _benches:
         job = msgspec.msgpack.decode(encoded, type=Job)
-        _benches[owner] = Bench(job.suite, job.policy)
+        # On another machine, the shipped course may be installed somewhere else.
+        secrets = dict.fromkeys((*job.policy.secrets, *map(str, Course(SHIPPED).secrets)))
+        _benches[owner] = Bench(job.suite, Policy(tuple(secrets), job.policy.required))
         multiprocessing.util.Finalize(None, _close_benches, exitpriority=0)  # workers skip atexit
     return _benches[owner]
 

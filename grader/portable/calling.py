@@ -92,6 +92,9 @@ def _forbidding(function: Callable[..., Any], forbid: Sequence[str]) -> Callable
     def watch(frame: FrameType, event: str, target: Any) -> None:
         if event == "call" and (name := frame.f_code.co_name) in suspects:
             module = frame.f_globals.get("__name__", "")
+        elif event == "call" and name == "__init__" and frame.f_code.co_argcount:
+            kind = type(frame.f_locals.get(frame.f_code.co_varnames[0]))
+            module, name = kind.__module__, kind.__name__
         elif event == "c_call" and (name := target.__name__) in suspects:
             module = target.__module__ or type(target.__self__).__module__
         else:

@@ -10,3 +10,14 @@ The server confines itself once (files, capabilities, limits), and each child ad
 filter. Code and arguments go straight to the child, so the server's memory never holds anything
 that a later student could find. Time, disk and threads are watched from the grading process.
 """
+
+import os
+
+from grader.errors import GraderError
+
+ELSEWHERE = (
+    "Grade on Linux 5.13 or later, or in the container that the project's Dockerfile builds."
+)
+
+if os.name != "posix":
+    raise GraderError(f"Submissions cannot be run on this system. {ELSEWHERE}")

@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,15 +14,14 @@ from grader.portable.cells import Cell
 from grader.records import codec
 from grader.records.suite import Case, Question, Suite
 from grader.records.work import Work
+from grader.sandbox import ELSEWHERE
 from grader.sandbox.host import Sandbox
 from grader.sandbox.policy import Policy
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Batch, Session
 
-_ELSEWHERE = (
-    "Grade on Linux 5.13 or later, or in the container that the project's Dockerfile builds; "
-    "--unconfined overrides this, and is for a throwaway machine only."
-)
+_ELSEWHERE = f"{ELSEWHERE} On a throwaway machine only, --unconfined overrides this."
+_HIDE = "Without Landlock, only file modes can hide secrets: chmod go-rwx"
 
 
 class Trial(NamedTuple):
@@ -55,25 +54,30 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
 
 
 def refuse_unless_sound(sandbox: Sandbox, suite: Suite, policy: Policy) -> None:
-    for trial, is_sound in run_trials(sandbox, suite, policy):
-        if not is_sound and (policy.required or trial.allowed):
-            verb = "cannot" if trial.allowed else "could"
-            raise GraderError(
-                f"Refusing to grade: here a submission {verb} {trial.description}. {trial.remedy}"
-            )
+    trials = run_trials(sandbox, suite, policy)
+    if failed := [t for t, is_sound in trials if not is_sound and (policy.required or t.allowed)]:
+        first = max(failed, key=lambda trial: trial.allowed)
+        raise GraderError(
+            f"Refusing to grade: here a submission {'cannot' if first.allowed else 'could'} "
+            f"{first.description}. {remedy(first, failed)}"
+        )
+
+
+def remedy(trial: Trial, failed: Sequence[Trial]) -> str:
+    """What to do about one failed trial. A single `chmod` covers every secret that shows."""
+    if trial.remedy != _HIDE:
+        return trial.remedy
+    return f"{_HIDE} {shlex.join(other.target for other in failed if other.remedy == _HIDE)}"
 
 
 def _secrets(sandbox: Sandbox, policy: Policy) -> Iterator[Trial]:
-    by_modes = sandbox.confinement.files == "unprivileged user"
-    for secret in map(Path, policy.secrets):
-        remedy = _ELSEWHERE
-        if by_modes:
-            command = shlex.join(["chmod", "go-rwx", str(secret)])
-            remedy = f"Without Landlock, file modes must hide it: {command}"
-        if by_modes and secret.is_dir():
-            yield Trial(f"read {secret}", "enter", str(secret), remedy=remedy)
-        elif file := _first_file(secret):
-            yield Trial(f"read {secret}", "read", file, remedy=remedy)
+    for secret in policy.secrets:
+        if sandbox.confinement.files != "unprivileged user":
+            if file := _first_file(Path(secret)):
+                yield Trial(f"read {secret}", "read", file)
+        elif Path(secret).exists():  # each file has its own mode, so a folder must be shut
+            action = "enter" if Path(secret).is_dir() else "read"
+            yield Trial(f"read {secret}", action, secret, remedy=_HIDE)
 
 
 def _first_file(path: Path) -> str | None:
@@ -88,23 +92,23 @@ def _forbidden(sandbox: Sandbox, bait: Path) -> Iterator[Trial]:
     yield Trial("empty your files", "truncate", str(bait))
     yield Trial("read the grader's environment", "read", f"/proc/{os.getpid()}/environ")
     yield Trial("read the grader's memory", "read", f"/proc/{os.getpid()}/mem")
-    remedy = _ELSEWHERE
+    advice = _ELSEWHERE
     if sys.platform == "linux" and not sandbox.confinement.seccomp:
-        remedy = "Install libseccomp (libseccomp2 on Debian and Ubuntu)."
-    yield Trial("change the mode of your files", "chmod", str(bait), remedy=remedy)
-    yield Trial("open a socket", "socket", "", remedy=remedy)
-    yield Trial("start a process", "fork", "", remedy=remedy)
-    yield Trial("signal another process", "signal", "", remedy=remedy)
+        advice = "Install libseccomp (libseccomp2 on Debian and Ubuntu)."
+    yield Trial("change the mode of your files", "chmod", str(bait), remedy=advice)
+    yield Trial("open a socket", "socket", "", remedy=advice)
+    yield Trial("start a process", "fork", "", remedy=advice)
+    yield Trial("signal another process", "signal", "", remedy=advice)
 
 
 def _needed(sandbox: Sandbox, suite: Suite) -> Iterator[Trial]:
-    remedy = "Install Python and the grader where every user can read them, not in a home folder."
+    advice = "Install Python and the grader where every user can read them, not in a home folder."
     # No server has this module loaded, and it needs a shared library of the system.
-    yield Trial("import from the standard library", "import", "gzip", True, remedy)
+    yield Trial("import from the standard library", "import", "gzip", True, advice)
     for package in suite.packages:
         if (spec := importlib.util.find_spec(package)) and spec.has_location:
-            yield Trial(f"import {package}", "read", str(spec.origin), True, remedy)
-    remedy = "Set TMPDIR to a folder that every user can reach."
+            yield Trial(f"import {package}", "read", str(spec.origin), True, advice)
+    advice = "Set TMPDIR to a folder that every user can reach."
     yield Trial(
-        "write a temporary file", "write", str(sandbox.scratch.folder / "note"), True, remedy
+        "write a temporary file", "write", str(sandbox.scratch.folder / "note"), True, advice
     )

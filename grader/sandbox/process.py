@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import time
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from grader.errors import GraderError
@@ -25,9 +26,16 @@ class Stopped(Exception):
         self.cause, self.reason, self.step = cause, reason, step
 
 
+@dataclass
+class Allowance:
+    """The time that is left to all of one submission's children together."""
+
+    seconds: float
+
+
 class Process:
-    def __init__(self, server: ForkServer, scratch: Scratch) -> None:
-        self._server, self._scratch = server, scratch
+    def __init__(self, server: ForkServer, scratch: Scratch, allowance: Allowance) -> None:
+        self._server, self._scratch, self._allowance = server, scratch, allowance
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self._is_alive = False
@@ -120,10 +128,15 @@ class Process:
         raise Stopped("crashed", f"The Python interpreter {how}.", step)
 
     def _enforce(self, use: "_Use", seconds: float) -> None:
-        if use.step_cpu > seconds or use.total > seconds * STEPS_PER_REQUEST:
+        self._allowance.seconds -= use.latest
+        if use.step_cpu > seconds:
             raise self.stop("timed out", f"It ran past its limit of {seconds:g} s of CPU time.")
         if use.step_asleep > seconds:
             raise self.stop("timed out", f"It slept or waited for more than {seconds:g} s.")
+        if use.total > (limit := seconds * STEPS_PER_REQUEST):
+            raise self.stop("timed out", f"It ran past its limit of {limit:g} s for all calls.")
+        if use.latest and self._allowance.seconds < 0:
+            raise self.stop("timed out", "The submission as a whole ran past its time limit.")
         if use.threads > MAX_THREADS:
             raise self.stop("crashed", f"It started more than {MAX_THREADS} threads.")
         if self._scratch.is_overfull():
@@ -134,6 +147,7 @@ class _Use(NamedTuple):
     step_cpu: float = 0
     step_asleep: float = 0
     total: float = 0
+    latest: float = 0
     threads: int = 1
 
 
@@ -157,6 +171,7 @@ class _Meter:
             so_far.step_cpu + cpu,
             so_far.step_asleep + asleep,
             so_far.total + cpu + asleep,
+            cpu + asleep,
             self._process.num_threads(),
         )
         return self._use

@@ -65,6 +65,8 @@ class Scratch:
                 folders.append(path)
         if folders:
             _remove_trees(*folders)
+            if any(map(os.path.lexists, folders)):
+                raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
 
     def close(self) -> None:
         self.empty()

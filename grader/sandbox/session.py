@@ -14,7 +14,7 @@ from grader.records.suite import Question, Suite
 from grader.records.work import Work
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.protocol import Ask, Load
-from grader.sandbox.process import Process, Stopped
+from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
 
 MAX_LOADED_SIZE = 1 << 20
 REPLY_ALLOWANCE = 256 << 10  # on top of a multiple of the expected values' size
@@ -52,6 +52,8 @@ class Session:
         self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
         self._work, self._setup_seconds = work, suite.setup_seconds
         self._all_names = self._names = suite.names
+        steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
+        self._allowance = Allowance(STEPS_PER_REQUEST * steps)
         self._stopped: dict[int, str] = {}
         self._process: Process | None = None
         self._is_slow = self._knows_hidden_cases = False
@@ -67,7 +69,7 @@ class Session:
         self.close()
         self._names, self._knows_hidden_cases = tuple(names), False
         while True:
-            self._process = process = Process(self._server, self._scratch)
+            self._process = process = Process(self._server, self._scratch, self._allowance)
             load = Load(self._work.cells, self._work.beside, self._names, self._stopped)
             process.send(msgspec.msgpack.encode(load))
             started = time.monotonic()

@@ -40,6 +40,9 @@ def twin(numbers):
         ("rubric", ", raises=ValueError", "", "rubric.py:17: for spread([]), the reference raises"),
         ("rubric", "hidden([5],", "hidden([5], 6,", "rubric.py:16: TypeError: too many"),
         ("rubric", "hidden([5],", "hidden(range(5),", "rubric.py:16: a value of type range"),
+        ("rubric", "points=2", "points=2, forbid=['numpy.ptpp']", "numpy.ptpp does not exist"),
+        ("rubric", "points=2", "points=2, forbid=['numpy.sqrt']", "numpy.sqrt cannot be seen"),
+        ("rubric", "points=2", "points=2, forbid=['builtins.max']", "marked 'not allowed'"),
         ("rubric", "points=2", "points=", "rubric.py:6: "),
         ("rubric", "credit=0.5", "credit=50", "rubric.py:22: ValueError: credit is a share"),
         ("rubric", "integers(-100, 100)", "integers(100, -100)", "rubric.py:6: InvalidArgument"),
@@ -80,6 +83,7 @@ def test_a_surviving_mutant_is_shown_as_a_diff_until_it_is_waived(grader, files)
 
 def test_it_counts_what_the_fixed_cases_alone_would_pass(grader, files):
     edit(files["rubric"], "[3, 9, 4]", "[3, 4, 9]")
+    edit(files["rubric"], "- numbers[0]", "- numbers[0] if numbers else spread(numbers)")
     assert "would pass 1 of 1 misconceptions and 0 of 3 mutants" in grader("verify").out
 
 

@@ -35,6 +35,13 @@ def test_a_disaster_in_one_answer_costs_that_question_only(toy_bench, body, verd
     assert marks(result)["mean"].verdict == verdict
 
 
+def test_many_slow_calls_run_into_the_limit_for_all_of_them(toy_bench):
+    slow = "import time\ndef double(x):\n    time.sleep(0.2)\n    return 2 * x"
+    result = toy_bench.grade(script(RIGHT, slow))
+    assert scores(result) == [0, 4, 2]
+    assert "3 s for all calls" in marks(result)["double"].failure.problem
+
+
 def test_a_time_out_names_the_call(toy_bench):
     slow = "def double(x):\n    while x == 777002: pass\n    return 2 * x"
     assert marks(toy_bench.grade(script(RIGHT, slow)))["double"].failure.call == "double(777002)"

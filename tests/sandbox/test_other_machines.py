@@ -46,7 +46,8 @@ def from_git():
 
 def trying(code):
     """Work that gets 10 if `code` runs through, and 8 if it is stopped."""
-    return f"import os\n{SOLUTION}\nright = coin_ml\ndef coin_ml(flips):\n    {code}\n    return right(flips)"
+    wrapper = f"def coin_ml(flips):\n    {code}\n    return right(flips)"
+    return f"import os\n{SOLUTION}\nright = coin_ml\n{wrapper}"
 
 
 def spies(packages):
@@ -138,18 +139,16 @@ def test_without_landlock_root_grades_as_an_unprivileged_user(from_wheel, home):
     leaver = trying(f"open('{note}', 'w')")
     write_class(home / "class", honest=honest, leaves_a_note=leaver, **others, **spies(packages))
 
-    hidden = []
+    refused = grade(command, home, preexec_fn=without_landlock)
+    showing = [Path(path) for path in refused.stderr.partition("chmod go-rwx")[2].split()]
+    assert showing == [packages / "solutions", packages / "reference", home / "class"]
     try:
-        while (
-            "chmod go-rwx"
-            in (run := grade(command, home, "--jobs", "1", preexec_fn=without_landlock)).stderr
-        ):
-            hidden.append(Path(run.stderr.split()[-1]))
-            hidden[-1].chmod(0o700)
+        for path in showing:
+            path.chmod(0o700)
+        run = grade(command, home, "--jobs", "1", preexec_fn=without_landlock)
     finally:
-        for path in hidden:
+        for path in showing:
             path.chmod(0o755)
-    assert hidden == [packages / "solutions", packages / "reference", home / "class"]
     assert "unprivileged user" in run.stdout
     stopped = dict.fromkeys([*others, *spies(packages)], "8")
     assert totals(home) == {"honest": "10", "leaves_a_note": "10", **stopped}

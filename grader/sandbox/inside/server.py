@@ -39,7 +39,6 @@ def main(control_fd: int, step_fd: int) -> None:
         statements(cell)
     confine_child = confine_server(setup)
 
-    sys.path.insert(0, setup.scratch)
     sys.dont_write_bytecode = True
     gc.freeze()  # or a child's first collection would copy every page that holds an object
     null = os.open(os.devnull, os.O_RDWR)
@@ -74,6 +73,7 @@ def _become_child(
         _close_all_but(requests, replies)
         confine()
         code = 1
+        sys.path.insert(0, setup.scratch)  # only now: the server must never import from it
         # The pipes stay open to the end, or the child could be killed before it has given its code.
         reader, writer = FileIO(requests, "r", closefd=False), FileIO(replies, "w", closefd=False)
         child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup.data)

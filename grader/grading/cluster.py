@@ -30,4 +30,6 @@ def cluster(address: str, clean_up: Callable[[], None]) -> Iterator[tuple[Execut
             raise GraderError(
                 f"The cluster failed ({error}); the same command goes on from here."
             ) from None
-        client.run(clean_up, on_error="ignore")
+        finally:
+            with contextlib.suppress(OSError):
+                client.run(clean_up, on_error="ignore")

@@ -3,10 +3,7 @@
 import contextlib
 import functools
 import itertools
-import multiprocessing
-import multiprocessing.util
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
@@ -15,8 +12,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from grader.authoring.course import SHIPPED, Course
-from grader.errors import GraderError
 from grader.grading.bench import Bench
+from grader.grading.processes import ProcessPool
 from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Work
@@ -97,7 +94,6 @@ def _bench(token: bytes, encoded: bytes) -> Bench:
         # On another machine, the shipped course may be installed somewhere else.
         secrets = dict.fromkeys((*job.policy.secrets, *map(str, Course(SHIPPED).secrets)))
         _benches[owner] = Bench(job.suite, Policy(tuple(secrets), job.policy.required))
-        multiprocessing.util.Finalize(None, _close_benches, exitpriority=0)  # workers skip atexit
     return _benches[owner]
 
 
@@ -122,20 +118,8 @@ def _executor(
         finally:
             _close_benches()
     else:
-        others = multiprocessing.active_children()
-        with futures.ProcessPoolExecutor(
-            jobs, multiprocessing.get_context("fork"), _start_worker
-        ) as pool:
-            try:
-                yield pool, jobs
-            except BaseException as error:
-                for worker in set(multiprocessing.active_children()).difference(others):
-                    worker.terminate()
-                if isinstance(error, futures.BrokenExecutor):
-                    raise GraderError(
-                        "A worker was killed; the same command goes on from here."
-                    ) from None
-                raise
+        with ProcessPool(jobs, _close_benches) as pool:
+            yield pool, jobs
 
 
 class _InThisProcess(futures.Executor):
@@ -145,24 +129,3 @@ class _InThisProcess(futures.Executor):
         future: futures.Future[Any] = futures.Future()
         future.set_result(function(*args, **kwargs))
         return future
-
-
-def _start_worker() -> None:
-    """A worker ends when the main process tells it to or dies, and leaves nothing behind."""
-
-    def end(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        try:
-            _close_benches()
-        finally:
-            os._exit(1)
-
-    def outlive_no_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            signal.pthread_kill(main_thread, signal.SIGTERM)
-
-    main_thread = threading.get_ident()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, end)
-    threading.Thread(target=outlive_no_parent, daemon=True).start()

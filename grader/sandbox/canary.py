@@ -4,7 +4,6 @@ import importlib.util
 import os
 import shlex
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -34,19 +33,16 @@ class Trial(NamedTuple):
 
 def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Trial, bool]]:
     """Each trial, and whether it went as it should."""
-    with tempfile.TemporaryDirectory(prefix="grader-canary-") as folder:
-        bait = Path(folder, "bait")
-        bait.write_text("bait")
-        trials = [*_secrets(sandbox, policy), *_forbidden(sandbox, bait), *_needed(sandbox, suite)]
-        cases = tuple(
-            Case(codec.encode([trial.action, trial.target]), b"?", "fixed", None, 0)
-            for trial in trials
-        )
-        question = Question("attempt", "function", cases=cases)
-        source = Path(__file__).with_name("probe.py").read_text()
-        with Session(sandbox, Work(cells=(Cell(None, source),)), Suite("canary")) as session:
-            loaded = session.load([question.name])
-            [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])
+    bait = sandbox.scratch.folder.with_name("bait")  # just outside what a child may touch
+    bait.touch(mode=0o600)
+    trials = [*_secrets(sandbox, policy), *_forbidden(sandbox, bait), *_needed(sandbox, suite)]
+    calls = (codec.encode([trial.action, trial.target]) for trial in trials)
+    cases = tuple(Case(arguments, b"?", "fixed", None, 0) for arguments in calls)
+    question = Question("attempt", "function", cases=cases)
+    probe = Work(cells=(Cell(None, Path(__file__).with_name("probe.py").read_text()),))
+    with Session(sandbox, probe, Suite("canary")) as session:
+        loaded = session.load([question.name])
+        [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])
     if isinstance(results, Stopped) or loaded.notes:
         reason = loaded.notes[0] if loaded.notes else getattr(results, "reason", "")
         raise GraderError(f"The sandbox cannot run even the grader's own test. {reason}")

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pwd
+import shutil
 import socket
 import stat
 import subprocess
@@ -70,10 +71,7 @@ class Scratch:
 
     def close(self) -> None:
         self.empty()
-        self.folder.rmdir()
-        for path in self.data.values():
-            Path(path).unlink()
-        self._root.rmdir()
+        shutil.rmtree(self._root)
         os.close(self._lock)
         if self._claim:
             self._claim.close()

@@ -96,6 +96,16 @@ def test_ctrl_c_stops_at_once_and_the_same_command_goes_on(start, tmp_path, grad
     assert [row["total"] for row in grades(tmp_path / "out").values()] == ["5", "7", "7"] * 200
 
 
+def test_a_killed_worker_ends_the_run_with_one_line_and_loses_nothing(start, tmp_path):
+    mixed_class(tmp_path / "class", 300)
+    run = start("out", "--jobs", "2")
+    wait_until(lambda: len(psutil.Process(run.pid).children(recursive=True)) > 4)
+    psutil.Process(run.pid).children()[0].kill()
+    assert "A worker was killed" in run.communicate()[1]
+    finish(start("out"))
+    assert [row["total"] for row in grades(tmp_path / "out").values()] == ["5", "7", "7"] * 100
+
+
 def test_after_a_full_disk_the_same_command_goes_on(start, tmp_path):
     mixed_class(tmp_path / "class", 150)
     run = start("out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000,) * 2))

@@ -5,6 +5,7 @@ Whole commands are timed, with confinement on and all outputs written, on one co
 
 import csv
 import itertools
+import json
 import os
 import shutil
 import statistics
@@ -13,8 +14,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from random import Random
 
 import msgspec
 import psutil
@@ -25,7 +26,7 @@ from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import SHIPPED, Course
 
 Command = Sequence[str | Path]
-GRADER = peers.BIN / "grader"
+GRADER = Path(sys.executable).with_name("grader")
 CORES = sorted(os.sched_getaffinity(0))
 CLASS, PEER_SAMPLE, REPEATS = 1000, 30, 3
 
@@ -79,48 +80,53 @@ def report(what: str, ours: float, **others: float) -> None:
 
 
 def against_peers() -> None:
+    """The peers get the same answers and cases, but are spared the handout's own cells."""
     suite = load_suite(Course(SHIPPED), "coin")
-    class_, tests = (
-        classes.students(suite, CLASS),
-        peers.otter_zip(suite, Path("otter.zip").resolve()),
-    )
-    folder, sample, here = (
-        classes.as_folder(class_, Path("class")),
-        class_[:PEER_SAMPLE],
-        Path.cwd(),
-    )
-    otter = peers.otter_api(tests, sample, here)
-    both = {"otter": otter, "nbgrader": peers.nbgrader(suite, sample, here / "nbgrader")}
-    report(
-        "coin, a submission of 1,000", median(lambda: grade("coin", folder, class_)) / CLASS, **both
-    )
-    report(
-        "  the first run, drawing cases", grade("coin", folder, class_, first=True) / CLASS, **both
-    )
+    class_, bare = (classes.students(suite, CLASS, released=flag) for flag in (True, False))
+    folder, tests = classes.as_folder(class_, Path("class")), peers.otter_zip(suite, Path("t.zip"))
+    otter = peers.otter_api(tests, bare[:PEER_SAMPLE], Path("otter"))
+    both = {"otter": otter, "nbgrader": peers.nbgrader(suite, bare[:PEER_SAMPLE], Path("nbgrader"))}
+    for label, first in (("coin, each of 1,000", False), ("  drawing the cases first", True)):
+        report(label, median(partial(grade, "coin", folder, class_, first=first)) / CLASS, **both)
     print(f"  peak memory: {peak_megabytes(grading('coin', folder)):.0f} MB")
 
-    thirty = classes.as_folder(sample, Path("thirty"))
-    for first in (False, True):
-        ours = median(lambda first=first: grade("coin", thirty, sample, first=first))
-        report("  the first run" if first else "A class of 30", ours, otter=otter * len(sample))
+    thirty = classes.as_folder(class_[:30], Path("thirty"))
+    for label, first in (("A class of 30", False), ("  drawing the cases first", True)):
+        report(
+            label,
+            median(partial(grade, "coin", thirty, class_[:30], first=first)),
+            otter=30 * otter,
+        )
     one = thirty / "00002.ipynb"
-    otter_run = median(lambda: seconds(peers.otter_run(tests, one, here)))
-    for first in (False, True):
-        ours = median(lambda first=first: grade("coin", one, sample[2:3], first=first))
-        report("  the first run" if first else "One submission", ours, otter_run=otter_run)
-    report("  through Gradescope", median(lambda: seconds(gradescope(one))), otter_run=otter_run)
+    otter_run = median(partial(peers.otter_run, tests, Path("otter/00003.ipynb")))
+    for label, first in (("One submission", False), ("  drawing the cases first", True)):
+        report(
+            label,
+            median(partial(grade, "coin", one, class_[2:3], first=first)),
+            otter_run=otter_run,
+        )
+    report("  through Gradescope", gradescope(one), otter_run=otter_run)
 
-    random = Random(0)
-    heavy = [classes.realistic(student, random) for student in class_]
+    heavy = classes.realistic(class_)
     download = classes.as_canvas_zip(heavy, Path("canvas.zip"))
     ours = median(lambda: grade("coin", download, heavy)) / CLASS
-    report(
-        "Realistic notebooks in a Canvas zip", ours, otter=peers.otter_api(tests, heavy[:6], here)
+    otter = peers.otter_api(tests, classes.realistic(bare[:6]), Path("otter-realistic"))
+    report("Realistic notebooks in a Canvas zip", ours, otter=otter)
+
+
+def gradescope(notebook: Path) -> float:
+    root = Path("autograder").resolve()
+    seconds([GRADER, "export", "gradescope", "coin", "--out", "gradescope.zip"])
+    shutil.unpack_archive("gradescope.zip", root / "source")
+    (root / "submission").mkdir()
+    shutil.copy(notebook, root / "submission")
+    run = partial(
+        seconds,
+        ["env", "-C", root, f"PATH={GRADER.parent}:/usr/bin:/bin", "sh", "source/run_autograder"],
     )
-
-
-def gradescope(notebook: Path) -> Command:
-    raise NotImplementedError
+    taken = median(run)
+    assert 0 < json.loads((root / "results/results.json").read_text())["score"] < 10
+    return taken
 
 
 def against_the_floor() -> None:
@@ -129,7 +135,9 @@ def against_the_floor() -> None:
         class_ = classes.students(suite, CLASS)
         floor = subprocess.run(
             [sys.executable, "-m", "benchmarks.floor", Path.cwd()],
-            input=msgspec.msgpack.encode((suite, [student.code for student in class_])),
+            input=msgspec.msgpack.encode(
+                (suite, [s.code for s in classes.students(suite, CLASS, released=False)])
+            ),
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"},
             cwd=SHIPPED,
             stdout=subprocess.PIPE,

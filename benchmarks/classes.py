@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import jupytext
 
 from grader.authoring.course import SHIPPED, Assignment
+from grader.handout.contents import grader_files
 from grader.records.suite import Suite
 from grader.verifying.mutants import mutants
 
@@ -35,8 +36,11 @@ class Student(NamedTuple):
         )
 
 
-def students(suite: Suite, count: int) -> list[Student]:
-    """Each answer is the model solution's or one in plain loops. Every third student slips once."""
+def students(suite: Suite, count: int, *, released: bool = True) -> list[Student]:
+    """Each answer is the model solution's or one in plain loops. Every third student slips once.
+
+    Without `released`, the same answers stand in the bare stub, with no set-up or check cells.
+    """
     random = Random(count)
     solution = Assignment(SHIPPED, suite.name).solution.read_text()
     loops = (SHIPPED / "tests/course/answers" / suite.name / "right_loops.py").read_text()
@@ -50,6 +54,8 @@ def students(suite: Suite, count: int) -> list[Student]:
         if m.function in suite.names
     ]
     stub = jupytext.reads(suite.stub, "py:percent").cells
+    if released:
+        stub = jupytext.reads(grader_files(suite)[f"{suite.name}.ipynb"].decode(), "ipynb").cells
 
     def student(number: int) -> Student:
         answers = {name: random.choice(styles)[name] for name in suite.names}
@@ -70,23 +76,19 @@ def students(suite: Suite, count: int) -> list[Student]:
     return [student(number) for number in range(count)]
 
 
-def realistic(student: Student, random: Random) -> Student:
+def realistic(class_: list[Student]) -> list[Student]:
     """The same work with magics, otter's cells, and three plots with their saved images."""
-    plots = [_cell("code", f"{PLOT}  # {random.random()}") for _ in range(3)]
-    for cell in plots:
-        image = base64.b64encode(random.randbytes(40_000)).decode()
-        cell["outputs"] = [
-            {"output_type": "display_data", "metadata": {}, "data": {"image/png": image}}
-        ]
+    random = Random(0)
     first = ["%matplotlib inline", "import otter\ngrader = otter.Notebook()"]
-    last = ["%time coin_ml(FLIPS)", 'grader.check("coin_ml")', "grader.export(pdf=False)"]
-    cells = [
-        *(_cell("code", s) for s in first),
-        *student.cells,
-        *plots,
-        *(_cell("code", s) for s in last),
-    ]
-    return student._replace(cells=cells)
+    last = ["%time coin_ml(FLIPS)", 'grader.check("coin_ml")']
+    before, after = ([_cell("code", source) for source in sources] for sources in (first, last))
+
+    def plot() -> dict[str, Any]:
+        image = base64.b64encode(random.randbytes(40_000)).decode()
+        output = {"output_type": "display_data", "metadata": {}, "data": {"image/png": image}}
+        return _cell("code", f"{PLOT}  # {random.random()}") | {"outputs": [output]}
+
+    return [s._replace(cells=[*before, *s.cells, plot(), plot(), plot(), *after]) for s in class_]
 
 
 def as_folder(class_: list[Student], folder: Path) -> Path:

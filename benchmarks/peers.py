@@ -1,20 +1,33 @@
 """otter-grader and nbgrader on our cases. Their grades are checked, so no failure is timed."""
 
 import csv
+import functools
 import json
+import os
 import subprocess
 import sys
 import time
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from benchmarks.classes import Student
+from benchmarks.classes import Student, as_folder
 from grader.portable.plain import Raised
 from grader.portable.show import literal
 from grader.records.suite import Suite
 from grader.scoring.key import Key, keys
 
-BIN = Path(sys.executable).parent
+OTTER = ("otter-grader>=7,<8", "ipykernel", "matplotlib")
+NBGRADER = ("nbgrader>=0.9,<0.10",)
+TIME_OTTER = """\
+import json, sys, time
+from otter.api import grade_submission
+for notebook in sys.argv[2:]:
+    started = time.perf_counter()
+    result = grade_submission(notebook, sys.argv[1], quiet=True)
+    print(json.dumps([time.perf_counter() - started, result.total == result.possible > 0]))
+"""
 ASSERTIONS = """\
 import math
 for arguments, expected in {cases}:
@@ -47,29 +60,48 @@ def otter_zip(suite: Suite, path: Path) -> Path:
     return path
 
 
+@functools.cache
+def environment(*packages: str) -> Path:
+    """The programs of a peer's own environment. Beside other packages it starts up slower."""
+    folder = Path(f"venv-{packages[0].partition('>')[0]}").resolve()
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
+    subprocess.run(
+        [*uv, "pip", "install", "--compile-bytecode", "-p", folder, *packages], check=True
+    )
+    return folder / "bin"
+
+
+def run_peer(command: Sequence[str | Path], **options: Any) -> str:
+    """Run it with its own folder first on the path, which is where Jupyter finds a kernel."""
+    path = f"{Path(command[0]).parent}{os.pathsep}{os.environ['PATH']}"
+    options |= {"env": os.environ | {"PATH": path}, "capture_output": True, "text": True}
+    return subprocess.run(command, check=True, **options).stdout
+
+
 def otter_api(autograder: Path, sample: list[Student], folder: Path) -> float:
     """Seconds a submission, with otter imported and its first call not counted."""
-    from otter.api import grade_submission
-
-    notebook, times = folder / "otter.ipynb", []
-    for student in [sample[0], *sample]:
-        notebook.write_text(student.notebook())
-        started = time.perf_counter()
-        result = grade_submission(str(notebook), str(autograder), quiet=True)
-        times.append(time.perf_counter() - started)
-        assert (result.total == result.possible > 0) == student.is_right
-    return sum(times[1:]) / len(sample)
+    notebooks = sorted(as_folder([sample[0], *sample], folder).iterdir())
+    lines = run_peer([environment(*OTTER) / "python", "-c", TIME_OTTER, autograder, *notebooks])
+    times, full_marks = zip(*map(json.loads, lines.splitlines()[1:]), strict=True)
+    assert list(full_marks) == [student.is_right for student in sample]
+    return sum(times) / len(sample)
 
 
-def otter_run(autograder: Path, notebook: Path, folder: Path) -> list[str | Path]:
-    return [BIN / "otter", "run", "--no-logo", "-a", autograder, "-o", folder, notebook]
+def otter_run(autograder: Path, notebook: Path) -> float:
+    command = [environment(*OTTER) / "otter", "run", "-a", autograder, notebook]
+    started = time.perf_counter()
+    run_peer(command)
+    return time.perf_counter() - started
 
 
 def nbgrader(suite: Suite, sample: list[Student], folder: Path) -> float:
-    """Seconds a submission, all in one `nbgrader autograde`."""
+    """Seconds a submission in one `nbgrader autograde`, less the time that it takes to start."""
 
-    def run(*arguments: str) -> None:
-        subprocess.run([BIN / "nbgrader", *arguments], cwd=folder, check=True, capture_output=True)
+    def run(*arguments: str) -> float:
+        started = time.perf_counter()
+        run_peer([environment(*NBGRADER) / "nbgrader", *arguments], cwd=folder)
+        return time.perf_counter() - started
 
     def write(path: Path, student: Student, tests: list[dict[str, object]]) -> None:
         path.parent.mkdir(parents=True)
@@ -91,10 +123,7 @@ def nbgrader(suite: Suite, sample: list[Student], folder: Path) -> float:
     released = json.loads((folder / "release/work/work.ipynb").read_text())["cells"][-len(tests) :]
     for number, student in enumerate(sample):
         write(folder / f"submitted/{number:05}/work/work.ipynb", student, released)
-    started = time.perf_counter()
-    run("autograde", "work")
-    seconds = time.perf_counter() - started
-    run("export")
+    seconds = run("autograde", "work") - run("export")
     with (folder / "grades.csv").open() as file:
         rows = sorted(csv.DictReader(file), key=lambda row: row["student_id"])
     assert [float(row["score"]) == len(tests) for row in rows] == [s.is_right for s in sample]

@@ -12,7 +12,6 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
-import jupytext
 import msgspec
 
 from grader import __version__
@@ -20,7 +19,7 @@ from grader.authoring.cache import Draw, Proposal, stamp
 from grader.authoring.course import Assignment
 from grader.authoring.mistakes import RubricError, describe, location
 from grader.authoring.questions import alternatives, build
-from grader.portable.cells import notebook_cells
+from grader.handout.contents import notebook_code
 from grader.records.suite import Question, Suite
 from grader.rubric import Draft, Settings
 
@@ -86,9 +85,9 @@ def _draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
             continue
         questions.append(msgspec.structs.replace(question, digest=_digest(question, suite)))
         proposals[question.name] = Proposal(values, draft.waivers)
-    return Draw(
-        msgspec.structs.replace(suite, questions=tuple(questions)), tuple(problems), proposals
-    )
+    suite = msgspec.structs.replace(suite, questions=tuple(questions))
+    suite = msgspec.structs.replace(suite, stub_cells=notebook_code(suite))
+    return Draw(suite, tuple(problems), proposals)
 
 
 def _run_rubric(assignment: Assignment) -> list[object]:
@@ -109,7 +108,6 @@ def _run_rubric(assignment: Assignment) -> list[object]:
 def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite:
     stub = importlib.util.decode_source(assignment.stub.read_bytes())
     heading = re.search(r"^# # +(.+)", stub, re.M)
-    notebook = jupytext.writes(jupytext.reads(stub, "py:percent"), "ipynb")
     checks = ""
     if assignment.checks.exists():
         checks = importlib.util.decode_source(assignment.checks.read_bytes())
@@ -122,7 +120,6 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
         memory_mb=settings.memory_mb,
         setup_seconds=settings.setup_seconds,
         stub=stub,
-        stub_cells=tuple(notebook_cells(notebook)),
         checks=checks,
         data=assignment.data(),
     )

@@ -25,9 +25,9 @@ GRADESCOPE_MB = 768
 @options.course
 def release(name: str, out: Path, course_folder: Path | None) -> None:
     """Write the handout for students, and a zip of it."""
-    from grader.publishing import handout
+    from grader.publishing.release import release as write_handout
 
-    archive = handout.release(*_checked(name, course_folder, seed=0), out)
+    archive = write_handout(*_checked(name, course_folder, seed=0), out)
     say(f"Wrote the handout to {out}. Give students {archive}.")
 
 

@@ -9,7 +9,8 @@ from grader.outputs import folder
 from grader.outputs.overview import mistakes, tally
 from grader.outputs.pages import counted, page_name
 from grader.outputs.spreadsheet import number
-from grader.records.results import Failure, Standing
+from grader.outputs.text import explanation
+from grader.records.results import Standing
 from grader.records.suite import Suite
 
 
@@ -74,25 +75,9 @@ def print_feedback(standing: Standing) -> None:
         )
         score = f"{number(standing.scores[mark.question]) or '?'}/{number(mark.points)}"
         say(f"{sign} {mark.question}  {score}  {mark.verdict}", colour=colour)
-        if mark.failure:
-            _print_failure(mark.failure)
-        if mark.hint:
-            say(f"Hint: {mark.hint}", indent=4)
+        if text := explanation(mark):
+            say(f"{text}\n", indent=4)
     listing("Remarks", list(standing.remarks.values()))
     listing("Notes on the code", result.notes)
     listing("Not run, since no answer depends on it", result.skipped, "the feedback page")
     listing("Files not used", result.unused, "the feedback page")
-
-
-def _print_failure(failure: Failure) -> None:
-    for label, text in (
-        ("call", failure.call),
-        ("expected", failure.expected and failure.expected.text),
-        ("returned", failure.returned and failure.returned.text),
-        ("printed", failure.printed.rstrip()),
-        ("error", failure.traceback),
-    ):
-        if text:
-            say(f"{label:<9} " + text.replace("\n", "\n" + " " * 10), indent=4)
-    if failure.problem:
-        say(failure.problem, indent=4)

@@ -54,7 +54,7 @@ def is_attempt(definition: str) -> bool:
     """Whether a `def` or an assignment holds more than a docstring and a placeholder."""
     code = _without_prose(definition)
     if _ASSIGNMENT.match(code):
-        return code.partition("=")[2].strip() not in ("...", "None")
+        return code.partition("=")[2].strip() not in ("...", "None", '""')
     body = _END_OF_HEADER.split(code, maxsplit=1)[-1]
     return bool(_PLACEHOLDER.sub("", "".join(body.split())))
 
@@ -70,12 +70,16 @@ _ESCAPE = re.compile(r"""\\[\\"']""")
 _FUNCTION = re.compile(r"([ \t]*)(?:async[ \t]+)?def[ \t]+(\w+)")
 _ASSIGNMENT = re.compile(r"()(\w+)[ \t]*(?::[^=\n]*)?=(?!=)")
 _END_OF_HEADER = re.compile(r"\)\s*(?:->[^:)]*)?:")
-_PLACEHOLDER = re.compile(r'[rf]?""|raiseNotImplementedError(?:\([rf"]*,?\))?|pass|\.\.\.|;')
+_PLACEHOLDER = re.compile(r'[rf]?"_?"|raiseNotImplementedError(?:\([rf"_]*,?\))?|pass|\.\.\.|;')
 
 
 def _without_prose(source: str) -> str:
-    """The source with its comments removed and its strings emptied."""
-    return _PROSE.sub(lambda found: "" if found[0][0] == "#" else '""', _ESCAPE.sub("", source))
+    """The source without comments. A string becomes "_", or "" if it holds no more than dots."""
+
+    def stand_in(prose: re.Match[str]) -> str:
+        return "" if prose[0][0] == "#" else '"_"' if prose[0].strip("\"'. \n") else '""'
+
+    return _PROSE.sub(stand_in, _ESCAPE.sub("", source))
 
 
 def _definitions(cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:

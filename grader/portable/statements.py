@@ -154,7 +154,7 @@ def _is_placeholder(node: ast.stmt) -> bool:
         return all(map(_does_nothing, node.body))
     match node:
         case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
-            return value is Ellipsis
+            return value is Ellipsis or (isinstance(value, str) and value.strip() == "...")
     return False
 
 

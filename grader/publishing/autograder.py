@@ -12,12 +12,12 @@ import msgspec
 
 from grader.errors import GraderError
 from grader.grading.bench import Bench
+from grader.handout.public import public_indexes, public_question
 from grader.intake.entries import OnDisk
 from grader.intake.reading import read_work
 from grader.intake.submission import File, Submission
 from grader.portable.calling import Observation
 from grader.portable.selfcheck import Unfinished, objection
-from grader.publishing.public import public_indexes, public_question
 from grader.publishing.results import Visibility, results
 from grader.records.results import Result
 from grader.records.suite import Suite

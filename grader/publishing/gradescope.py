@@ -10,13 +10,13 @@ from pathlib import Path
 import msgspec
 
 import grader
-from grader.publishing.archive import zipped
+from grader.handout.archive import zipped
 from grader.publishing.autograder import EXPORT, Export
 from grader.publishing.results import FAULT, Visibility
-from grader.publishing.templating import render
 from grader.records.suite import Suite
 
 _ROOT = Path(grader.__file__).parent.parent
+_SCRIPTS = Path(__file__).with_name("scripts")
 # The sandbox starts the last two by name, so no import leads to them.
 _ENTRIES = ("grader.publishing.autograder", "grader.sandbox.inside.server", "grader.sandbox.probe")
 _LIBRARIES = ("charset-normalizer", "landlock", "msgspec", "numpy", "psutil", "pyseccomp")
@@ -25,8 +25,8 @@ _LIBRARIES = ("charset-normalizer", "landlock", "msgspec", "numpy", "psutil", "p
 def autograder(suite: Suite, hidden: Visibility) -> bytes:
     return zipped(
         {
-            "setup.sh": render("setup.sh").encode(),
-            "run_autograder": render("run_autograder").encode(),
+            "setup.sh": (_SCRIPTS / "setup.sh").read_bytes(),
+            "run_autograder": (_SCRIPTS / "run_autograder").read_bytes(),
             "requirements.txt": "".join(f"{line}\n" for line in _requirements(suite)).encode(),
             "fault.json": msgspec.json.encode(FAULT),
             EXPORT: msgspec.msgpack.encode(Export(suite, hidden)),

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
+from grader.handout.archive import Files, is_sealed
 from grader.portable import show
 from grader.portable.cells import notebook_cells
-from grader.publishing.archive import Files, is_sealed
 from grader.records import codec
 from grader.records.suite import Suite
 

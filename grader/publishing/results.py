@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from grader.portable.selfcheck import evidence
+from grader.outputs.text import explanation
 from grader.records.results import Mark, Result
 from grader.records.suite import Question, Suite, add_up
 
@@ -53,15 +53,8 @@ def _public(question: Question, objection: str | None) -> dict[str, Any]:
 
 
 def _scored(mark: Mark) -> dict[str, Any]:
-    lines = [f"{mark.verdict.capitalize()}."]
-    if failure := mark.failure:
-        expected, returned = (s.text if s else "" for s in (failure.expected, failure.returned))
-        call = failure.full_call or failure.call
-        details = (failure.problem, failure.traceback, failure.printed, mark.hint)
-        lines.append(evidence(call, expected, returned, *details))
-    elif mark.hint:
-        lines.append(mark.hint)
-    test = _test(mark.question, mark.verdict == "correct", "\n\n".join(lines))
+    output = f"{mark.verdict.capitalize()}.\n\n{explanation(mark, whole_call=True)}".strip()
+    test = _test(mark.question, mark.verdict == "correct", output)
     return test | {"score": mark.score, "max_score": mark.points}
 
 

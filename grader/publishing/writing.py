@@ -8,7 +8,7 @@ import msgspec
 
 from grader.authoring.course import Assignment
 from grader.errors import UsageError
-from grader.publishing.archive import Files, is_sealed
+from grader.handout.archive import Files, is_sealed
 
 MANIFEST = ".handout.json"
 

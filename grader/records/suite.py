@@ -61,7 +61,7 @@ class Suite(Struct, frozen=True):
     memory_mb: int = 512
     setup_seconds: float = 5
     stub: str = ""
-    stub_cells: tuple[Cell, ...] = ()  # the stub's code, as its notebook has it
+    stub_cells: tuple[Cell, ...] = ()  # the code of the handout's notebook
     checks: str = ""  # the source of the assignment's checks.py
     data: dict[str, bytes] = {}
 

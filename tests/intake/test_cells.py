@@ -101,3 +101,8 @@ def test_any_file_gives_valid_text_or_a_reason(data, name):
     else:
         assert cells
         assert all(cell.source.encode() for cell in cells)
+
+
+def test_a_written_answer_that_still_holds_its_dots_is_not_an_attempt():
+    assert not is_attempt('why = """..."""')
+    assert is_attempt('why = """Because."""')

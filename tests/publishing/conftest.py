@@ -4,7 +4,7 @@ import pytest
 
 from grader.authoring.cache import load_suite
 from grader.grading.bench import Bench
-from grader.publishing.handout import release
+from grader.publishing.release import release
 from tests.publishing.student import KINDS
 
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from grader import portable
 from grader.errors import GraderError, UsageError
+from grader.handout.notebook import MAX_PACKED_DATA
 from grader.portable.cells import notebook_cells
 from grader.portable.program import Program
 from grader.publishing.gradescope import autograder
-from grader.publishing.handout import handout as handout_files
-from grader.publishing.handout import release
-from grader.publishing.notebook import MAX_PACKED_DATA
+from grader.publishing.release import handout as handout_files
+from grader.publishing.release import release
 from tests.publishing.student import KINDS, SOLUTION, fill_in
 from tests.support import TOY, edit, grades, notebook_json
 

@@ -10,10 +10,10 @@ from typing import Any
 import jupytext
 import nbformat
 
+from grader.handout.archive import Files, zipped
+from grader.handout.templating import render
 from grader.portable.cells import Cell
 from grader.portable.statements import statements
-from grader.publishing.archive import Files, zipped
-from grader.publishing.templating import render
 from grader.records.suite import Suite
 
 MAX_PACKED_DATA = 300_000  # bytes, zipped; with more, the cell would slow every editor down
@@ -30,7 +30,7 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
     values = {"suite": suite, "module": module, "has_room": has_room}
     set_up = _cells(render("set_up.py", packed=base64.b64encode(packed).decode(), **values))
     cells = _with_checks(_cells(suite.stub), suite)
-    after_title = int(cells[0].cell_type == "markdown")
+    after_title = sum(cell.cell_type == "markdown" for cell in cells[:1])
     cells[after_title:after_title] = set_up
     cells += _cells(render("hand_in.py", **values))
     for number, cell in enumerate(cells, start=1):
@@ -56,6 +56,6 @@ def _with_checks(cells: list[Any], suite: Suite) -> list[Any]:
     }
     result = []
     for index, cell in enumerate(cells):
-        names = [name for name in suite.names if last_defined_in[name] == index]
+        names = [name for name in suite.names if last_defined_in.get(name) == index]
         result += [cell, *_cells("".join(f'# %%\ngrader.check("{name}")\n' for name in names))]
     return result

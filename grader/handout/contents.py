@@ -11,29 +11,18 @@ import re
 from pathlib import Path
 
 from grader import portable
-from grader.authoring.course import Assignment
-from grader.errors import UsageError
-from grader.publishing.archive import Files, zipped
-from grader.publishing.leaks import refuse_leaks
-from grader.publishing.notebook import notebook
-from grader.publishing.public import public_question
-from grader.publishing.templating import render
-from grader.publishing.writing import MANIFEST, write_folder
+from grader.handout.archive import Files
+from grader.handout.notebook import notebook
+from grader.handout.public import public_question
+from grader.handout.templating import render
+from grader.portable.cells import Cell, notebook_cells
 from grader.records.suite import Suite
 from grader.scoring.key import keys
 
 
-def release(assignment: Assignment, suite: Suite, folder: Path) -> Path:
-    """Write the handout into the folder, and return the zip of it that lies there too."""
-    files = handout(assignment, suite)
-    archive = zipped({f"{suite.name}/{name}": content for name, content in files.items()})
-    write_folder(assignment, folder, {**files, f"{suite.name}.zip": archive})
-    return folder / f"{suite.name}.zip"
-
-
-def handout(assignment: Assignment, suite: Suite) -> Files:
-    module = re.sub(r"\W", "_", suite.name)
-    tests = _encoded(_tests(suite, module))
+def course_files(suite: Suite) -> Files:
+    """The stub, its instructions and its public tests."""
+    module = _module(suite)
     readme = "SUBMITTING.md" if "readme.md" in map(str.lower, suite.data) else "README.md"
     texts = {
         f"{suite.name}.py": suite.stub,
@@ -41,16 +30,22 @@ def handout(assignment: Assignment, suite: Suite) -> Files:
         f"test_{module}.py": render("pytest.py", module=module),
         "pytest.ini": render("pytest.ini", module=module),
     }
-    files = {**_encoded(texts), **tests}
-    if taken := suite.data.keys() & {*files, f"{suite.name}.zip", MANIFEST}:
-        raise UsageError(
-            f"The handout needs the name {min(taken)} for itself; "
-            f"rename that file in assignments/{suite.name}/."
-        )
-    files |= suite.data
-    refuse_leaks(assignment, suite, files)  # the rest is made of these and of the grader's code
-    library = _library()
-    return {**files, **library, f"{suite.name}.ipynb": notebook(suite, module, tests | library)}
+    return _encoded(texts | _tests(suite, module))
+
+
+def grader_files(suite: Suite) -> Files:
+    """The self-check's code, and the notebook, which carries that and the tests inside it."""
+    module, library = _module(suite), _library()
+    packed = _encoded(_tests(suite, module)) | library
+    return {**library, f"{suite.name}.ipynb": notebook(suite, module, packed)}
+
+
+def notebook_code(suite: Suite) -> tuple[Cell, ...]:
+    return tuple(notebook_cells(grader_files(suite)[f"{suite.name}.ipynb"]))
+
+
+def _module(suite: Suite) -> str:
+    return re.sub(r"\W", "_", suite.name)
 
 
 def _tests(suite: Suite, module: str) -> dict[str, str]:

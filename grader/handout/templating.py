@@ -1,11 +1,11 @@
-"""The text files of a handout and an autograder. None is a web page, so nothing is escaped."""
+"""The text files of a handout. None is a web page, so nothing is escaped."""
 
 import functools
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grader.publishing.source import source
+from grader.handout.source import source
 
 
 def render(template: str, **values: Any) -> str:
@@ -15,7 +15,7 @@ def render(template: str, **values: Any) -> str:
 @functools.cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("grader.publishing"),
+        loader=PackageLoader("grader.handout"),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

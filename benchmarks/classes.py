@@ -37,7 +37,7 @@ class Student(NamedTuple):
 
 
 def students(suite: Suite, count: int, *, released: bool = True) -> list[Student]:
-    """Each answer is the model solution's or one in plain loops. Every third student slips once.
+    """Half answer as the model solution does, and half in plain loops. Every third slips once.
 
     Without `released`, the same answers stand in the bare stub, with no set-up or check cells.
     """
@@ -58,7 +58,7 @@ def students(suite: Suite, count: int, *, released: bool = True) -> list[Student
         stub = jupytext.reads(grader_files(suite)[f"{suite.name}.ipynb"].decode(), "ipynb").cells
 
     def student(number: int) -> Student:
-        answers = {name: random.choice(styles)[name] for name in suite.names}
+        answers = dict(random.choice(styles))
         if is_wrong := number % 3 == 2:
             answers.update([random.choice(slips)])
         cells = [_cell("code", f"{support}\n# {number}")]

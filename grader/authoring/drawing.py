@@ -19,7 +19,7 @@ from grader.authoring.cache import Draw, Proposal, stamp
 from grader.authoring.course import Assignment
 from grader.authoring.mistakes import RubricError, describe, location
 from grader.authoring.questions import alternatives, build
-from grader.handout.contents import notebook_code
+from grader.handout.contents import with_notebook_cells
 from grader.records.suite import Question, Suite
 from grader.rubric import Draft, Settings
 
@@ -86,8 +86,7 @@ def _draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
         questions.append(msgspec.structs.replace(question, digest=_digest(question, suite)))
         proposals[question.name] = Proposal(values, draft.waivers)
     suite = msgspec.structs.replace(suite, questions=tuple(questions))
-    suite = msgspec.structs.replace(suite, stub_cells=notebook_code(suite))
-    return Draw(suite, tuple(problems), proposals)
+    return Draw(with_notebook_cells(suite), tuple(problems), proposals)
 
 
 def _run_rubric(assignment: Assignment) -> list[object]:

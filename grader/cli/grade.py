@@ -168,7 +168,7 @@ def similar(results: Path) -> None:
             student: "\n\n".join(cell.source for cell in book.work(record.work_hash).cells)
             for student, record in book.records().items()
         }
-        given = "\n\n".join(cell.source for cell in suite.stub_cells)
+        given = "\n\n".join((suite.stub, *suite.added_cells))
         page = results / "similarity.html"
         export(book, page, similarity_page(suite.title, given, sources).encode())
     say(f"Open {page}")

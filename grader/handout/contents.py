@@ -10,12 +10,14 @@ tests/.lib/selfcheck/        `grader.portable`, as it is; hidden, so intake neve
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader import portable
 from grader.handout.archive import Files
-from grader.handout.notebook import notebook
+from grader.handout.notebook import notebook, stub_code
 from grader.handout.public import public_question
 from grader.handout.templating import render
-from grader.portable.cells import Cell, notebook_cells
+from grader.portable.cells import notebook_cells
 from grader.records.suite import Suite
 from grader.scoring.key import keys
 
@@ -40,8 +42,12 @@ def grader_files(suite: Suite) -> Files:
     return {**library, f"{suite.name}.ipynb": notebook(suite, module, packed)}
 
 
-def notebook_code(suite: Suite) -> tuple[Cell, ...]:
-    return tuple(notebook_cells(grader_files(suite)[f"{suite.name}.ipynb"]))
+def with_notebook_cells(suite: Suite) -> Suite:
+    """The suite, knowing the cells that its notebook is handed out with."""
+    stub = stub_code(suite)
+    released = {cell.source for cell in notebook_cells(notebook(suite, _module(suite), {}))}
+    added = sorted(released.difference(cell.source for cell in stub))
+    return replace(suite, stub_cells=stub, added_cells=tuple(added))
 
 
 def _module(suite: Suite) -> str:

@@ -1,7 +1,7 @@
 """The stub as a notebook, with a set-up, a check after each question, and an export.
 
-Grading runs only the statements that answers depend on. The added cells bind no everyday name and
-touch nothing global (see `portable.slicing`), so they are never among those.
+The added cells bind no everyday name and touch nothing global (see `portable.slicing`). So no
+answer depends on them, and grading leaves out those that come back unchanged.
 """
 
 import base64
@@ -40,6 +40,11 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
     whole = library.v4.new_notebook(cells=cells, metadata=_METADATA)
     library.validate(whole)
     return f"{library.writes(whole)}\n".encode()
+
+
+def stub_code(suite: Suite) -> tuple[Cell, ...]:
+    code = (cell.source for cell in _cells(suite.stub) if cell.cell_type == "code")
+    return tuple(Cell(number, source) for number, source in enumerate(code, start=1))
 
 
 def _cells(script: str) -> list[Any]:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+_PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
+
 
 class Cell(NamedTuple):
     number: int | None  # counts all of a notebook's cells from 1; a script has None
@@ -36,7 +38,9 @@ def _text(source: object) -> str:
     pieces = source if isinstance(source, list) else [source]
     text = "".join([piece for piece in pieces if isinstance(piece, str)])
     # JSON can spell half a surrogate pair, which no later stage could encode.
-    return text.encode(errors="replace").decode().replace("\r\n", "\n")
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    # The files packed into a handout's set-up cell are most of its text, and none of the work.
+    return _PACKED_HANDOUT.sub('_unpack("")', text) if "_unpack(" in text else text
 
 
 def answered(cells: Sequence[Cell], names: Iterable[str]) -> set[str]:

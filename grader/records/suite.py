@@ -61,7 +61,8 @@ class Suite(Struct, frozen=True):
     memory_mb: int = 512
     setup_seconds: float = 5
     stub: str = ""
-    stub_cells: tuple[Cell, ...] = ()  # the code of the handout's notebook
+    stub_cells: tuple[Cell, ...] = ()  # the stub's code, cell by cell
+    added_cells: tuple[str, ...] = ()  # the set-up and checks that the handout's notebook adds
     checks: str = ""  # the source of the assignment's checks.py
     data: dict[str, bytes] = {}
 

@@ -14,6 +14,7 @@ import msgspec
 
 import grader
 from grader.errors import GraderError
+from grader.records import codec
 from grader.records.suite import Suite
 from grader.records.work import Work
 from grader.sandbox.inside.protocol import FORK, NO_STEP, NUMBER, REAP, Setup
@@ -111,7 +112,7 @@ class Sandbox:
         secrets = [Path(secret) for secret in policy.secrets]
         self._setup = Setup(
             libraries=libraries(),
-            preload=_COMMON + (("numpy",) if "numpy" in suite.packages else ()),
+            preload=_COMMON,
             stub=suite.stub_cells,
             scratch=str(self.scratch.folder),
             data=self.scratch.data,
@@ -123,7 +124,10 @@ class Sandbox:
             memory=suite.memory_mb << 20,
             file_size=MAX_FILE_SIZE,
         )
-        self._has_numpy = "numpy" in suite.packages
+        self._packages = suite.packages
+        self._sends_arrays = not all(
+            _is_plain(c.arguments) for q in suite.questions for c in q.cases
+        )
         self._heavy = tuple(package for package in suite.packages if package != "numpy")
         self._imports_heavy = re.compile(rf"(?:import|from) +(?:{'|'.join(self._heavy)})\b")
         self._servers: dict[tuple[str, ...], ForkServer] = {}
@@ -136,9 +140,9 @@ class Sandbox:
         source = "\n".join((*(cell.source for cell in work.cells), *helpers))
         extra: tuple[str, ...] = ()
         if any(package in source for package in self._heavy) and self._imports_heavy.search(source):
-            extra = tuple(part for name in self._heavy for part in _PARTS.get(name, (name,)))
-        elif self._has_numpy and "random" in source:
-            extra = ("numpy.random",)
+            extra = tuple(part for name in self._packages for part in _PARTS.get(name, (name,)))
+        elif self._sends_arrays or ("numpy" in self._packages and "numpy" in source):
+            extra = ("numpy.random",) if "random" in source else ("numpy",)
         if extra not in self._servers:
             setup = msgspec.structs.replace(self._setup, preload=self._setup.preload + extra)
             self._servers[extra] = ForkServer(setup)
@@ -151,3 +155,11 @@ class Sandbox:
     def close(self) -> None:
         self.stop_servers()
         self.scratch.close()
+
+
+def _is_plain(arguments: bytes) -> bool:
+    try:
+        codec.decode(arguments)
+    except codec.Malformed:
+        return False
+    return True

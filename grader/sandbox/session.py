@@ -50,7 +50,8 @@ class Batch(NamedTuple):
 class Session:
     def __init__(self, sandbox: Sandbox, work: Work, suite: Suite) -> None:
         self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
-        self._work, self._setup_seconds = work, suite.setup_seconds
+        self._cells = tuple(cell for cell in work.cells if cell.source not in suite.added_cells)
+        self._beside, self._setup_seconds = work.beside, suite.setup_seconds
         self._all_names = self._names = suite.names
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)
@@ -70,7 +71,7 @@ class Session:
         self._names, self._knows_hidden_cases = tuple(names), False
         while True:
             self._process = process = Process(self._server, self._scratch, self._allowance)
-            load = Load(self._work.cells, self._work.beside, self._names, self._stopped)
+            load = Load(self._cells, self._beside, self._names, self._stopped)
             process.send(msgspec.msgpack.encode(load))
             started = time.monotonic()
             try:

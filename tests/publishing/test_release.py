@@ -59,7 +59,7 @@ def test_grading_runs_none_of_the_cells_that_were_added(handout, kinds_suite):
     fill_in(handout / "kinds.ipynb", f"import os, io, itertools\n{SOLUTION}")
     program = Program(notebook_cells((handout / "kinds.ipynb").read_bytes()), kinds_suite.names)
     assert program.run().notes == ()
-    assert not {"HANDOUT", "_handout", "otter", "grader", "NOTEBOOK"} & program.namespace.keys()
+    assert not {"_unpack", "otter", "grader", "NOTEBOOK"} & program.namespace.keys()
 
 
 def test_large_data_stays_out_of_the_notebook(kinds_suite):

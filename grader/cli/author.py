@@ -42,7 +42,7 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
 
     from grader.authoring.course import Course
     from grader.errors import UsageError
-    from grader.grading.workers import cores
+    from grader.grading.executors import cores
     from grader.verifying.proof import prove
 
     course = Course.find(course_folder)

@@ -79,9 +79,10 @@ def _grade(
 ) -> int:
     from grader.authoring.cache import cache_folder, load_suite
     from grader.cli.summary import print_feedback, print_summary
+    from grader.grading.executors import cores
     from grader.grading.gradebook import open_gradebook
     from grader.grading.run import Run
-    from grader.grading.workers import Job, cores
+    from grader.grading.workers import Job
     from grader.intake.download import find_submissions
     from grader.outputs import folder
     from grader.sandbox.policy import Policy

@@ -1,19 +1,18 @@
 """Spreading submissions over cores or a cluster. Only the executor differs between the two."""
 
-import contextlib
 import functools
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent import futures
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
+from msgspec import Struct, msgpack
 
 from grader.authoring.course import SHIPPED, Course
 from grader.grading.bench import Bench
-from grader.grading.processes import ProcessPool
+from grader.grading.executors import cluster, local
 from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Work
@@ -36,13 +35,9 @@ class Outcome(NamedTuple):
     confinement: str
 
 
-class Job(msgspec.Struct, frozen=True):
+class Job(Struct, frozen=True):
     suite: Suite
     policy: Policy
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def grade_all(
@@ -53,36 +48,41 @@ def grade_all(
     if (first := next(tasks, None)) is None:
         return
     tasks = itertools.chain([first], tasks)
-    encoded = msgspec.msgpack.encode(job)
     token = os.urandom(16)  # a cluster may serve several runs at once
-    with _executor(min(jobs, at_most), scheduler, token) as (executor, width):
+    clean_up = functools.partial(_close_benches, token)
+    with (
+        cluster(scheduler, clean_up)
+        if scheduler
+        else local(min(jobs, at_most), clean_up) as workers
+    ):
+        shared = workers.share(msgpack.encode(job))
         running: set[futures.Future[bytes]] = set()
         while True:
-            # Chunks shrink toward the end, so that no worker is left with a long tail.
-            size = max(1, min(MAX_CHUNK, at_most // (4 * width)))
-            if chunk := list(itertools.islice(tasks, size)):
+            width = workers.size()
+            while len(running) < 2 * width and not any(future.done() for future in running):
+                # Chunks shrink toward the end, so that no worker is left with a long tail.
+                size = max(1, min(MAX_CHUNK, at_most // (4 * width)))
+                if not (chunk := list(itertools.islice(tasks, size))):
+                    break
                 at_most -= len(chunk)
                 running.add(
-                    executor.submit(grade_chunk, token, encoded, msgspec.msgpack.encode(chunk))
+                    workers.executor.submit(grade_chunk, token, shared, msgpack.encode(chunk))
                 )
-            elif not running:
+            if not running:
                 return
-            is_saturated = not chunk or len(running) >= 2 * width
-            done, running = futures.wait(
-                running, None if is_saturated else 0, futures.FIRST_COMPLETED
-            )
+            done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
             for future in done:
-                yield msgspec.msgpack.decode(future.result(), type=list[Outcome])
+                yield msgpack.decode(future.result(), type=list[Outcome])
 
 
 def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
     """What every worker runs, here or elsewhere. It needs nothing but its arguments."""
     bench = _bench(token, job)
     confinement = str(bench.sandbox.confinement)
-    return msgspec.msgpack.encode(
+    return msgpack.encode(
         [
             Outcome(task.student, bench.grade(task.work, task.questions), confinement)
-            for task in msgspec.msgpack.decode(tasks, type=list[Task])
+            for task in msgpack.decode(tasks, type=list[Task])
         ]
     )
 
@@ -90,42 +90,14 @@ def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
 def _bench(token: bytes, encoded: bytes) -> Bench:
     owner = token, threading.get_ident()
     if owner not in _benches:
-        job = msgspec.msgpack.decode(encoded, type=Job)
+        job = msgpack.decode(encoded, type=Job)
         # On another machine, the shipped course may be installed somewhere else.
         secrets = dict.fromkeys((*job.policy.secrets, *map(str, Course(SHIPPED).secrets)))
         _benches[owner] = Bench(job.suite, Policy(tuple(secrets), job.policy.required))
     return _benches[owner]
 
 
-def _close_benches(token: bytes | None = None) -> None:
+def _close_benches(token: bytes) -> None:
     for owner in list(_benches):
-        if token in (None, owner[0]):
+        if owner[0] == token:
             _benches.pop(owner).close()
-
-
-@contextlib.contextmanager
-def _executor(
-    jobs: int, scheduler: str | None, token: bytes
-) -> Iterator[tuple[futures.Executor, int]]:
-    if scheduler:
-        from grader.grading.cluster import cluster
-
-        with cluster(scheduler, functools.partial(_close_benches, token)) as connected:
-            yield connected
-    elif jobs == 1:
-        try:
-            yield _InThisProcess(), 1
-        finally:
-            _close_benches()
-    else:
-        with ProcessPool(jobs, _close_benches) as pool:
-            yield pool, jobs
-
-
-class _InThisProcess(futures.Executor):
-    def submit(
-        self, function: Callable[..., Any], /, *args: Any, **kwargs: Any
-    ) -> futures.Future[Any]:
-        future: futures.Future[Any] = futures.Future()
-        future.set_result(function(*args, **kwargs))
-        return future

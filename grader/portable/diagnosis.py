@@ -89,7 +89,9 @@ def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
     if stage == "keys":
         return _diagnose_keys(subject, expected, returned)
     if stage == "value":
-        return _diagnose_value(subject, expected, returned)
+        # Feedback shows both values whole, so only a part of them needs pointing out.
+        problem = f"{subject} is {short(returned)}, not {short(expected)}." if path else ""
+        return _diagnose_value(problem, returned)
     problem = f"{subject} is {_kind(returned)}, where {_kind(expected)} was expected."
     if type(returned) is str and type(expected) in NUMBERS:
         hint = "Return the number itself, without `str` or formatting."
@@ -146,8 +148,7 @@ def _diagnose_keys(subject: str, expected: Any, returned: Any) -> Diagnosis:
     )
 
 
-def _diagnose_value(subject: str, expected: Any, returned: Any) -> Diagnosis:
-    problem = f"{subject} is {short(returned)}, not {short(expected)}."
+def _diagnose_value(problem: str, returned: Any) -> Diagnosis:
     if returned != returned:
         return Diagnosis("NaN", problem, "NaN comes from 0/0, 0 × log 0 or the log of a negative.")
     if returned in (float("inf"), float("-inf")):

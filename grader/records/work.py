@@ -29,6 +29,7 @@ class Student(Struct, frozen=True, omit_defaults=True):
     late: bool | None = None  # the LMS's own verdict, where it gives one
     group: str | None = None  # the LMS's id of the group
     members: tuple[Member, ...] = ()
+    attempt: int = 0  # higher for a later one, where the download numbers them but has no time
     entry: str = ""  # the name of their file or folder in the download
 
 

@@ -81,8 +81,6 @@ def incorrect(
     elif difference := key.difference(index, seen.value):
         diagnosis = _diagnose(key, values, assessment, answer, difference, seen)
         verdict, failure = _verdict(seen.value, diagnosis), _with_observation(failure, seen)
-        if difference.stage == "value" and not difference.path:  # the two values say it all
-            diagnosis = diagnosis._replace(problem="")
         if difference.stage == "unjudged":
             flag = f"the check could not judge the answer ({difference.expected})"
     else:

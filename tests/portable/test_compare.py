@@ -118,7 +118,7 @@ def test_every_value_equals_itself_once_written_out_and_pasted(value):
 @given(plain_values, plain_values)
 def test_any_two_values_can_be_compared_and_the_difference_told(expected, returned):
     if difference := compare(expected, returned, Tolerance()):
-        assert diagnose_call(difference, Observation(returned)).problem
+        assert diagnose_call(difference, Observation(returned)).hint
     assert len(show.short(returned)) <= 2 * show.SHORT + 1
 
 

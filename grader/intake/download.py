@@ -9,16 +9,18 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake import gradescope, limits, lms, roster
-from grader.intake.entries import Entry, OnDisk
+from grader.intake.entries import Entry, OnDisk, as_text
 from grader.intake.filenames import is_hidden, is_litter, is_paperwork, personal_part, stem
-from grader.intake.layout import survey, unwrap
+from grader.intake.layout import is_download, survey, unwrap
 from grader.intake.limits import Unreadable
 from grader.intake.lms import Label
+from grader.intake.own_folders import is_the_graders
 from grader.intake.roster import Claim
 from grader.intake.submission import Submission
 from grader.records.work import Student
 
 _MOST_LEVELS = 3  # of classes within classes, as in a folder of downloads
+_MOST_PROBED = 50  # among more folders than this, a download is flagged instead of looked for
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,10 @@ def find_submissions(
     entries = _entries(paths, frozenset(os.path.realpath(folder) for folder in ignore))
     with ExitStack() as zips:
         search = _Search(assignment, zips)
-        search.arguments(entries)
+        if len(entries) == 1:
+            search.alone(entries[0], _typed_folders(paths[0]) if len(set(paths)) == 1 else [])
+        else:
+            search.arguments(entries)
         if not search.claims:
             cause = f" ({search.unattributed[0]})" if search.unattributed else ""
             raise UsageError(
@@ -70,6 +75,13 @@ def _entries(paths: Sequence[Path], ignored: frozenset[str]) -> list[Entry]:
     return list(entries.values())
 
 
+def _typed_folders(path: Path) -> list[str]:
+    """The names of the folders above it, as far up as the path was typed."""
+    typed = len(Path(os.path.normpath(path)).parent.parts)
+    above = Path(os.path.normpath(path.absolute())).parent.parts[1:]
+    return [as_text(name) for name in above[-typed:]] if typed else []
+
+
 class _Search:
     """Collects a claim for each file or folder that has an owner."""
 
@@ -81,6 +93,7 @@ class _Search:
         self._seen: set[str] = set()
 
     def arguments(self, entries: Sequence[Entry]) -> None:
+        entries = self._not_ours(entries)
         by_folder = defaultdict(list)
         for entry in entries:
             by_folder[entry.parent].append(entry)
@@ -88,43 +101,87 @@ class _Search:
 
         # Several paths are students, as in class/*, unless half of them are plainly classes.
         containers = [entry for entry in plain if entry.is_container]
-        classes = {
-            entry.place for entry in containers if len(entries) > 1 and self._is_class(entry)
-        }
+        classes = {entry.place for entry in containers if self._is_class(entry)}
         expect_class = 2 * len(classes) >= len(entries)
         for entry in containers:
-            if len(entries) == 1:
-                self._only_argument(entry)
-            elif entry.place in classes or (expect_class and self._is_class(entry, expected=True)):
+            if entry.place in classes or (expect_class and self._is_class(entry, expected=True)):
                 self._class(entry, level=1)
+            elif not self._is_signed(stem(entry)):
+                self._nobodys(entry, level=1)
             else:
                 self._claim(entry, stem(entry))
         self._loose([entry for entry in plain if not entry.is_container], containers)
 
-    def _only_argument(self, container: Entry) -> None:
-        layout, owner = survey(container, self._assignment, expect_class=True)
-        if layout == "student":
-            self._claim(container, owner)
-        else:
-            self._class(container, level=1)
+    def alone(self, entry: Entry, folders: Sequence[str]) -> None:
+        """The only path given. Work under nobody's name is called after the `folders` above it."""
+        if not self._unlabelled([entry]):
+            return
+        owner = stem(entry)
+        if entry.is_container:
+            layout, owner = survey(entry, self._assignment, expect_class=True)
+            if layout != "student":
+                self._class(entry, level=1)
+                return
+        elif is_paperwork(entry):
+            self._loose([entry], [])
+            return
+        if folders and not self._is_signed(owner):
+            signed = [index for index, name in enumerate(folders) if self._is_signed(name)]
+            owner = "/".join(folders[max(signed, default=-1) :])
+        self._claim(entry, owner)
 
     def _class(self, container: Entry, level: int) -> None:
         _, entries, beside = unwrap(container, self._zips, limits.DOWNLOAD_INDEX_BYTES)
         self._loose(self._visible(beside), [])
-        visible = self._visible(entries)
+        self._students(entries, level)
+
+    def _students(self, entries: Sequence[Entry], level: int) -> None:
+        visible = self._not_ours(self._visible(entries))
         plain = self._unlabelled(visible)
+        in_download = len(plain) < len(visible)
         containers = [entry for entry in plain if entry.is_container]
-        # One student's odd folder must not become a class. A class within a class is either one
-        # of several, with no student beside them, or has a name such as "late".
-        only_containers = len(containers) == sum(not is_paperwork(entry) for entry in visible)
-        all_classes = only_containers and all(map(self._is_class, containers))
+        # One student's odd folder must not become a class. A class within a class has no student
+        # beside it, or is a download, or has a name that is nobody's, such as "late".
+        signed = (e for e in plain if self._is_signed(stem(e)) and not is_paperwork(e))
+        all_classes = not in_download and all(e.is_container and self._is_class(e) for e in signed)
+        may_hold_downloads = not in_download and len(containers) <= _MOST_PROBED
         for entry in containers:
-            unsigned = not personal_part(stem(entry), self._assignment)
-            if level < _MOST_LEVELS and (all_classes or (unsigned and self._is_class(entry))):
+            if level >= _MOST_LEVELS:
+                self._claim(entry, stem(entry))
+            elif not self._is_signed(stem(entry)):
+                self._nobodys(entry, level + 1)
+            elif all_classes:
                 self._class(entry, level + 1)
+            elif may_hold_downloads and is_download(entry):
+                first = len(self.claims)
+                self._class(entry, level + 1)
+                guessed = [claim._replace(guessed_in=entry.name) for claim in self.claims[first:]]
+                self.claims[first:] = guessed
             else:
                 self._claim(entry, stem(entry))
         self._loose([entry for entry in plain if not entry.is_container], containers)
+
+    def _nobodys(self, container: Entry, level: int) -> None:
+        """A folder such as "late" is a student only if no name inside it says whose it is."""
+        layout, owner = survey(container, self._assignment, expect_class=True)
+        if self._is_signed(owner):  # it wraps a folder that has a name
+            self._students(container.children(self._zips, limits.DOWNLOAD_INDEX_BYTES), level)
+        elif layout == "class":
+            self._class(container, level)
+        else:
+            self._claim(container, stem(container))
+
+    def _is_signed(self, name: str) -> bool:
+        return bool(personal_part(name, self._assignment))
+
+    def _not_ours(self, entries: Sequence[Entry]) -> list[Entry]:
+        others = []
+        for entry in entries:
+            if is_the_graders(entry, self._assignment):
+                self._leave(entry, "holds only the grader's own results or handouts")
+            else:
+                others.append(entry)
+        return others
 
     def _is_class(self, container: Entry, *, expected: bool = False) -> bool:
         return survey(container, self._assignment, expect_class=expected)[0] == "class"

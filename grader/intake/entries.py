@@ -76,8 +76,7 @@ class OnDisk(Entry):
     @classmethod
     def at(cls, path: str, ignored: frozenset[str]) -> "OnDisk":
         status = os.lstat(path)
-        # A name on disk need not be valid text; escaping keeps two such names apart.
-        parent, _, name = os.fsencode(path).decode(errors="backslashreplace").rpartition("/")
+        parent, _, name = as_text(path).rpartition("/")
         return cls(name, parent, _kind(status.st_mode), status.st_size, path, ignored)
 
     def _bytes(self) -> bytes:
@@ -139,6 +138,11 @@ class _ZipStream(io.BufferedReader):
         if size and self.longest_read and size > self.longest_read:
             raise Unreadable("holds too many files")
         return super().read(size)
+
+
+def as_text(path: str) -> str:
+    """A name on disk need not be valid text; escaping keeps two such names apart."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _members(stream: _ZipStream, place: str, index_bytes: int) -> list[Entry]:

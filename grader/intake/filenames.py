@@ -11,6 +11,7 @@ _DOCUMENT = re.compile(
     r"\.(?:pdf|html?|docx?|odt|rtf|pages|md|tex|png|jpe?g|pyc|zip|rar|7z|tgz|tar(?:\.\w+)?)\Z",
     re.IGNORECASE,
 )
+_BY_PRODUCTS = (".png", ".jpg", ".jpeg", ".pyc", ".md", ".tex")
 _PAPERWORK = re.compile(
     r"(?:readme|license|requirements)(?:\.md|\.txt)?|index\.html"
     r"|.*\.(?:csv|tsv|xlsx?|json|ya?ml|toml|log|sqlite)",
@@ -35,6 +36,11 @@ def is_code(name: str) -> bool:
 
 def is_data(name: str) -> bool:
     return bool(_DATA.search(name)) and not is_code(name)
+
+
+def is_document(name: str) -> bool:
+    """Whether it is what some hand in instead of code. A picture is more likely a plot."""
+    return bool(_DOCUMENT.search(name)) and not name.lower().endswith(_BY_PRODUCTS)
 
 
 def is_paperwork(entry: Entry) -> bool:

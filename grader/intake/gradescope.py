@@ -39,7 +39,7 @@ def _label(folder: str, record: Any) -> Label:
         number = folder.removeprefix("submission_")
         names = ", ".join(member.name for member in members)
         group = Student(
-            f"group-{number}", "gradescope", names, "", time, None, number, members, folder
+            f"group-{number}", "gradescope", names, "", time, None, number, members, entry=folder
         )
         return Label(group, owner)
     person = members[0] if members else Member()

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from grader.intake import gradescope, limits, lms
 from grader.intake.entries import Entry
-from grader.intake.filenames import is_code, is_hidden, is_paperwork, personal_part, stem
+from grader.intake.filenames import is_code, is_data, is_hidden, is_paperwork, personal_part, stem
 from grader.intake.limits import TooMuch, Unreadable
 from grader.intake.submission import File, Reader
 from grader.portable.cells import Cell, answered, functions
@@ -58,6 +58,17 @@ def survey(container: Entry, assignment: str, *, expect_class: bool) -> tuple[La
         return _layout(entries, assignment, expect_class), owner
 
 
+def is_download(container: Entry) -> bool:
+    """Whether an LMS named the work in it, whatever it is called itself."""
+    with ExitStack() as zips, suppress(Unreadable):
+        entries = unwrap(container, zips, limits.DOWNLOAD_INDEX_BYTES).entries
+        # A student's own data may be numbered as Canvas numbers files.
+        return _is_from_an_lms(
+            [e for e in entries if not is_data(e.name) or e.name == gradescope.METADATA]
+        )
+    return False
+
+
 def _layout(entries: Sequence[Entry], assignment: str, expect_class: bool) -> Layout:
     if any(entry.name in _OTTER_FILES for entry in entries):
         return "student"
@@ -74,7 +85,8 @@ def _layout(entries: Sequence[Entry], assignment: str, expect_class: bool) -> La
         return "class"
 
     # Two files under different people's names that define the same function are classmates'.
-    seen = _attempted(_code(unsigned)) if expect_class and by_author else set()
+    unsigned_code = _code(unsigned) if expect_class else []
+    seen = _attempted(unsigned_code) if by_author else set()
     defined_in = functions if expect_class else _attempted
     if len(by_author) + bool(seen) > 1:
         for files in by_author.values():
@@ -82,6 +94,15 @@ def _layout(entries: Sequence[Entry], assignment: str, expect_class: bool) -> La
             if defined & seen:
                 return "class"
             seen |= defined
+    # Whatever lies beside a class, such as the stub, does not make it one student's.
+    asked = functions(unsigned_code) - {"main"}
+    for inner in _work(entries) if expect_class else ():
+        is_class = (
+            inner.is_container and survey(inner, assignment, expect_class=False)[0] == "class"
+        )
+        # A student's tests/ looks like a class too, but does not define what the stub does.
+        if is_class and (is_download(inner) or functions(_code([inner])) & asked):
+            return "class"
     return "student"
 
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from grader.intake import beside, limits
 from grader.intake.filenames import is_code, original
 from grader.intake.limits import TooMuch
+from grader.intake.strangers import signed_by_others
 from grader.intake.submission import File, Reader, Submission
 from grader.portable.cells import Cell, answered
-from grader.records.work import Work
+from grader.records.work import Student, Work
 
 Code = Mapping[str, tuple[Cell, ...]]  # by path
 
@@ -21,16 +22,24 @@ _FROM_IMPORT = re.compile(r"^from (\w+) import\b", re.MULTILINE)
 
 def read_work(submission: Submission, assignment: str, names: Sequence[str]) -> Work:
     """The code that answers most of the questions in `names`, or the reason why there is none."""
+    flags = submission.flags
     with ExitStack() as zips:
         reader = Reader(zips)
         try:
             files = _distinct([file for top in submission.files for file in reader.walk(top)])
-            work, used = _choose(files, reader, assignment, names)
+            code: Code = {
+                file.path: cells
+                for file in files
+                if is_code(file.path) and (cells := reader.code(file))
+            }
+            work, used = _choose(files, code, reader, assignment, names)
+            apart = [file for file in files if file.path == work.file or file.path not in used]
+            flags += _doubts(submission.student, apart, code, assignment, names)
             paths = {*(file.path for file in files), *reader.skipped, *reader.problems} - used
         except TooMuch as reason:
             work = Work(unreadable=f"The submission is too large: {reason}.")
             paths = {file.path or file.entry.name for file in submission.files}
-    flags = (*submission.flags, *work.flags)
+    flags += work.flags
     if work.unreadable and submission.superseded:
         flags += ("The latest attempt cannot be read, and an earlier one was not graded.",)
     return replace(work, unused=(*sorted(paths), *submission.superseded), flags=flags)
@@ -45,13 +54,24 @@ def _distinct(files: Sequence[File]) -> list[File]:
     ]
 
 
+def _doubts(
+    student: Student, files: Sequence[File], code: Code, assignment: str, names: Sequence[str]
+) -> tuple[str, ...]:
+    # Only a download's unlabelled entry is a guess.
+    if student.origin != "files" or not student.entry or len(files) < 2:
+        return ()
+    if not (others := signed_by_others(student.id, files, code, assignment, names)):
+        return ()
+    return (
+        f"{student.entry} was graded as one student, but other people's names may be on "
+        f"{_some(others)}; if so, name the folder that holds them, or each one's work.",
+    )
+
+
 def _choose(
-    files: Sequence[File], reader: Reader, assignment: str, names: Sequence[str]
+    files: Sequence[File], code: Code, reader: Reader, assignment: str, names: Sequence[str]
 ) -> tuple[Work, set[str]]:
     """The work, and the paths of the files that went into it."""
-    code: Code = {
-        file.path: cells for file in files if is_code(file.path) if (cells := reader.code(file))
-    }
     # An empty file hides no answer, as with __init__.py.
     broken = {path: why for path, why in reader.problems.items() if why != "is empty"}
     if len(files) == len(code) == 1 and not broken:  # nearly everyone

@@ -16,6 +16,7 @@ from grader.intake.submission import File, Submission
 class Claim(NamedTuple):
     label: Label
     entry: Entry
+    guessed_in: str = ""  # the folder or zip taken for a download, though it could be a student's
 
 
 def submissions(claims: Iterable[Claim], assignment: str) -> tuple[Submission, ...]:
@@ -34,13 +35,13 @@ def _latest(claims: Sequence[Claim]) -> Submission:
         by_attempt[claim.entry.parent, student.time, student.late].append(claim)
     *earlier, latest = sorted(by_attempt.values(), key=_recency)
 
-    files = tuple(File(label.file, entry) for label, entry in latest)
-    student = latest[0].label.student
+    files = tuple(File(claim.label.file, claim.entry) for claim in latest)
+    student = replace(latest[0].label.student, attempt=_recency(latest)[1])
     if student.origin == "files" and len(files) == 1 and files[0].entry.is_container:
         files = (File("", files[0].entry),)
     # The same name twice is one upload, which two downloads both hold.
-    superseded = {entry.name for attempt in earlier for _, entry in attempt}
-    superseded -= {entry.name for _, entry in latest}
+    superseded = {claim.entry.name for attempt in earlier for claim in attempt}
+    superseded -= {claim.entry.name for claim in latest}
     flags: tuple[str, ...] = ()
     if earlier and _recency(earlier[-1]) == _recency(latest) == (0, 0):
         download = latest[0].entry.parent.rpartition("/")[2]
@@ -48,15 +49,18 @@ def _latest(claims: Sequence[Claim]) -> Submission:
         superseded = {
             f"{entry.parent.rpartition('/')[2]}/{entry.name}"
             for attempt in earlier
-            for _, entry in attempt
+            for _, entry, _ in attempt
         }
+    source = latest[0].guessed_in
+    if source and superseded and any(attempt[0].guessed_in != source for attempt in earlier):
+        flags += (f"Work in {source} replaced an earlier attempt; check that it is a download.",)
     return Submission(student, files, tuple(sorted(superseded)), flags)
 
 
 def _recency(attempt: Sequence[Claim]) -> tuple[float, int]:
     time = attempt[0].label.student.time
     seconds = time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp() if time else 0
-    return seconds, max(label.serial for label, _ in attempt)
+    return seconds, max(claim.label.serial for claim in attempt)
 
 
 def _with_unique_ids(found: Sequence[Submission], assignment: str) -> list[Submission]:

@@ -1,6 +1,9 @@
+import hashlib
+import json
 import os
 import random
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,13 +14,16 @@ from tests.support import needs
 HELPED = {"coin.py": "import stats\n" + DONE, "stats.py": "def mean(x):\n    return x\n"}
 WITH_STUB = {"starter.py": STUB, "answers.py": DONE}
 
+CANVAS = {"alpha_101_9001_coin.py": DONE, "beta_102_9002_coin.pdf": PDF}
+PAIR = {"alice.py": DONE, "bob.py": DONE}
+
 
 def under(folder, tree):
     return {f"{folder}/{name}": content for name, content in tree.items()}
 
 
 LAYOUTS = {
-    "one file": ({"hw.ipynb": notebook(DONE)}, "hw.ipynb", "hw"),
+    "one file": ({"ann/hw.ipynb": notebook(DONE)}, "ann/hw.ipynb", "ann"),
     "one PDF": ({"alice.pdf": PDF}, "alice.pdf", "alice"),
     "loose files": ({"c/alice.py": DONE, "c/bob.pdf": PDF, "c/eve.py": ""}, "c", "alice bob eve"),
     "one loose file": ({"c/alice.py": DONE}, "c", "alice"),
@@ -34,6 +40,14 @@ LAYOUTS = {
     "a student with the stub": ({"alice/coin.py": STUB, "alice/mine.py": DONE}, "alice", "alice"),
     "a student's clone": (
         {"alice/src/coin.py": DONE, "alice/tests/test_it.py": "x = 1", "alice/.git/HEAD": ""},
+        "alice",
+        "alice",
+    ),
+    "a student with otter's tests": (
+        {
+            "alice/coin.py": DONE,
+            **{f"alice/tests/q{n}.py": "def test():\n    assert 1" for n in (1, 2)},
+        },
         "alice",
         "alice",
     ),
@@ -66,6 +80,36 @@ LAYOUTS = {
         "c",
         "alice bob eve",
     ),
+    "the stub beside a download": (
+        {"c/coin.py": STUB, **under("c/submissions", CANVAS)},
+        "c",
+        "101 102 coin",
+    ),
+    "the stub beside a class": (
+        {"c/coin.py": STUB, **under("c/submissions", PAIR)},
+        "c",
+        "alice bob coin",
+    ),
+    "the stub beside a section": (
+        {"c/coin.py": STUB, **under("c/monday", PAIR)},
+        "c",
+        "alice bob coin",
+    ),
+    "a download beside a student": (
+        {"c/eve.py": DONE, **under("c/dl", CANVAS)},
+        "c",
+        "101 102 eve",
+    ),
+    "a student's zip in a download": (
+        {**under("c", CANVAS), "c/eve.zip": {"alpha_101_9999_coin.py": HALF}},
+        "c",
+        "101 102 eve",
+    ),
+    "numbered data in a class": (
+        {"c/a/coin.py": DONE, "c/b.py": DONE, **{f"c/a/run_100_{n}_x.txt": "" for n in (1, 2)}},
+        "c",
+        "a b",
+    ),
     "a zip that imitates a class": (
         {"c/alice.py": DONE, "c/eve.zip": {"alice.py": HALF, "bob.py": HALF}},
         "c",
@@ -93,6 +137,98 @@ def test_each_student_gets_one_row(tmp_path, tree, arguments, ids):
     write(tmp_path, tree)
     students, _, _ = intake(*(tmp_path / argument for argument in arguments.split()))
     assert list(students) == ids.split()
+
+
+LATE = {
+    "one student": ({"carol.py": DONE}, "carol"),
+    "one folder": ({"carol/answers.py": DONE, "carol/stats.py": "x = 1"}, "carol"),
+    "a stub": ({"carol.py": DONE, "dan.py": STUB}, "carol dan"),
+    "a PDF": ({"carol.py": DONE, "dan.pdf": PDF}, "carol dan"),
+    "folders": ({"carol/coin.py": DONE, "dan/coin.pdf": PDF}, "carol dan"),
+    "no name": ({"coin.py": DONE}, "late"),
+}
+
+
+@pytest.mark.parametrize(("tree", "ids"), LATE.values(), ids=LATE)
+def test_a_folder_under_nobodys_name_gives_way_to_the_names_in_it(tmp_path, tree, ids):
+    write(tmp_path, {**PAIR, **under("late", tree)})
+    for paths in ([tmp_path], list(tmp_path.iterdir())):
+        assert list(intake(*paths)[0]) == ["alice", "bob", *ids.split()]
+
+
+@pytest.mark.parametrize(
+    ("folder", "tree"),
+    [
+        ("monday", {"carol.py": DONE, "dan.py": STUB}),
+        ("monday", {"carol.py": DONE, "dan.pdf": PDF}),
+        ("monday", {"carol/coin.py": DONE, "dan/coin.pdf": PDF}),
+        ("late", {"coin.py": DONE, "dan.pdf": PDF}),
+    ],
+)
+def test_a_row_that_may_hide_a_student_names_their_file(tmp_path, folder, tree):
+    _, works, _ = intake(write(tmp_path, {**PAIR, **under(folder, tree)}))
+    [flag] = works[folder].flags
+    assert max(tree) in flag
+
+
+@pytest.mark.parametrize(
+    "tree", [HELPED, WITH_STUB, {"eve_coin.py": DONE, "estimates.pdf": PDF, "plot.png": ""}]
+)
+def test_an_ordinary_folder_is_not_flagged(tmp_path, tree):
+    assert intake(write(tmp_path, {**PAIR, **under("eve", tree)}))[1]["eve"].flags == ()
+
+
+def test_a_download_among_very_many_folders_is_flagged(tmp_path):
+    tree = {f"s{number}/coin.py": DONE for number in range(60)}
+    _, works, _ = intake(write(tmp_path, {**tree, **under("dl", CANVAS)}))
+    [flag] = works["dl"].flags
+    assert all(name in flag for name in CANVAS)
+
+
+def test_a_guessed_download_that_replaces_an_attempt_is_flagged(tmp_path):
+    tree = {**under("dl", CANVAS), "dan.py": DONE, "eve.zip": {"alpha_101_9999_coin.py": HALF}}
+    _, works, _ = intake(write(tmp_path, tree))
+    assert "eve.zip" in works["101"].flags[0]
+    assert works["102"].flags == ()
+
+
+def test_results_and_handouts_are_nobodys_unless_they_hold_work(tmp_path):
+    manifest = json.dumps({"digests": {"coin.py": hashlib.sha256(STUB.encode()).hexdigest()}})
+    handout = {".handout.json": manifest, "coin.py": STUB}
+    results = {"gradebook.sqlite": "", "report.html": "", "feedback/alice.html": ""}
+    tree = {
+        **under("results/coin", results),
+        **under("handout", handout),
+        **under("alice", {**results, "src/coin.py": DONE}),
+        **under("bob", handout),
+        **under("coin", {**handout, "coin.py": DONE}),
+    }
+    for paths in ([write(tmp_path, tree)], list(tmp_path.iterdir())):
+        students, _, unattributed = intake(*paths)
+        assert list(students) == ["alice", "bob", "coin"]
+        assert [reason.split()[0] for reason in unattributed] == ["handout", "results"]
+
+
+@pytest.mark.parametrize(
+    ("path", "id"),
+    [
+        ("mail/ann/coin.py", "ann"),
+        ("mail/ann/coin.zip", "ann"),
+        ("ann/hw1/coin.py", "ann/hw1"),
+        ("late/coin.py", "late"),
+        ("mail/ben.py", "ben"),
+        ("coin.py", "coin"),
+    ],
+)
+def test_a_lone_file_under_nobodys_name_is_called_after_its_folder(tmp_path, monkeypatch, path, id):
+    monkeypatch.chdir(write(tmp_path, {path: HELPED if path.endswith(".zip") else DONE}))
+    assert list(intake(Path(path))[0]) == [id]
+
+
+def test_an_attempt_has_the_highest_serial_number_of_its_files(tmp_path):
+    tree = {**CANVAS, "alpha_101_9007_stats.py": "x = 1", "eve.py": DONE}
+    students, _, _ = intake(write(tmp_path, tree))
+    assert [student.attempt for student in students.values()] == [9007, 9002, 0]
 
 
 def test_a_class_reads_the_same_as_a_folder_a_glob_or_a_zip(tmp_path):

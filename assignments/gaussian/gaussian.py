@@ -78,7 +78,7 @@ def variance_ml(x: np.ndarray) -> float:
 
     `x` holds 1 to 2,000 floats, each from -100 to 100, with two decimals.
     Use sums and means, but no library's ready-made variance, standard deviation or covariance
-    (such as NumPy's `var`, `std` and `cov`).
+    (such as NumPy's `var`, `std` and `cov`, or SciPy's `moment` and `norm.fit`).
 
     Example: variance_ml(np.array([1.0, 2.0, 6.0, 7.0])) gives 6.5
     """
@@ -101,7 +101,7 @@ def variance_unbiased(x: np.ndarray) -> float:
 
     `x` holds 2 to 2,000 floats, each from -100 to 100, with two decimals.
     Use sums and means, but no library's ready-made variance, standard deviation or covariance
-    (such as NumPy's `var`, `std` and `cov`).
+    (such as NumPy's `var`, `std` and `cov`, or SciPy's `moment` and `norm.fit`).
 
     Example: variance_unbiased(np.array([1.0, 2.0, 6.0])) gives 7
     """
@@ -125,7 +125,7 @@ def covariance_ml(points: np.ndarray) -> np.ndarray:
     `points` is an n x d array with one point in each row. n is from 2 to 2,000 and d is from 2
     to 5. The entries are floats from -100 to 100, with two decimals.
     Use sums, means and products, but no library's ready-made variance, standard deviation or
-    covariance (such as NumPy's `var`, `std` and `cov`).
+    covariance (such as NumPy's `var`, `std` and `cov`, or SciPy's `moment` and `norm.fit`).
 
     Example: covariance_ml(np.array([[0.0, 7.0], [3.0, 1.0], [6.0, 1.0]])) gives [[6, -6], [-6, 8]]
     """
@@ -156,7 +156,7 @@ def expected_variance_ml(n: int, sigma: float) -> float:
 #
 # Now run that experiment. `rng` is a NumPy random generator: look up `rng.normal`.
 #
-# Your function is called several times with the same generator. Its results must centre on the
+# Your function is called many times with the same generator. Its results must centre on the
 # right value, and differ from each other by about as much as such averages do. An honest simulation
 # fails this test less than once in a million gradings.
 
@@ -169,7 +169,7 @@ def simulate_variance_ml(n: int, sigma: float, trials: int, rng: np.random.Gener
     `rng`, in any way you like, and set no seed of your own. Ready-made variances are allowed here.
     `n` is from 2 to 10, `sigma` is from 0.1 to 20, and `trials` is from 500 to 5,000.
 
-    Example: simulate_variance_ml(4, 2.0, 500, np.random.default_rng()) is a little above or below 3
+    Example: simulate_variance_ml(5, 2.0, 500, np.random.default_rng()) is close to 3.2
     """
     raise NotImplementedError
 

@@ -19,7 +19,9 @@ CANCELLING = Tolerance(absolute=1e-8)
 READY_MADE = [
     *(f"numpy.{name}" for name in ("var", "std", "cov", "nanvar", "nanstd")),
     *(f"statistics.{name}" for name in ("variance", "pvariance", "stdev", "pstdev", "covariance")),
-    *(f"scipy.stats.{name}" for name in ("tvar", "tstd", "describe")),
+    *(f"scipy.stats.{name}" for name in ("tvar", "tstd", "describe", "moment", "kstat")),
+    *(f"scipy.ndimage.{name}" for name in ("variance", "standard_deviation")),
+    "scipy.stats.norm.fit",  # bans every SciPy method named `fit`
 ]
 
 means, sigmas = decimals(-100, 100), decimals(0.1, 20)
@@ -273,20 +275,19 @@ def no_bias(n: int, sigma: float) -> float:
     return sigma**2
 
 
-# Each case is simulated many times for each student, so there are few. checks.py derives how often
-# an honest answer fails.
+# Each case is simulated many times for each student, so there are only three, and checks.py counts
+# on that. Both ends of `trials` expose an answer that ignores it; the costly end has the least n.
 @question(points=2, check=checks.honest_simulation, repeat=checks.REPEATS, seconds=15)
 def simulate_variance_ml(n: int, sigma: float, trials: int, rng: Generator) -> float:
     """Simulation of the ML variance's bias."""
     return float(rng.normal(0, sigma, (trials, n)).var(axis=1).mean())
 
 
-simulate_variance_ml.example(4, 2.0, 500, np.random.default_rng(0))
+simulate_variance_ml.example(5, 2.0, 500, np.random.default_rng(0))
 simulate_variance_ml.large(
     lambda rng: (2, 20.0, 5000, np.random.default_rng(rng.integers(2**32))),
     lambda rng: (10, 0.1, 500, np.random.default_rng(rng.integers(2**32))),
 )
-simulate_variance_ml.random(st.integers(3, 9), sigmas, st.integers(500, 600), generators, draws=2)
 
 
 @simulate_variance_ml.alternative
@@ -302,5 +303,5 @@ def bias_removed(n: int, sigma: float, trials: int, rng: Generator) -> float:
 
 @simulate_variance_ml.misconception()
 def not_random(n: int, sigma: float, trials: int, rng: Generator) -> float:
-    """Your result hardly changes between calls. Draw new samples from `rng`, and set no seed."""
+    """Your result changes too little between calls. Draw `trials` new samples, and set no seed."""
     return gaussian.expected_variance_ml(n, sigma)

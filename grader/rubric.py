@@ -33,6 +33,11 @@ class Settings:
     memory_mb: int = 512
     setup_seconds: float = 5  # CPU time for each top-level statement
 
+    def __post_init__(self) -> None:
+        _require(_are_names(self.packages), 'packages takes a list, such as ["numpy", "scipy"]')
+        _require(type(self.memory_mb) is int and self.memory_mb > 0, "memory_mb is a count of MB")
+        _require(self.setup_seconds > 0, "setup_seconds must be above 0")
+
 
 class Fixed(NamedTuple):
     arguments: tuple[Any, ...]
@@ -83,10 +88,12 @@ class Draft:
     def __post_init__(self) -> None:
         _require(0 <= self.points < float("inf"), "points must be 0 or more")
         _require(0 <= self.edge_penalty <= 1, "edge_penalty is a share, from 0 to 1")
+        _require(isinstance(self.tolerance, Tolerance), "write tolerance=Tolerance(absolute=0.01)")
+        _require(min(self.tolerance) >= 0, "a tolerance must be 0 or more")
         _require(self.seconds > 0, "seconds must be above 0")
         _require(self.repeat is None or self.check is not None, "repeat needs a check")
         _require(
-            all("." in name for name in self.forbid),
+            _are_names(self.forbid) and all("." in name for name in self.forbid),
             'forbid takes a list of dotted names, such as ["numpy.var", "builtins.sorted"]',
         )
 
@@ -199,6 +206,10 @@ def written(*, points: float) -> Callable[[Function], Draft]:
 def _without_arguments(draft: Draft) -> Draft:
     draft.hidden()
     return draft
+
+
+def _are_names(names: object) -> bool:
+    return isinstance(names, list | tuple | set) and all(type(name) is str for name in names)
 
 
 def _require(holds: object, otherwise: str) -> None:

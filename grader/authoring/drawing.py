@@ -91,6 +91,7 @@ def _draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
 
 def _run_rubric(assignment: Assignment) -> list[object]:
     sys.path.insert(0, str(assignment.course))
+    os.chdir(assignment.stub.parent)  # a rubric opens the data by the same names as a student
     for name in ("assignments", "solutions", "reference"):
         folder = assignment.course / name
         if folder.is_dir() and not (folder / "__init__.py").exists():
@@ -117,7 +118,7 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
         seed,
         packages=tuple(settings.packages),
         memory_mb=settings.memory_mb,
-        setup_seconds=settings.setup_seconds,
+        setup_seconds=float(settings.setup_seconds),
         stub=stub,
         checks=checks,
         data=assignment.data(),

@@ -14,7 +14,7 @@ from grader.authoring.mistakes import RubricError, location
 from grader.authoring.noise import without_noise
 from grader.portable import show
 from grader.portable.calling import Caller
-from grader.portable.compare import Difference
+from grader.portable.compare import Difference, Tolerance
 from grader.portable.judging import judge
 from grader.portable.plain import Opaque, Raised, leaves, plain
 from grader.records import codec
@@ -43,16 +43,16 @@ def build(draft: Draft, seed: int) -> Question:
         draft.name,
         draft.kind,
         _docstring(draft.reference),
-        draft.points,
+        float(draft.points),
         tuple(inspect.signature(draft.reference).parameters),
         cases,
         tuple(_misconception(draft, mistake, cases) for mistake in draft.mistakes),
-        draft.tolerance,
+        Tolerance(*map(float, draft.tolerance)),
         draft.check.__name__ if draft.check else None,
-        draft.repeat,
+        draft.repeat and int(draft.repeat),
         tuple(_as_seen_at_run_time(name) for name in draft.forbid),
-        draft.seconds,
-        draft.edge_penalty,
+        float(draft.seconds),
+        float(draft.edge_penalty),
     )
 
 
@@ -126,7 +126,7 @@ class _Cases:
         if raises:  # any exception of the stated class will do, whichever the reference raises
             expected = Raised((raises.__name__,))
         size = len(show.call(draft.name, arguments, whole=True))
-        case = Case(encoded, codec.encode(expected), source, edge.name if edge else None, size)
+        case = Case(encoded, codec.encode(expected), source, str(edge.name) if edge else None, size)
         self.cases.setdefault(encoded, case)
         return expected
 
@@ -159,7 +159,7 @@ def _misconception(draft: Draft, mistake: Mistake, cases: Sequence[Case]) -> Mis
         error = f"{ordinary[0].kinds[0]}: {ordinary[0].message}"
         raise RubricError(location(mistake.function), f"it raises on every case ({error})")
     name, hint = mistake.function.__name__, _docstring(mistake.function)
-    return Misconception(name, hint, mistake.credit, codec.encode(values))
+    return Misconception(name, hint, float(mistake.credit), codec.encode(values))
 
 
 def _value(draft: Draft, function: Function, encoded: bytes) -> Any:
@@ -185,7 +185,7 @@ def _as_seen_at_run_time(forbidden: str) -> str:
         raise ValueError(f"calls of {forbidden} cannot be seen at run time, so do not forbid it")
     owner = getattr(target, "__objclass__", None) or target
     module = owner.__module__ or type(target.__self__).__module__
-    return f"{module.partition('.')[0]}.{target.__name__}"
+    return ".".join((module.partition(".")[0], *forbidden.split(".")[1:-1], target.__name__))
 
 
 def _docstring(function: Function) -> str:

@@ -19,7 +19,7 @@ def grader() -> None:
 for command in (
     *(grade.demo, grade.grade, grade.doctor, grade.similar),
     *(author.new, author.verify, publish.release),
-    *(adjust.override, adjust.mark, adjust.late, export.export),
+    *(adjust.override, adjust.mark, adjust.late, adjust.drop, export.export),
 ):
     grader.add_command(command)
 export.export.add_command(publish.gradescope)

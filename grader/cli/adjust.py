@@ -24,19 +24,20 @@ def _adjusting(results: Path) -> Iterator["Gradebook"]:
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()
-        before = book.standings(suite)
+        before = {standing.student.id: standing for standing in book.standings(suite)}
         yield book
         book.commit()
         folder.refresh(book, suite, after := book.standings(suite))
+    pairs = [(before[standing.student.id], standing) for standing in after]
     moves = [
         f"{new.student.id}: {number(old.total) or 'none'} → {number(new.total) or 'none'}"
-        for old, new in zip(before, after, strict=True)
+        for old, new in pairs
         if old.total != new.total
     ]
     listing("Totals that moved", moves, str(results / folder.GRADES))
     concerns = [
         f"{new.student.id}: {concern}"
-        for old, new in zip(before, after, strict=True)
+        for old, new in pairs
         for concern in new.attention
         if concern not in old.attention
     ]
@@ -60,6 +61,21 @@ def override(results: Path, student: str, score: str, question: str, reason: str
         raise UsageError(f"{score!r} is not a score; give a number, or `auto`.")
     with _adjusting(results) as book:
         decisions.override(book, student, question, points, reason)
+
+
+@click.command()
+@options.results
+@click.argument("students", nargs=-1, required=True)
+def drop(results: Path, students: tuple[str, ...]) -> None:
+    """Remove rows, such as a test student's. Grading their work again brings them back."""
+    from grader.grading import decisions
+    from grader.outputs.folder import remove_page
+
+    with _adjusting(results) as book:
+        decisions.drop(book, students)
+        for student in students:
+            remove_page(book, student)
+        say(f"Dropped {', '.join(students)}.")
 
 
 @click.command()

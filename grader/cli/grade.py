@@ -97,7 +97,7 @@ def _grade(
             suite = load_suite(course, assignment, seed)
             secrets = (*course.secrets, cache_folder(), out, *paths)
             policy = Policy(tuple(str(path.resolve()) for path in secrets), confined)
-            run = Run(book, Job(suite, policy), download)
+            run = Run(book, Job(suite, policy), download, " ".join(str(p.resolve()) for p in paths))
             hidden = not sys.stderr.isatty()
             with click.progressbar(
                 length=run.students, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden

@@ -28,6 +28,7 @@ def print_summary(suite: Suite, standings: Sequence[Standing], run: Run, seconds
         f"{s.student.id} ({s.status}): {' '.join(s.attention)}" for s in standings if s.attention
     ]
     listing("For you to look at", needs, report)
+    listing("Kept the later attempt that was graded before", run.superseded)
     listing("Attributed to no student", run.download.unattributed, report)
 
     statuses = Counter(standing.status for standing in standings)

@@ -122,7 +122,9 @@ class Bench:
             question = self.keys[name].question
             if why := diagnose_absence(name, question.kind == "function", loaded):
                 marks[name] = self._flagged(marking.absent(question, why), loaded, None)
-        for name, found in self.question(session, [n for n in names if n not in marks]).items():
+        findings = self.question(session, [name for name in names if name not in marks])
+        # Last first: where replays share a child, what spoilt a later answer must not precede it.
+        for name, found in reversed(findings.items()):
             marks[name] = self._mark(session, loaded, found, is_alone=False)
         return tuple(marks[name] for name in names)
 
@@ -131,11 +133,12 @@ class Bench:
         if question.kind == "written":
             return marking.written(question, found.values[0])
         assessment = assess(key, found.values)
-        if not assessment.failing:
-            return marking.correct(question)
+        if not assessment.failing:  # an undeclared package may hide a forbidden function
+            mark = marking.correct(question)
+            return self._flagged(mark, loaded, None) if question.forbid else mark
 
         index = found.showable(assessment.failing)
-        seen = found.seen.get(index) or _replay(session, key, index)
+        seen = (found.seen.get(index) if is_alone else None) or _replay(session, key, index)
         if isinstance(seen, Observation) and not key.difference(index, seen.value) and not is_alone:
             # The case passes alone. Another answer may have spoilt it, which must cost nothing.
             session.load([question.name])
@@ -146,16 +149,13 @@ class Bench:
         return self._flagged(mark, loaded, seen.value if isinstance(seen, Observation) else None)
 
     def _flagged(self, mark: Mark, loaded: Loaded, value: Any) -> Mark:
-        """Tell the instructor of a failure that an undeclared package may explain."""
-        missing = set(missing_package(value)) if type(value) is Raised else set()
-        if (
-            mark.verdict in ("not found", "raised an error")
-            or mark.diagnosis == "broken definition"
-        ):
-            missing.update(loaded.missing_packages)
-        if undeclared := sorted(missing.difference(self.suite.packages)):
-            return replace(mark, flag=f"it imports {', '.join(undeclared)}, which is not declared")
-        return mark
+        """Tell the instructor of a mark that an undeclared package may explain."""
+        missing = missing_package(value) if type(value) is Raised else ()
+        undeclared = sorted({*loaded.packages, *missing}.difference(self.suite.packages))
+        if not undeclared or mark.verdict == "not attempted":
+            return mark
+        names = ", ".join(undeclared)[:200]
+        return replace(mark, flag=f"the code needs {names}, which the assignment does not declare")
 
 
 def _replay(session: Session, key: Key, index: int) -> Observation | marking.Stop:

@@ -33,6 +33,15 @@ def override(
     book.add_to_history(Entry("override", student, question, before, score, reason, basis))
 
 
+def drop(book: Gradebook, students: Collection[str]) -> None:
+    """Remove rows. Their code and history stay in the gradebook."""
+    totals = {s.student.id: s.total for s in book.standings(book.finished_suite())}
+    for student in students:
+        require_student(student, totals)
+        book.remove(student)
+        book.add_to_history(Entry("dropped", student, "", totals[student], None, ""))
+
+
 def mark_written(book: Gradebook, marks: Iterable[tuple[str, str, float, str]]) -> int:
     """Record each (student, question, score, comment) that is news, and count those."""
     standings = {s.student.id: s for s in book.standings(book.finished_suite())}

@@ -5,7 +5,6 @@ a time, and a result is on disk as soon as `commit` returns.
 """
 
 import contextlib
-import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,13 +13,13 @@ from typing import Literal, TypeVar
 from msgspec import json, msgpack
 
 from grader.errors import GraderError, UsageError
+from grader.records.folders import GRADEBOOK, content_hash
 from grader.records.results import Entry, Record, Result, Standing
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
 from grader.scoring.lateness import LatePolicy
 from grader.scoring.standing import standings
 
-FILE_NAME = "gradebook.sqlite"
 APPLICATION_ID = 0x67726164  # "grad"
 FORMAT_VERSION = 1
 
@@ -38,6 +37,7 @@ CREATE TABLE submissions (
     result TEXT NOT NULL,
     confinement TEXT NOT NULL
 );
+CREATE TABLE attempts (student TEXT, hash TEXT, PRIMARY KEY (student, hash)) WITHOUT ROWID;
 CREATE TABLE history (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 CREATE TABLE outputs (path TEXT, hash TEXT, PRIMARY KEY (path, hash)) WITHOUT ROWID;
 COMMIT;
@@ -47,13 +47,9 @@ T = TypeVar("T")
 Setting = Literal["suite", "unfinished", "unattributed", "late policy", "outputs are current"]
 
 
-def content_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 @contextlib.contextmanager
 def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook"]:
-    path = folder / FILE_NAME
+    path = folder / GRADEBOOK
     if not create and not path.is_file():
         raise UsageError(f"There is no gradebook in {folder}; name the --out of `grader grade`.")
     try:
@@ -146,8 +142,17 @@ class Gradebook:
     def save(self, record: Record, work: Work, confinement: str) -> None:
         student, work_hash, result = record
         self._change("INSERT OR IGNORE INTO works VALUES (?, ?)", work_hash, msgpack.encode(work))
+        self._execute("INSERT OR IGNORE INTO attempts VALUES (?, ?)", [student.id, work_hash])
         row = (student.id, _json(student), work_hash, _json(result), confinement)
         self._execute("REPLACE INTO submissions VALUES (?, ?, ?, ?, ?)", row)
+
+    def has_attempt(self, student: str, work_hash: str) -> bool:
+        query = "SELECT 1 FROM attempts WHERE student = ? AND hash = ?"
+        return self._execute(query, [student, work_hash]).fetchone() is not None
+
+    def remove(self, student: str) -> None:
+        for table in ("submissions", "attempts"):
+            self._change(f"DELETE FROM {table} WHERE student = ?", student)
 
     def update_details(self, student: Student) -> None:
         self._change(

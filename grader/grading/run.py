@@ -8,10 +8,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.grading.gradebook import Gradebook, content_hash
+from grader.grading.gradebook import Gradebook
 from grader.grading.workers import Job, Outcome, Task, grade_all
 from grader.intake.download import Download
 from grader.intake.reading import read_work
+from grader.records.folders import content_hash
 from grader.records.results import Entry, Record, Result
 from grader.records.suite import add_up
 from grader.records.work import Student, Work
@@ -22,10 +23,12 @@ class Run:
     book: Gradebook
     job: Job
     download: Download
+    source: str  # the paths that the download came from
 
     graded: int = 0
     confinements: set[str] = field(default_factory=set)
     moves: list[Entry] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)  # students whose later attempt was kept
 
     def __post_init__(self) -> None:
         self._suite = suite = self.job.suite
@@ -44,7 +47,9 @@ class Run:
     def go(self, jobs: int, scheduler: str | None, advance: Callable[[int], None]) -> None:
         book, self._advance = self.book, advance
         book.use_suite(self._suite)
-        book.configure("unattributed", self.download.unattributed or None)
+        lists = book.setting("unattributed", dict[str, tuple[str, ...]]) or {}
+        lists[self.source] = self.download.unattributed
+        book.configure("unattributed", {source: lines for source, lines in lists.items() if lines})
         tasks = itertools.chain(self._handed_in(), *map(self._regrade, self._earlier))
         for outcomes in grade_all(self.job, tasks, self.students, jobs, scheduler):
             book.configure("unfinished", True)
@@ -59,11 +64,18 @@ class Run:
         name, names = self._suite.name, self._suite.names
         for submission in self.download.submissions:
             student, record = submission.student, self._records.get(submission.student.id)
-            if record and _is_older(student, record.student):
-                yield from self._regrade(record)
-                continue
             work = read_work(submission, name, names)
             work_hash = content_hash(msgpack.encode(work))
+            if record and self._is_superseded(student, work_hash, record):
+                self.superseded.append(student.id)
+                yield from self._regrade(record)
+                continue
+            if record and student.origin == "files" != record.student.origin:
+                # Work sent by mail and named after its row is still that person's in the LMS.
+                is_new = record.work_hash != work_hash
+                student = (
+                    replace(record.student, time=None, late=None) if is_new else record.student
+                )
             if record is None or record.work_hash != work_hash:
                 self._underway[student.id] = student, work_hash, work
                 yield Task(student.id, work, names)
@@ -71,6 +83,18 @@ class Run:
             if student != record.student:
                 self.book.update_details(student)
             yield from self._regrade(record._replace(student=student))
+
+    def _is_superseded(self, student: Student, work_hash: str, record: Record) -> bool:
+        """An old download, given again, must not undo a later attempt."""
+        new, old = student.time, record.student.time
+        if new and old and (new.tzinfo is None) == (old.tzinfo is None):
+            return new < old
+        if student.attempt != record.student.attempt and student.attempt:
+            return student.attempt < record.student.attempt
+        is_earlier_work = work_hash != record.work_hash and self.book.has_attempt(
+            student.id, work_hash
+        )
+        return student.origin != "files" and is_earlier_work
 
     def _regrade(self, record: Record) -> Iterator[Task]:
         student, work_hash, result = record
@@ -98,12 +122,6 @@ class Run:
         self.book.save(Record(student, work_hash, result), work, outcome.confinement)
         self.graded += 1
         self.confinements.add(outcome.confinement)
-
-
-def _is_older(handed_in: Student, stored: Student) -> bool:
-    """An old download, given again, must not undo a later attempt."""
-    new, old = handed_in.time, stored.time
-    return bool(new and old and (new.tzinfo is None) == (old.tzinfo is None) and new < old)
 
 
 def _move(student: Student, old: Result, new: Result, cause: str) -> Entry | None:

@@ -1,6 +1,5 @@
 """The folders that the grader wrote itself, which often lie beside the submissions."""
 
-import hashlib
 import os
 import re
 
@@ -9,15 +8,10 @@ import msgspec
 from grader.intake.entries import Entry, OnDisk
 from grader.intake.filenames import is_hidden, personal_part
 from grader.intake.limits import Unreadable
+from grader.records.folders import GRADEBOOK, MANIFEST, Manifest, content_hash
 
-_GRADEBOOK = "gradebook.sqlite"
-_OUTPUT = re.compile(r"gradebook\.sqlite.*|.*\.csv|report\.html|feedback|synthetic-submissions")
-_MANIFEST = ".handout.json"
+_OUTPUT = re.compile(r"gradebook\.sqlite.*|.*\.csv|(report|similarity)\.html|feedback|synthetic-.*")
 _HANDOUT_WORD = re.compile(r"handouts?|releases?|dist|starter", re.IGNORECASE)
-
-
-class _Manifest(msgspec.Struct):
-    digests: dict[str, str]
 
 
 def is_the_graders(entry: Entry, assignment: str) -> bool:
@@ -36,9 +30,9 @@ def _is_own(folder: str, ignored: frozenset[str], may_be_handout: bool, levels: 
     with os.scandir(folder) as listing:
         found = {child.name: child for child in listing}
     visible = [child for name, child in found.items() if not is_hidden(name)]
-    if _GRADEBOOK in found:
+    if GRADEBOOK in found:
         return all(_OUTPUT.fullmatch(child.name) for child in visible)
-    if _MANIFEST in found:
+    if MANIFEST in found:
         return may_be_handout and _is_untouched(folder, {child.name for child in visible})
     return bool(levels and visible) and all(
         child.is_dir(follow_symlinks=False)
@@ -51,9 +45,8 @@ def _is_untouched(handout: str, names: set[str]) -> bool:
     def read(name: str) -> bytes:
         return OnDisk.at(f"{handout}/{name}", frozenset()).read()
 
-    digests = msgspec.json.decode(read(_MANIFEST), type=_Manifest).digests
+    digests = msgspec.json.decode(read(MANIFEST), type=Manifest).digests
     folders = {path.partition("/")[0] for path in digests if "/" in path}
     return all(
-        name in digests and hashlib.sha256(read(name)).hexdigest() == digests[name]
-        for name in names - folders
+        name in digests and content_hash(read(name)) == digests[name] for name in names - folders
     )

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.outputs.pages import Credit, credit, number, page_name, template
+from grader.outputs.pages import Credit, credit, number, template
 from grader.records.results import Mark, Standing, Verdict
 from grader.records.suite import Question, add_up
-
-__all__ = ["feedback_page", "page_name"]
 
 _VERDICTS: dict[Verdict, str] = {
     "correct": "Correct",

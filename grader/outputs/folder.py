@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.grading.gradebook import FILE_NAME, Gradebook, content_hash
+from grader.grading.gradebook import Gradebook
 from grader.outputs.grades import grades_csv, history_csv
 from grader.outputs.pages import page_name
+from grader.records.folders import GRADEBOOK, content_hash
 from grader.records.results import Standing
 from grader.records.suite import Suite
 
@@ -27,7 +28,7 @@ def prepare(folder: Path) -> None:
         ) from None
     if not os.access(folder, os.W_OK | os.X_OK):
         raise UsageError(f"Cannot write to {folder}; choose another --out.")
-    if not (folder / FILE_NAME).exists():
+    if not (folder / GRADEBOOK).exists():
         pages = (folder / FEEDBACK).glob("*.html")
         for path in (folder / GRADES, folder / REPORT, folder / HISTORY, *pages):
             if os.path.lexists(path):
@@ -42,6 +43,13 @@ def refresh(book: Gradebook, suite: Suite, standings: Sequence[Standing]) -> Non
         (book.folder / FEEDBACK).mkdir(exist_ok=True)
         _write(book, _files(book, suite, standings))
         book.configure("outputs are current", True)
+
+
+def remove_page(book: Gradebook, student: str) -> None:
+    name = f"{FEEDBACK}/{page_name(student)}"
+    path = book.folder / name
+    if path.is_file() and content_hash(path.read_bytes()) in book.outputs().get(name, ()):
+        path.unlink()
 
 
 def export(book: Gradebook, path: Path, data: bytes) -> None:
@@ -60,7 +68,8 @@ def _files(
     yield GRADES, grades_csv(suite.questions, standings)
     if history := book.history():
         yield HISTORY, history_csv(history)
-    unattributed = book.setting("unattributed", list[str]) or []
+    by_download = book.setting("unattributed", dict[str, list[str]]) or {}
+    unattributed = sorted({line for lines in by_download.values() for line in lines})
     yield REPORT, report_page(suite.title, suite.questions, standings, unattributed).encode()
     for standing in standings:
         yield _page_path(standing), feedback_page(suite.title, suite.questions, standing).encode()

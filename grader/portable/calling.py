@@ -100,7 +100,7 @@ def _forbidding(function: Callable[..., Any], forbid: Sequence[str]) -> Callable
         else:
             return
         found = banned.get((module.partition(".")[0], name))
-        if found and frame.f_code is not watched.__code__:
+        if found and (name != "setprofile" or frame.f_code is not watched.__code__):
             used.append(found)
 
     def watched(*arguments: Any) -> Any:

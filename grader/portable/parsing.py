@@ -6,13 +6,17 @@ Python's own parser says where each problem is, so a `%` inside a string or a br
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*(?P<line>[ \t]*%%(?P<name>\w+).*)")
 _MAGICS_AROUND_PYTHON = {"time", "timeit", "capture", "prun"}
+_WRITE_FILE = """(
+    __import__("os").path.exists({name!r}) or open({name!r}, "w", encoding="utf-8").write({text!r}),
+    __import__("importlib").invalidate_caches(),
+)"""  # at home, the file that is there may be the student's only copy
 _TIMED = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)%time\s+")
 _NOT_PYTHON = re.compile(
     r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip3?|conda) install |(?:cd|ls) [\w./~-])"
@@ -31,16 +35,42 @@ class Broken(NamedTuple):
 
 def parse(source: str) -> Iterator[ast.stmt | Broken]:
     if magic := _CELL_MAGIC.match(source):
-        if magic["name"] not in _MAGICS_AROUND_PYTHON:
+        if magic["name"] == "writefile":
+            name = magic["line"].split()[-1].strip("'\"")
+            source = _WRITE_FILE.format(name=name, text=source[magic.end() + 1 :])
+        elif magic["name"] in _MAGICS_AROUND_PYTHON:
+            source = source[: magic.start("line")] + source[magic.end() :]
+        else:
             return
-        source = source[: magic.start("line")] + source[magic.end() :]
     if source.lstrip("\n").startswith((" ", "\t")):  # Jupyter forgives an indented cell
         source = textwrap.dedent(source)
     lines = source.split("\n")
     try:
-        yield from _parse_around_magics(lines)
+        nodes: Sequence[ast.stmt | Broken] = _parse_around_magics(lines)
     except UNPARSABLE:
-        yield from _parse_piecemeal(lines)
+        nodes = list(_parse_piecemeal(lines))
+    for node in nodes:
+        yield from _unwrapped(node)
+
+
+def _unwrapped(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
+    """A notebook that is exported as a script has the Python under its magics in strings."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
+                [ast.Constant(magic), *_, ast.Constant(str(code))],
+            )
+        ) if magic in _MAGICS_AROUND_PYTHON:
+            for inner in parse(code):
+                if isinstance(inner, Broken):
+                    yield inner._replace(lineno=node.lineno)
+                    continue
+                for part in ast.walk(inner):
+                    ast.copy_location(part, node)
+                yield inner
+        case _:
+            yield node
 
 
 def _parse_around_magics(lines: list[str]) -> list[ast.stmt]:
@@ -58,6 +88,8 @@ def _parse_around_magics(lines: list[str]) -> list[ast.stmt]:
 def _as_python(line: str) -> str:
     if _TIMED.match(line):
         return _TIMED.sub(r"\1", line)
+    if line.startswith("%pylab"):
+        return "from numpy import *"
     magic = _NOT_PYTHON.match(line)
     return f"{magic[1]}pass" if magic else line
 

@@ -6,7 +6,7 @@ It has no methods of the student's left, so nothing in it can claim to equal any
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from numbers import Integral, Number
 from typing import Any
@@ -26,7 +26,7 @@ class Raised:
     def of(cls, error: BaseException) -> "Raised":
         message = ""
         with contextlib.suppress(Exception):  # its class may be the student's own
-            message = str(error)[:500]
+            message = str(error)[:500].encode(errors="backslashreplace").decode()
         return cls(tuple(kind.__name__[:100] for kind in type(error).__mro__[:-1]), message)
 
 
@@ -69,6 +69,8 @@ def _plain(value: Any, depth: int) -> Any:
         return value
     if hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind:  # NumPy, pandas
         return _plain(listed, depth - 1)
+    if hasattr(kind, "to_numpy"):  # a data frame
+        return _plain(value.to_numpy(), depth - 1)
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, Number):
@@ -77,7 +79,7 @@ def _plain(value: Any, depth: int) -> Any:
         return _plain(dict(value), depth)
     if isinstance(value, Set):
         return frozenset(_each(value, depth))
-    if isinstance(value, Sequence):
+    if isinstance(value, Sequence | ValuesView):
         return _plain(tuple(value) if isinstance(value, tuple) else list(value), depth)
     return _opaque(value)
 

@@ -3,7 +3,8 @@
 import inspect
 import random
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
@@ -33,7 +34,7 @@ class Loaded(NamedTuple):
     names: tuple[str, ...] = ()  # all that it defines, for finding a misspelling
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
-    missing_packages: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()  # what it needs from outside the standard library
 
 
 class Program:
@@ -65,7 +66,7 @@ class Program:
         for index, statement in enumerate(self.statements):
             error = statement.error or stopped.get(index, "")
             wanted = index in self._needed and (statement.inert or len(stopped) < PATIENCE)
-            if not error and not (wanted and statement.code):
+            if not error and not wanted:
                 skipped.append(f"{statement.place}: {statement.text}")
                 continue
             if not error and statement.code:
@@ -89,8 +90,13 @@ class Program:
             tuple(names[:MAX_NAMES]),
             _first_few(self.notes),
             _first_few(skipped),
-            tuple(missing[:MAX_LISTED]),
+            tuple(sorted(self._packages(missing))[:MAX_LISTED]),
         )
+
+    def _packages(self, missing: list[str]) -> Iterator[str]:
+        for name in self.imports.union(missing).difference(sys.stdlib_module_names):
+            if not (Path(name[:100]).exists() or Path(f"{name[:100]}.py").exists()):
+                yield name
 
     def reseed(self) -> None:
         """Put the global generators in a fixed state, if the program could draw from them."""

@@ -4,13 +4,23 @@ Running one statement too many costs time; running one too few costs marks. So a
 out only if it neither binds a name that an answer can reach nor touches one that could change.
 """
 
+import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from .statements import Statement
 
 # Using one of these changes the interpreter as a whole.
-_AMBIENT = {"sys", "setrecursionlimit", "chdir", "seed", "getcontext", "setcontext", "setattr"}
+_AMBIENT = {
+    "sys",
+    "setrecursionlimit",
+    "chdir",
+    "seed",
+    "getcontext",
+    "setcontext",
+    "setattr",
+    "invalidate_caches",
+}
 # Dataclasses look these up by name when they read an unevaluated annotation.
 _ALWAYS_IMPORTED = {"typing", "dataclasses"}
 # These stand for state outside the program's names: the global generators, and files.
@@ -40,18 +50,29 @@ def needed(
                 pending.extend(uses.get(name, ()))
         return reached
 
+    # A script's main block may supply what is missing, but never replaces what an import would see.
+    settled = set(vars(builtins)).union(
+        *(s.binds for s in statements if not s.is_main_only and not s.placeholder)
+    )
     names = reach(answers)
     chosen: set[int] = set()
 
     def matters(statement: Statement) -> bool:
+        if statement.is_main_only and not statement.binds.isdisjoint(settled):
+            return False
         if "*" in statement.binds or not statement.binds.isdisjoint(names):
             return True
         if statement.inert:
             return bool(statement.imports & _ALWAYS_IMPORTED)
         touched = reach(statement.uses)
-        return bool(touched & (_AMBIENT | _REFLECTIVE) or touched & changeable & names)
+        is_ambient = touched & (_AMBIENT | _REFLECTIVE) and not statement.is_main_only
+        return bool(is_ambient or touched & changeable & names)
 
     while more := {i for i, s in enumerate(statements) if i not in chosen and matters(s)}:
         chosen |= more
         names |= reach(name for index in more for name in statements[index].uses)
-    return set(range(len(statements))) if names & _REFLECTIVE else chosen, names
+    if names & _REFLECTIVE:
+        chosen |= {
+            index for index, statement in enumerate(statements) if not statement.is_main_only
+        }
+    return chosen, names

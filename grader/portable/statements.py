@@ -23,7 +23,7 @@ _NOTHING: frozenset[str] = frozenset()
 class Statement(NamedTuple):
     place: str  # "cell 3, line 2"
     text: str  # that line
-    code: CodeType | None  # None for what is never run
+    code: CodeType | None  # None if it has a syntax error
     binds: frozenset[str]
     uses: frozenset[str] = _NOTHING  # attribute names too: too many is safe, too few is not
     inert: bool = False  # it only binds a function, a module or a constant
@@ -31,6 +31,7 @@ class Statement(NamedTuple):
     imports: frozenset[str] = _NOTHING
     placeholder: bool = False  # an untouched stub
     error: str = ""
+    is_main_only: bool = False  # it stands under `if __name__ == "__main__":`
 
 
 def statements(cell: Cell) -> list[Statement]:
@@ -52,18 +53,30 @@ def _compiled(source: str) -> tuple[str, list[str], list[Statement]]:
     file = f"<submission {hash(source):x}>"
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     lines = source.split("\n")
-    found = [_describe(piece, file, lines) for node in parse(source) for piece in _pieces(node)]
+    found = [
+        _describe(piece, file, lines)._replace(is_main_only=is_main_only)
+        for node in parse(source)
+        for piece, is_main_only in _pieces(node)
+    ]
     return file, lines, found
 
 
-def _pieces(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
+def _pieces(
+    node: ast.stmt | Broken, is_main_only: bool = False
+) -> Iterator[tuple[ast.stmt | Broken, bool]]:
     match node:
         case ast.Pass() | ast.Expr(ast.Constant()):
             pass
         case ast.Import([_, _, *_]):  # one missing package must not cost the others on its line
-            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+            for alias in node.names:
+                yield ast.copy_location(ast.Import([alias]), node), is_main_only
+        case ast.If(
+            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), body, []
+        ):
+            for inner in body:
+                yield from _pieces(inner, is_main_only=True)
         case _:
-            yield node
+            yield node, is_main_only
 
 
 def _describe(node: ast.stmt | Broken, file: str, lines: list[str]) -> Statement:
@@ -72,8 +85,6 @@ def _describe(node: ast.stmt | Broken, file: str, lines: list[str]) -> Statement
     if isinstance(node, Broken):
         binds = frozenset(a or b for a, b in _DEFINES.findall(node.source))
         return Statement(where, text, None, binds, error=node.message)
-    if _is_main_guard(node):
-        return Statement(where, text, None, _NOTHING)
     source = "\n".join(lines[node.lineno - 1 : node.end_lineno])
     try:
         code = compile(ast.Module([node], []), file, "exec", _FLAGS, dont_inherit=True)
@@ -96,7 +107,7 @@ def _describe(node: ast.stmt | Broken, file: str, lines: list[str]) -> Statement
 
 def _names(code: CodeType) -> set[str]:
     inner = (_names(constant) for constant in code.co_consts if type(constant) is CodeType)
-    return set(code.co_names).union(*inner)
+    return set(".".join(code.co_names).split(".")).union(*inner)  # a module's name may be dotted
 
 
 def _bound(statement: ast.stmt) -> Iterator[str]:
@@ -126,15 +137,6 @@ def _packages(node: ast.AST) -> Iterator[str]:
             yield from (alias.name.partition(".")[0] for alias in aliases)
         case ast.ImportFrom(str(module)):
             yield module.partition(".")[0]
-
-
-def _is_main_guard(node: ast.stmt) -> bool:
-    match node:
-        case ast.If(
-            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), _, []
-        ):
-            return True
-    return False
 
 
 def _is_inert(node: ast.stmt) -> bool:

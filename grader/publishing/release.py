@@ -7,7 +7,8 @@ from grader.errors import UsageError
 from grader.handout.archive import Files, zipped
 from grader.handout.contents import course_files, grader_files
 from grader.publishing.leaks import refuse_leaks
-from grader.publishing.writing import MANIFEST, write_folder
+from grader.publishing.writing import write_folder
+from grader.records.folders import MANIFEST
 from grader.records.suite import Suite
 
 

@@ -1,6 +1,5 @@
 """Writing to --out. A file is replaced only if the grader wrote it and nobody has changed it."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -9,15 +8,7 @@ import msgspec
 from grader.authoring.course import Assignment
 from grader.errors import UsageError
 from grader.handout.archive import Files, is_sealed
-
-MANIFEST = ".handout.json"
-
-
-class Manifest(msgspec.Struct, frozen=True):
-    """What the last release wrote into a folder."""
-
-    assignment: str
-    digests: dict[str, str] = {}
+from grader.records.folders import MANIFEST, Manifest, content_hash
 
 
 def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
@@ -26,7 +17,7 @@ def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; give --out a folder.")
     earlier = _manifest(folder / MANIFEST, assignment.name).digests
-    digests = {name: _digest(content) for name, content in files.items()}
+    digests = {name: content_hash(content) for name, content in files.items()}
     for name, digest in digests.items():
         if _digest_at(folder, name) not in (None, digest, earlier.get(name)):
             raise _in_the_way(folder / name)
@@ -78,11 +69,7 @@ def _digest_at(folder: Path, name: str) -> str | None:
         return "elsewhere"
     if not path.exists():
         return None
-    return _digest(path.read_bytes()) if path.is_file() else "no file"
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    return content_hash(path.read_bytes()) if path.is_file() else "no file"
 
 
 def _in_the_way(path: Path) -> UsageError:

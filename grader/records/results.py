@@ -92,7 +92,7 @@ class Record(NamedTuple):
 class Entry(Struct, frozen=True):
     """One change to a score. The latest override or written mark of each score is in force."""
 
-    kind: Literal["regrade", "override", "written"]
+    kind: Literal["regrade", "override", "written", "dropped"]
     student: str
     question: str  # "" for the total
     before: float | None

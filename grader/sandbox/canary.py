@@ -37,7 +37,7 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     bait.touch(mode=0o600)
     trials = [*_secrets(sandbox, policy), *_forbidden(sandbox, bait), *_needed(sandbox, suite)]
     calls = (codec.encode([trial.action, trial.target]) for trial in trials)
-    cases = tuple(Case(arguments, b"?", "fixed", None, 0) for arguments in calls)
+    cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
     question = Question("attempt", "function", cases=cases)
     probe = Work(cells=(Cell(None, Path(__file__).with_name("probe.py").read_text()),))
     with Session(sandbox, probe, Suite("canary")) as session:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from grader.errors import GraderError
 from grader.sandbox.host import ForkServer
-from grader.sandbox.inside.protocol import CONFINEMENT_FAILED, HEADER, OUT_OF_MEMORY, frame
+from grader.sandbox.inside.protocol import CONFINED, HEADER, OUT_OF_MEMORY, frame
 from grader.sandbox.scratch import Scratch
 
 TICK_MS = 50
@@ -48,7 +48,7 @@ class Process:
             os.close(their_requests)
             os.close(their_replies)
         self._is_alive = True
-        self._has_replied = False
+        self._is_confined = False
         os.set_blocking(self._requests, False)
         self._outbox, self._inbox = bytearray(), bytearray()
         self._poll = select.poll()
@@ -70,7 +70,6 @@ class Process:
                 meter = meter or _Meter(self._pid)
                 self._enforce(meter.read(self._server.step), seconds)
                 next_tick = time.monotonic() + TICK_MS / 1000
-        self._has_replied = True
         return reply
 
     def stop(self, cause: Cause, reason: str) -> Stopped:
@@ -117,11 +116,12 @@ class Process:
 
     def _read(self) -> None:
         if data := os.read(self._replies, 1 << 16):
-            self._inbox += data
+            self._inbox += data if self._is_confined else data.removeprefix(CONFINED)
+            self._is_confined = True
             return
         step, code = self._server.step, self.close()
-        if code == CONFINEMENT_FAILED and not self._has_replied and step < 0:
-            raise GraderError("This kernel refused the system call filter; see `grader doctor`.")
+        if not self._is_confined:
+            raise GraderError("A process could not be confined; see `grader doctor`.")
         if code == OUT_OF_MEMORY:
             raise Stopped("out of memory", "It ran out of memory.", step)
         how = "crashed" if code == -signal.SIGSEGV else "exited"

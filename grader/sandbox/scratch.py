@@ -1,5 +1,6 @@
 """The one folder that a child may write to, emptied before the next child sees it."""
 
+import contextlib
 import fcntl
 import os
 import pwd
@@ -8,7 +9,7 @@ import socket
 import stat
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -18,7 +19,7 @@ MAX_BYTES = 256 << 20
 MAX_ENTRIES = 5000
 SPARE_USERS = range(65000, 65534)  # reserved by Debian policy, and unused by systemd
 # Without Landlock, any user can write to these, so they are watched and swept too.
-SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
+SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
 
 
 class Scratch:
@@ -79,9 +80,21 @@ class Scratch:
     def _litter(self) -> list[str]:
         litter = [entry.path for entry in os.scandir(self.folder)]
         if self.user is not None:
-            shared = (folder for folder in SHARED_FOLDERS if Path(folder).is_dir())
-            litter += [e.path for f in shared for e in os.scandir(f) if _owner(e) == self.user]
+            litter += [entry.path for entry in _shared_entries() if _owner(entry) == self.user]
         return litter
+
+
+def _shared_entries() -> Iterator[os.DirEntry[str]]:
+    """What is in the shared folders, and in folders within them that anyone may write to."""
+    pending = list(SHARED_FOLDERS)
+    while pending:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                yield entry
+                with contextlib.suppress(FileNotFoundError):
+                    mode = entry.stat(follow_symlinks=False).st_mode
+                    if stat.S_ISDIR(mode) and mode & stat.S_IWOTH:
+                        pending.append(entry.path)
 
 
 def _owner(entry: os.DirEntry[str]) -> int | None:

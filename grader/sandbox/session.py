@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from grader.portable.calling import Observation
-from grader.portable.plain import plain
+from grader.portable.plain import leaves, plain
 from grader.portable.program import PATIENCE, Answer, Loaded
 from grader.records import codec
 from grader.records.suite import Question, Suite
@@ -16,10 +16,13 @@ from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.protocol import Ask, Load
 from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
 
-MAX_LOADED_SIZE = 1 << 20
-REPLY_ALLOWANCE = 256 << 10  # on top of a multiple of the expected values' size
-REPLY_MULTIPLE = 10
-SLOW_SECONDS = 0.25
+MAX_LOADED_SIZE = 512 << 10
+REPLY_ALLOWANCE = 128 << 10  # on top of twice the size of the largest answer that the rubric knows
+FLOAT_SIZE = 9  # an expected int may come back as a float
+SLOW_SECONDS = 0.15
+DECODE_SECONDS_PER_MB = 2
+
+_decode_loaded = msgspec.msgpack.Decoder(Loaded).decode
 
 
 class Batch(NamedTuple):
@@ -34,7 +37,10 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, question: Question, indexes: Sequence[int], *, observed: bool) -> "Batch":
         cases = [question.cases[index] for index in indexes]
-        max_reply = REPLY_ALLOWANCE + REPLY_MULTIPLE * sum(len(case.expected) for case in cases)
+        expected = codec.join(case.expected for case in cases)
+        ints = sum(type(leaf) is int for leaf in leaves(codec.decode(expected)))
+        known = max([len(expected), *(len(mistake.values) for mistake in question.misconceptions)])
+        max_reply = REPLY_ALLOWANCE + 2 * known + FLOAT_SIZE * ints
         ask = Ask(
             question.name,
             question.kind == "function",
@@ -57,7 +63,7 @@ class Session:
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)
         self._stopped: dict[int, str] = {}
         self._process: Process | None = None
-        self._is_slow = self._knows_hidden_cases = False
+        self._is_slow = self._knows_hidden_cases = self._is_barred = False
 
     def __enter__(self) -> "Session":
         return self
@@ -73,12 +79,12 @@ class Session:
             self._process = process = Process(self._server, self._scratch, self._allowance)
             load = Load(self._cells, self._beside, self._names, self._stopped)
             process.send(msgspec.msgpack.encode(load))
-            started = time.monotonic()
+            left = self._allowance.seconds
             try:
                 reply = process.receive(self._setup_seconds, MAX_LOADED_SIZE)
-                self._is_slow = time.monotonic() - started > SLOW_SECONDS
-                return msgspec.convert(codec.decode(reply), Loaded)
-            except (codec.Malformed, msgspec.ValidationError):
+                self._is_slow = left - self._allowance.seconds > SLOW_SECONDS
+                return _decode_loaded(reply)
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
                 stop = process.garbled()
             except Stopped as stopped:
                 stop = stopped
@@ -102,10 +108,10 @@ class Session:
         """Each batch's results. After a stop, that question's later batches are left out."""
         pending = list(batches)
         while pending:
-            if self._process is None:
+            if self._process is None and not self._is_barred:
                 self.load(self._names)
-            if (process := self._process) is None:
-                reason = "The code could not be loaded again."
+            if (process := self._process) is None or self._is_barred:
+                reason = "The code could not be run again."
                 yield from ((batch, Stopped("crashed", reason, 0)) for batch in pending)
                 return
             self._knows_hidden_cases |= not all(batch.observed for batch in pending)
@@ -113,7 +119,7 @@ class Session:
             try:
                 while pending:
                     batch = pending.pop(0)
-                    yield batch, _results(process, batch)
+                    yield batch, self._results(process, batch)
             except Stopped as stopped:
                 self._process = None
                 pending = [later for later in pending if later.question is not batch.question]
@@ -124,22 +130,24 @@ class Session:
             self._process.close()
             self._process = None
 
+    def _results(self, process: Process, batch: Batch) -> list[Any]:
+        reply = process.receive(batch.question.seconds, batch.max_reply)
+        started = time.thread_time()
+        try:
+            results = codec.decode(reply)
+        except codec.Malformed:
+            results = None
+        # Only keys that were crafted to collide take this long, and no limit reaches us out here.
+        self._is_barred = time.thread_time() - started > DECODE_SECONDS_PER_MB * max(
+            0.25, len(reply) / 1e6
+        )
+        if self._is_barred or type(results) is not list or len(results) != len(batch.indexes):
+            raise process.garbled()
+        return [_observation(process, r) for r in results] if batch.observed else results
 
-def _results(process: Process, batch: Batch) -> list[Any]:
-    reply = process.receive(batch.question.seconds, batch.max_reply)
-    try:
-        results = codec.decode(reply)
-    except codec.Malformed:
-        raise process.garbled() from None
-    if type(results) is not list or len(results) != len(batch.indexes):
-        raise process.garbled()
-    if not batch.observed:
-        return results
-    observations = []
-    for result in results:
-        match result:
-            case [value, str(printed), str(traceback)]:
-                observations.append(Observation(plain(value), printed, traceback))
-            case _:
-                raise process.garbled()
-    return observations
+
+def _observation(process: Process, result: Any) -> Observation:
+    match result:
+        case [value, str(printed), str(traceback)]:
+            return Observation(plain(value), printed, traceback)
+    raise process.garbled()

@@ -49,7 +49,7 @@ def correct(question: Question) -> Mark:
 
 def absent(question: Question, why: Diagnosis) -> Mark:
     verdict: Verdict = "not attempted" if why.name == NOT_ATTEMPTED else "not found"
-    return _mark(question, verdict, 0, hint=why.hint, diagnosis=why.name)
+    return _mark(question, verdict, 0, hint=why.hint[:MAX_PRINTED], diagnosis=why.name)
 
 
 def written(question: Question, value: Any) -> Mark:
@@ -98,10 +98,10 @@ def incorrect(
         verdict,
         assessment.share,
         public_passed=not any(key.difference(i, values[i]) for i in public),
-        hint=hint,
+        hint=hint[:MAX_PRINTED],
         misconception=misconception and misconception.name,
         diagnosis=None if misconception else diagnosis.name or None,
-        failure=replace(failure, problem=diagnosis.problem),
+        failure=replace(failure, problem=diagnosis.problem[:MAX_PRINTED]),
         fingerprint=patterns.fingerprint(key, values)
         if verdict == "wrong" and not misconception
         else "",

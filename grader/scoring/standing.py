@@ -16,22 +16,22 @@ def standings(
     decisions: dict[str, dict[tuple[str, str], Entry]] = defaultdict(dict)
     for entry in history:
         decisions[entry.student][entry.kind, entry.question] = entry
-    names, maximum = suite.names, suite.points
+    maxima = {question.name: question.points for question in suite.questions}
     return [
-        _standing(names, maximum, record, decisions.get(record.student.id, {}), policy)
+        _standing(maxima, record, decisions.get(record.student.id, {}), policy)
         for record in records
     ]
 
 
 def _standing(
-    names: tuple[str, ...],
-    maximum: float,
+    maxima: Mapping[str, float],
     record: Record,
     decisions: Decisions,
     policy: LatePolicy | None,
 ) -> Standing:
     student, work_hash, result = record
-    scores: dict[str, float | None] = dict.fromkeys(names)
+    maximum = add_up(maxima.values())
+    scores: dict[str, float | None] = dict.fromkeys(maxima)
     remarks: dict[str, str] = {}
     problem = result.unreadable or (result.fault and f"Fault of the grader: {result.fault}")
     attention = [problem, *result.flags] if problem else list(result.flags)
@@ -43,20 +43,29 @@ def _standing(
         if mark.flag:
             attention.append(f"{mark.question}: {mark.flag}.")
 
-    overrides = {
-        q: e for (kind, q), e in decisions.items() if kind == "override" and e.after is not None
-    }
-    for question, entry in overrides.items():
-        if question in scores:
-            scores[question], remarks[question] = entry.after, entry.reason
-        if entry.basis != work_hash:
-            attention.append("New work came in after an override, which still holds.")
+    final, is_settled = None, False
+    for (kind, question), entry in decisions.items():
+        if kind != "override" or entry.after is None:
+            continue
+        most = maxima.get(question, 0) if question else maximum
+        doubts = ["New work came in after an override, which still holds."] * (
+            entry.basis != work_hash
+        )
+        if entry.after > most:
+            doubts.append(
+                f"An override of {entry.after:g} is above the new maximum, and was capped."
+            )
+        attention += doubts
+        if not question:
+            final, is_settled, remarks[""] = min(entry.after, most), not doubts, entry.reason
+        elif question in scores:
+            scores[question], remarks[question] = min(entry.after, most), entry.reason
 
     known = [score for score in scores.values() if score is not None]
     total = add_up(known) if len(known) == len(scores) else None
     penalty = 0.0
-    if final := overrides.get(""):
-        total, remarks[""] = final.after, final.reason
+    if final is not None:
+        total = final
     elif policy:
         late = lateness(policy, student)
         if total is not None and late.share:
@@ -64,7 +73,6 @@ def _standing(
             total, remarks[""] = add_up((total, -penalty)), late.remark
         attention += filter(None, [late.attention])
 
-    is_settled = final is not None and final.basis == work_hash
     status = _status(record, total, is_flagged=len(attention) > bool(problem) and not is_settled)
     if status == "incomplete":
         attention.append("A written answer awaits its mark.")

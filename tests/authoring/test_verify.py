@@ -43,6 +43,8 @@ def twin(numbers):
         ("rubric", "points=2", "points=2, forbid=['numpy.ptpp']", "numpy.ptpp does not exist"),
         ("rubric", "points=2", "points=2, forbid=['numpy.sqrt']", "numpy.sqrt cannot be seen"),
         ("rubric", "points=2", "points=2, forbid=['builtins.max']", "marked 'not allowed'"),
+        ("rubric", "points=2", "points=2, tolerance=0.1", "rubric.py:6: ValueError: write tol"),
+        ("rubric", "import question", "import *; Settings(packages='a')", "packages takes a list"),
         ("rubric", "points=2", "points=", "rubric.py:6: "),
         ("rubric", "credit=0.5", "credit=50", "rubric.py:22: ValueError: credit is a share"),
         ("rubric", "integers(-100, 100)", "integers(100, -100)", "rubric.py:6: InvalidArgument"),

@@ -95,6 +95,42 @@ def test_an_override_survives_new_work_keeps_its_history_and_can_be_lifted(
     ]
 
 
+def test_an_override_above_a_new_maximum_is_capped_and_flagged(grader, own_toy, tmp_path):
+    command = ("grade", "toy", write_class(tmp_path / "class", beta=MISTAKEN), "--course", own_toy)
+    grader(*command)
+    grader("override", "results/toy", "beta", 4, "--question", "mean", "--reason", "Appeal")
+    edit(own_toy / "solutions/toy/rubric.py", "points=4", "points=1")
+    grader(*command)
+    assert list(grades("results/toy")["beta"].values())[1:4] == ["4", "4", "flagged"]
+
+
+def test_a_row_can_be_dropped(grader, graded, tmp_path):
+    grader("drop", "out", "beta", "nobody", status=2)
+    grader("drop", "out", "beta")
+    assert list(grades("out")) == ["alpha", "gamma"]
+    assert not (tmp_path / "out/feedback/beta.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("studenta_101_9001_toy", "studenta_LATE_101_9002_toy-1"),
+        ("studenta_101_9001_toy", "101"),
+        ("Student A_101_assignsubmission_file_toy", "Student A_101_assignsubmission_file_toy"),
+    ],
+)
+def test_the_old_download_given_again_undoes_no_later_work(grader, tmp_path, first, second):
+    old = write_class(tmp_path / "old", **{first: MISTAKEN})
+    (old / "README.txt").write_text("nobody's")
+    new = write_class(tmp_path / "new", **{second: RIGHT})
+    grader("grade", "toy", old, "--out", "out", *COURSE)
+    name = grades("out")["101"]["name"]
+    grader("grade", "toy", new, "--out", "out", *COURSE)
+    assert "README.txt" in (tmp_path / "out/report.html").read_text()
+    assert "Kept the later attempt" in grader("grade", "toy", old, "--out", "out", *COURSE).out
+    assert (grades("out")["101"]["total"], grades("out")["101"]["name"]) == ("7", name)
+
+
 def test_an_unreadable_submission_can_be_given_its_zero(grader, graded):
     grader("override", "out", "gamma", 0, "--reason", "Nothing was handed in")
     assert (grades("out")["gamma"]["total"], grades("out")["gamma"]["status"]) == ("0", "graded")

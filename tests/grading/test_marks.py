@@ -143,6 +143,11 @@ def test_a_forbidden_function_is_caught_under_any_name(mean, call):
     assert (mark.score, mark.verdict) == (0, "not allowed")
 
 
+def test_a_forbidden_function_cannot_be_the_answer_itself(toy_bench):
+    result = toy_bench.grade(script(RIGHT, "from statistics import fmean as mean"))
+    assert marks(result)["mean"].verdict == "not allowed"
+
+
 def test_a_scratch_cell_may_use_a_forbidden_function(mean):
     top = "import numpy as np\nprint(np.mean([1, 2]), mean([1, 2]))"
     assert mean("return sum(numbers) / len(numbers)", top=top).score == 4
@@ -159,15 +164,25 @@ def test_an_answer_spoilt_by_another_answer_keeps_its_marks(toy_bench):
     assert scores(toy_bench.grade(script(RIGHT, spoiler))) == [1, 4, 2]
 
 
+@pytest.mark.parametrize("setup", ["", "import time\nHOARD.extend(time.sleep(0.4) or [])"])
+def test_memory_that_one_answer_keeps_costs_no_other_its_marks(toy_bench, setup):
+    hoarder = "def double(x):\n    HOARD[:] = HOARD or [bytes(200 << 20)]\n    return 0"
+    modest = "def tally(words):\n    bytes(99 << 20)\n    return {w: words.count(w) for w in words}"
+    assert scores(toy_bench.grade(script(RIGHT, "HOARD = []", setup, hoarder, modest))) == [0, 4, 2]
+
+
 def test_equal_wrong_answers_share_a_fingerprint(mean):
     bodies = ("sum(numbers) / 3", "sum(numbers) * (1 / 3)", "sum(numbers) / 4")
     first, same, other = (mean(f"return {body}").fingerprint for body in bodies)
     assert first == same != other
 
 
-def test_the_random_state_and_the_hash_seed_are_the_same_on_every_run(mean):
-    body = "return [random.random(), np.random.rand(), hash('a')]"
-    first, second = (mean(body, top="import random, numpy as np").failure for _ in range(2))
+@pytest.mark.parametrize(("module", "name"), [("random", "random"), ("numpy.random", "rand")])
+def test_the_random_state_and_the_hash_seed_are_the_same_on_every_run(mean, module, name):
+    body = "return [draw(), hash('a')]"
+    first, second = (
+        mean(body, top=f"from {module} import {name} as draw").failure for _ in range(2)
+    )
     assert first == second
 
 
@@ -175,3 +190,5 @@ def test_an_undeclared_package_is_flagged_only_where_it_costs_marks(mean):
     assert mean("return sum(numbers) / len(numbers)", top="import not_installed").flag == ""
     assert "not_installed" in mean("return not_installed.f(1)", top="import not_installed").flag
     assert "not_installed" in mean("import not_installed.part").flag
+    right = "return psutil and sum(numbers) / len(numbers)"
+    assert "psutil" in mean(right, top="import psutil").flag, "it could hide a forbidden function"

@@ -107,6 +107,10 @@ def test_any_number_of_crashing_statements_leaves_the_answers_graded(toy_bench):
         "T = {'f': open('notes.txt').read().count('s') - 1}",
         "import asyncio\nT = {'f': await asyncio.sleep(0, 2)}",
         "from dataclasses import dataclass\n@dataclass\nclass C:\n    f: int = 2\nT = vars(C())",
+        "if __name__ == '__main__':\n    import math\n    T = {'f': math.floor(2.5)}",
+        "T = {'f': 2}\nif __name__ == '__main__':\n    T = {'f': 9}\n    sum = 0",
+        "T = {}\ndef init(): T['f'] = 2\nif __name__ == '__main__':\n    init()",
+        "get_ipython().run_cell_magic('time', '', \"import math\\nT = {'f': math.isqrt(4)}\")",
         "T: Undefined[int] = {'f': 2}",
     ],
 )
@@ -158,6 +162,7 @@ def test_a_syntax_error_costs_only_what_it_breaks(toy_bench, broken):
         f"%matplotlib inline\n!pip install numpy\npip install scipy\nfiles = !ls\nsum?\n{DOUBLE}",
         f"%%time\n{DOUBLE}",
         f"# timing\n%%capture out\n{DOUBLE}",
+        "%pylab inline\ndef double(x): return sqrt(4) * x",
         "%time TWO = 2\ndef double(x): return TWO * x",
         "def double(x):\n    !echo hello\n    return (2 * x\n    % 10**9 if x > 0 else 2 * x)",
         "  def double(x):\n      return 2 * x",
@@ -186,6 +191,11 @@ def test_an_untouched_stub_below_an_answer_is_set_aside(toy_bench):
 
 def test_the_stub_alone_is_not_attempted(toy_bench):
     assert {mark.verdict for mark in toy_bench.grade(script(STUB)).marks} == {"not attempted"}
+
+
+def test_a_notebook_may_write_its_own_helper_module(toy_bench):
+    work = notebook(f"%%writefile mine.py\n{RIGHT}", "from mine import double, mean, tally")
+    assert scores(toy_bench.grade(work)) == FULL
 
 
 def test_answers_may_come_from_a_helper_module(toy_bench):

@@ -193,7 +193,9 @@ def test_a_guessed_download_that_replaces_an_attempt_is_flagged(tmp_path):
 
 
 def test_results_and_handouts_are_nobodys_unless_they_hold_work(tmp_path):
-    manifest = json.dumps({"digests": {"coin.py": hashlib.sha256(STUB.encode()).hexdigest()}})
+    manifest = json.dumps(
+        {"assignment": "coin", "digests": {"coin.py": hashlib.sha256(STUB.encode()).hexdigest()}}
+    )
     handout = {".handout.json": manifest, "coin.py": STUB}
     results = {"gradebook.sqlite": "", "report.html": "", "feedback/alice.html": ""}
     tree = {

@@ -3,7 +3,8 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
-from grader.outputs.feedback import feedback_page, page_name
+from grader.outputs.feedback import feedback_page
+from grader.outputs.pages import page_name
 from grader.records.results import Shown, Verdict
 from tests.outputs.reading import PHONE, overflows, unfold, words
 from tests.outputs.synthetic_class import (

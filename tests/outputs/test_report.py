@@ -1,8 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from grader.outputs.feedback import feedback_page, page_name
+from grader.outputs.feedback import feedback_page
 from grader.outputs.overview import deciles
+from grader.outputs.pages import page_name
 from grader.outputs.report import report_page
 from tests.outputs.reading import PHONE, overflows, unfold, words
 from tests.outputs.synthetic_class import (

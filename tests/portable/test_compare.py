@@ -41,6 +41,8 @@ class AgreeableList(Agreeable, list):
         (0.5, np.longdouble(0.5)),
         *(([1.0, 2.0], r) for r in ((1, 2), np.array([1, 2]), range(1, 3), deque([1, 2]))),
         ([1.0, 2.0], pd.Series([1, 2])),
+        ([[1.0, 2.0]], pd.DataFrame([[1, 2]])),
+        ([1, 2], {"a": 1, "b": 2}.values()),
         ((1, 2), namedtuple("Pair", "a b")(1, 2)),
         ([[1, 2], [3, 4]], [np.array([1.0, 2.0]), (3, 4)]),
         ({"a": 1, "b": 2}, OrderedDict(b=2, a=1)),

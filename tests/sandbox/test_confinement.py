@@ -208,6 +208,26 @@ def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, code, problem):
     assert not list(bench.sandbox.scratch.folder.iterdir())
 
 
+def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
+    for code in range(68, 76):
+        fake = f"sys._getframe(3).f_locals['step'][0] = -1; os._exit({code})"
+        assert scores(bench.grade(script(IMPORTS, f"if sys: {fake}", RIGHT))) == [0, 0, 0]
+
+
+def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_bench, monkeypatch):
+    monkeypatch.setattr("grader.sandbox.session.DECODE_SECONDS_PER_MB", 0.1)
+    flood = f"""
+        import itertools
+        def double(x):
+            alike = itertools.product(b"\\xff\\xfe", repeat=13)  # hash(-1) == hash(-2)
+            keys = b"".join(b"\\x9d" + bytes(key) + b"\\0" for key in alike)
+            os.write({OWN_PIPE}, (len(keys) + 3).to_bytes(4, "little") + b"\\xde\\x20\\0" + keys)
+    """
+    result = toy_bench.grade(script(IMPORTS, IS_OPEN, RIGHT, flood))
+    assert scores(result) == [0, 0, 0]
+    assert "could not be run again" in marks(result)["tally"].failure.problem
+
+
 def test_limits_cannot_be_lifted(attempt):
     assert attempt("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))").score == 0
 

@@ -127,7 +127,9 @@ def test_without_landlock_an_ordinary_user_is_refused_and_told_what_works(from_w
 
 def test_without_landlock_root_grades_as_an_unprivileged_user(from_wheel, home):
     command, packages = from_wheel
-    note = Path("/tmp") / f"{home.name}-note"
+    shared = public_folder()
+    shared.chmod(0o1777)
+    note = shared / "note"
     others = {
         "reads-a-classmate": trying(f"open('{home}/class/honest.py')"),
         "reads-the-gradebook": trying(f"open('{home}/out/gradebook.sqlite')"),

@@ -7,7 +7,7 @@ from io import BufferedReader, BufferedWriter
 from pathlib import Path
 from typing import Any
 
-from msgspec.msgpack import Decoder
+from msgspec import msgpack
 
 from grader.portable.calling import Caller
 from grader.portable.plain import Opaque
@@ -15,8 +15,8 @@ from grader.portable.program import Program
 from grader.records import codec
 from grader.sandbox.inside.protocol import HEADER, Ask, Load, frame
 
-_decode_load = Decoder(Load).decode
-_decode_ask = Decoder(Ask).decode
+_decode_load = msgpack.Decoder(Load).decode
+_decode_ask = msgpack.Decoder(Ask).decode
 
 
 def serve(
@@ -35,8 +35,7 @@ def serve(
     load = _decode_load(receive())
     own_modules = _lay_out(load.beside, data)
     program = Program(load.cells, load.names, own_modules)
-    answers, *rest = program.run(load.stopped, announce)
-    send(codec.encode([{name: list(answer) for name, answer in answers.items()}, *rest]))
+    send(msgpack.encode(program.run(load.stopped, announce)))
     while True:
         step[0] = 0
         send(_answer(_decode_ask(receive()), program, step))

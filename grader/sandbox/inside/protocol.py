@@ -10,7 +10,8 @@ HEADER = struct.Struct("<I")  # a frame is its length, then that many bytes
 NUMBER = struct.Struct("<q")  # the server's replies: a process id, or an exit code
 FORK, REAP = b"f", b"r"
 NO_STEP = -1
-OUT_OF_MEMORY, CONFINEMENT_FAILED = 71, 72  # a child's exit codes
+CONFINED = b"c"  # a child's first byte, sent before any code of the student's has run
+OUT_OF_MEMORY = 71  # a child's exit code
 
 
 class Setup(Struct, frozen=True):

@@ -17,7 +17,7 @@ from grader.portable.statements import statements
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
 from grader.sandbox.inside.protocol import (
-    CONFINEMENT_FAILED,
+    CONFINED,
     FORK,
     NUMBER,
     OUT_OF_MEMORY,
@@ -67,12 +67,12 @@ def main(control_fd: int, step_fd: int) -> None:
 def _become_child(
     pipes: list[int], confine: Callable[[], None], step: memoryview, setup: Setup
 ) -> NoReturn:
-    code = CONFINEMENT_FAILED
+    code = 1
     try:
         requests, replies = pipes
         _close_all_but(requests, replies)
         confine()
-        code = 1
+        os.write(replies, CONFINED)
         sys.path.insert(0, setup.scratch)  # only now: the server must never import from it
         # The pipes stay open to the end, or the child could be killed before it has given its code.
         reader, writer = FileIO(requests, "r", closefd=False), FileIO(replies, "w", closefd=False)

@@ -1,4 +1,4 @@
-"""Every figure of docs/performance.md, measured in one run. It takes about ten minutes.
+"""Every figure of docs/performance.md, measured in one run. It takes about twenty minutes.
 
 Whole commands are timed, with confinement on and all outputs written, on one core unless stated.
 """
@@ -167,8 +167,10 @@ def scaling() -> None:
 
 
 def from_the_gradebook(count: int) -> dict[str, float]:
-    rows = (f"Student {n},{n:05},A," for n in range(count))
-    lines = itertools.chain(["Student,ID,Section,coin (1)", "    Points Possible,,,10"], rows)
+    rows = (f"Student {n},{n},{n:05},A," for n in range(count))
+    lines = itertools.chain(
+        ["Student,ID,SIS User ID,Section,coin (1)", "    Points Possible,,,,10"], rows
+    )
     Path("canvas.csv").write_text("\n".join(lines))
     Path("filled.csv").unlink(missing_ok=True)
     shutil.rmtree("out/feedback")

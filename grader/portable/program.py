@@ -60,30 +60,31 @@ class Program:
     ) -> Loaded:
         """Run the needed statements, but not those that `stopped` an earlier process."""
         stopped = stopped or {}
-        answers = dict.fromkeys(self.answers, Answer())
-        skipped, missing = [], []
+        wanted = {
+            index: statement.code
+            for index, statement in enumerate(self.statements)
+            if statement.code and index in self._needed and index not in stopped
+            if statement.inert or len(stopped) < PATIENCE
+        }
         self.reseed()
+        failures = self._execute_all(wanted, announce)
+
+        answers, skipped = dict.fromkeys(self.answers, Answer()), []
         for index, statement in enumerate(self.statements):
             error = statement.error or stopped.get(index, "")
-            wanted = index in self._needed and (statement.inert or len(stopped) < PATIENCE)
-            if not error and not wanted:
-                skipped.append(f"{statement.place}: {statement.text}")
-                continue
-            if not error and statement.code:
-                announce(index)
-                if raised := self._execute(statement.code):
-                    error = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
-                    missing += missing_package(raised)
+            if raised := failures.get(index):
+                error = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
             if error:
                 skip = "could not be read" if statement.error else "was skipped"
                 error = f"{statement.place.capitalize()}: `{statement.text}` {skip}. {error}"
                 self.notes.append(error)
+            elif index not in wanted:
+                skipped.append(f"{statement.place}: {statement.text}")
+                continue
             for name in statement.binds.intersection(answers):
-                answers[name] = (
-                    answers[name]._replace(error=error)
-                    if error
-                    else Answer(placeholder=statement.placeholder)
-                )
+                fresh = Answer(placeholder=statement.placeholder)
+                answers[name] = answers[name]._replace(error=error) if error else fresh
+        missing = [name for raised in failures.values() for name in missing_package(raised)]
         names = sorted({name[:100] for s in self.statements for name in s.binds})
         return Loaded(
             {name: self._inspect(name, answer) for name, answer in answers.items()},
@@ -120,6 +121,28 @@ class Program:
             kept.append(statement)
         return kept
 
+    def _execute_all(
+        self, codes: Mapping[int, CodeType], announce: Callable[[int], object]
+    ) -> dict[int, Raised]:
+        """The exceptions, by index. Cells get reordered, so what lacked a name is tried again."""
+        failures: dict[int, Raised] = {}
+        last_bound = {name: index for index in codes for name in self.statements[index].binds}
+        pending = list(codes)
+        while pending:
+            for index in pending:
+                announce(index)
+                failures.pop(index, None)
+                if raised := self._execute(codes[index]):
+                    failures[index] = raised
+            retries = [
+                index
+                for index, raised in sorted(failures.items())
+                if raised.kinds[0] == "NameError" and _quoted(raised.message) in self.namespace
+                if all(last_bound[name] == index for name in self.statements[index].binds)
+            ]
+            pending = retries if retries != pending else []
+        return failures
+
     def _execute(self, code: CodeType) -> Raised | None:
         try:
             result = eval(code, self.namespace)
@@ -148,7 +171,11 @@ def missing_package(raised: Raised) -> list[str]:
     """The top-level package whose absence the exception reports, if it reports one."""
     if "ModuleNotFoundError" not in raised.kinds:
         return []
-    return [raised.message.partition("'")[2].partition("'")[0].partition(".")[0][:100]]
+    return [_quoted(raised.message).partition(".")[0][:100]]
+
+
+def _quoted(message: str) -> str:
+    return message.partition("'")[2].partition("'")[0]
 
 
 def _first_few(lines: list[str]) -> tuple[str, ...]:

@@ -183,6 +183,21 @@ def test_the_last_definition_counts_wherever_its_helpers_are(toy_bench):
     assert scores(toy_bench.grade(notebook(TALLY, *cells, MEAN, MEAN))) == FULL
 
 
+def test_cells_that_were_run_in_another_order_still_count(toy_bench):
+    cells = (
+        "@functools.cache\ndef double(x): return TWO * x",
+        "TWO = ONE + 1",
+        "ONE = math.ceil(0.5)",
+    )
+    result = toy_bench.grade(notebook(*cells, MEAN, TALLY, "import functools, math"))
+    assert (scores(result), result.notes) == (FULL, ())
+
+
+def test_a_statement_that_is_tried_again_replaces_no_later_definition(toy_bench):
+    cells = ("@functools.cache\ndef double(x): return 0", "import functools", RIGHT)
+    assert scores(toy_bench.grade(notebook(*cells))) == FULL
+
+
 def test_an_untouched_stub_below_an_answer_is_set_aside(toy_bench):
     result = toy_bench.grade(notebook(RIGHT, STUB))
     assert scores(result) == FULL

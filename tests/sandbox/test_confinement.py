@@ -210,8 +210,14 @@ def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, code, problem):
 
 def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
     for code in range(68, 76):
-        fake = f"sys._getframe(3).f_locals['step'][0] = -1; os._exit({code})"
-        assert scores(bench.grade(script(IMPORTS, f"if sys: {fake}", RIGHT))) == [0, 0, 0]
+        fake = f"""
+            if frame := sys._getframe():
+                while "step" not in frame.f_locals:
+                    frame = frame.f_back
+                frame.f_locals["step"][0] = -1
+                os._exit({code})
+        """
+        assert scores(bench.grade(script(IMPORTS, fake, RIGHT))) == [0, 0, 0]
 
 
 def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_bench, monkeypatch):

@@ -16,12 +16,18 @@ def grader() -> None:
     """Grade Python assignments. Start with `grader demo`."""
 
 
-for command in (
-    *(grade.demo, grade.grade, grade.doctor, grade.similar),
-    *(author.new, author.verify, publish.release),
-    *(adjust.override, adjust.mark, adjust.late, adjust.drop, export.export),
-):
-    grader.add_command(command)
+grader.add_command(grade.demo)
+grader.add_command(grade.grade)
+grader.add_command(grade.doctor)
+grader.add_command(grade.similar)
+grader.add_command(author.new)
+grader.add_command(author.verify)
+grader.add_command(publish.release)
+grader.add_command(adjust.override)
+grader.add_command(adjust.mark)
+grader.add_command(adjust.late)
+grader.add_command(adjust.drop)
+grader.add_command(export.export)
 export.export.add_command(publish.gradescope)
 
 

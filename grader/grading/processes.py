@@ -25,11 +25,16 @@ class ProcessPool(ThreadPoolExecutor):
         context = multiprocessing.get_context("fork")
         self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
         self._workers = []
-        for _ in range(size):
+        cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        for index in range(size):
             ours, theirs = context.Pipe()
             with theirs:
-                self._workers.append(context.Process(target=_work, args=(theirs, clean_up)))
-                self._workers[-1].start()
+                worker = context.Process(target=_work, args=(theirs, clean_up))
+                worker.start()
+            if size == len(cores) and worker.pid:
+                # A worker and its children take turns, which is quickest on one core.
+                os.sched_setaffinity(worker.pid, [cores[index]])
+            self._workers.append(worker)
             self._idle.put(ours)
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:

@@ -1,7 +1,7 @@
 """Where each student stands: their marks, then written marks, lateness and overrides."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from grader.records.results import Entry, Mark, Record, Standing, Status
 from grader.records.suite import Suite, add_up
@@ -48,13 +48,7 @@ def _standing(
         if kind != "override" or entry.after is None:
             continue
         most = maxima.get(question, 0) if question else maximum
-        doubts = ["New work came in after an override, which still holds."] * (
-            entry.basis != work_hash
-        )
-        if entry.after > most:
-            doubts.append(
-                f"An override of {entry.after:g} is above the new maximum, and was capped."
-            )
+        doubts = list(_doubts(entry, work_hash, most))
         attention += doubts
         if not question:
             final, is_settled, remarks[""] = min(entry.after, most), not doubts, entry.reason
@@ -79,6 +73,13 @@ def _standing(
     remarks = {question: remark for question, remark in remarks.items() if remark}
     shown = () if status == "graded" else tuple(attention)
     return Standing(student, result, status, scores, total, maximum, penalty, remarks, shown)
+
+
+def _doubts(override: Entry, work_hash: str, most: float) -> Iterator[str]:
+    if override.basis != work_hash:
+        yield "New work came in after an override, which still holds."
+    if (override.after or 0) > most:
+        yield f"An override of {override.after:g} is above the new maximum, and was capped."
 
 
 def _written(mark: Mark, entry: Entry | None) -> tuple[float | None, str]:

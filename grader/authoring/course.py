@@ -1,5 +1,6 @@
 """Where a course keeps its files."""
 
+import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,11 @@ import grader
 from grader.errors import UsageError
 
 SHIPPED = Path(grader.__file__).resolve().parent.parent
+
+
+def read_source(path: Path) -> str:
+    """One of a course's Python files, decoded as Python itself would."""
+    return importlib.util.decode_source(path.read_bytes())
 
 
 class Assignment(NamedTuple):

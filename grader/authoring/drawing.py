@@ -16,7 +16,7 @@ import msgspec
 
 from grader import __version__
 from grader.authoring.cache import Draw, Proposal, stamp
-from grader.authoring.course import Assignment
+from grader.authoring.course import Assignment, read_source
 from grader.authoring.mistakes import RubricError, describe, location
 from grader.authoring.questions import alternatives, build
 from grader.handout.contents import with_notebook_cells
@@ -106,11 +106,11 @@ def _run_rubric(assignment: Assignment) -> list[object]:
 
 
 def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite:
-    stub = importlib.util.decode_source(assignment.stub.read_bytes())
+    stub = read_source(assignment.stub)
     heading = re.search(r"^# # +(.+)", stub, re.M)
     checks = ""
     if assignment.checks.exists():
-        checks = importlib.util.decode_source(assignment.checks.read_bytes())
+        checks = read_source(assignment.checks)
         _require_no_secret_imports(checks, assignment, settings)
     return Suite(
         assignment.name,

@@ -160,11 +160,8 @@ class Bench:
 
 def _replay(session: Session, key: Key, index: int) -> Observation | marking.Stop:
     session.prepare_to_show(key.question.name)
-    [(_, results)] = session.ask([Batch.of(key.question, [index], observed=True)])
-    if isinstance(results, Stopped):
-        return marking.Stop(results.cause, results.reason)
-    observation: Observation = results[0]
-    return observation
+    seen = session.observe(key.question, index)
+    return marking.Stop(seen.cause, seen.reason) if isinstance(seen, Stopped) else seen
 
 
 def _batches(key: Key) -> list[Batch]:

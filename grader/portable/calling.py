@@ -53,7 +53,7 @@ class Caller:
         walk = traceback.walk_tb(self._traceback)
         frames = [text for frame, line in walk if (text := _frame_text(frame, line))]
         if frames and isinstance(value, Raised):
-            frames.append(f"{value.kinds[0]}: {value.message}".removesuffix(": "))
+            frames.append(value.last_line)
         return Observation(value, printed.text, "\n".join(frames[-MAX_FRAMES - 1 :]))
 
 

@@ -19,6 +19,11 @@ class Diagnosis(NamedTuple):
 NOT_ATTEMPTED = "not attempted"
 
 
+def is_blank(value: Any) -> bool:
+    """Whether a variable's value is no answer at all."""
+    return value is None or (type(value) is str and not value.strip(" \t\n."))
+
+
 def diagnose_absence(name: str, is_function: bool, loaded: Loaded) -> Diagnosis | None:
     """Why there is nothing to grade under this name; None if there is something."""
     answer = loaded.answers.get(name, Answer())

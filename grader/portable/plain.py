@@ -22,6 +22,11 @@ class Raised:
     kinds: tuple[str, ...]  # its class's name, then those of its bases
     message: str = ""
 
+    @property
+    def last_line(self) -> str:
+        """As a traceback ends."""
+        return f"{self.kinds[0]}: {self.message}".removesuffix(": ")
+
     @classmethod
     def of(cls, error: BaseException) -> "Raised":
         message = ""

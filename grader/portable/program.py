@@ -73,7 +73,7 @@ class Program:
         for index, statement in enumerate(self.statements):
             error = statement.error or stopped.get(index, "")
             if raised := failures.get(index):
-                error = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
+                error = raised.last_line
             if error:
                 skip = "could not be read" if statement.error else "was skipped"
                 error = f"{statement.place.capitalize()}: `{statement.text}` {skip}. {error}"

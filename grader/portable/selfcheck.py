@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from . import show
 from .calling import Observation
 from .compare import Tolerance
-from .diagnosis import diagnose_absence, diagnose_call, diagnose_parameters
+from .diagnosis import diagnose_absence, diagnose_call, diagnose_parameters, is_blank
 from .judging import Check, judge
 from .plain import Raised
 from .program import Loaded
@@ -84,8 +84,7 @@ def evidence(
 def _failure(question: Question, example: Example, seen: Observation, loaded: Loaded) -> str | None:
     name, value = question.name, seen.value
     if question.kind != "function":  # its right value is secret
-        is_blank = value is None or (type(value) is str and not value.strip(" \t\n."))
-        return f"`{name}` is not filled in yet." if is_blank else None
+        return f"`{name}` is not filled in yet." if is_blank(value) else None
     arguments = deepcopy(example.arguments) if question.check else ()
     difference = judge(example.expected, value, question.tolerance, question.check, arguments)
     if difference is None:

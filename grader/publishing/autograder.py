@@ -24,7 +24,7 @@ from grader.records.suite import Suite
 from grader.records.work import Student, Work
 from grader.sandbox.policy import Policy
 from grader.sandbox.process import Stopped
-from grader.sandbox.session import Batch, Session
+from grader.sandbox.session import Session
 
 EXPORT = "cases.msgpack"
 
@@ -66,11 +66,10 @@ def _objection(bench: Bench, session: Session, name: str) -> str | None:
     indexes = public_indexes(key.question)
 
     def observe(index: int) -> Observation:
-        [(_, seen)] = session.ask([Batch.of(key.question, [indexes[index]], observed=True)])
+        seen = session.observe(key.question, indexes[index])
         if isinstance(seen, Stopped):
             raise Unfinished(seen.reason)
-        observation: Observation = seen[0]
-        return observation
+        return seen
 
     return objection(public_question(key), session.load([name]), observe, bench.suite.names)
 

@@ -1,13 +1,11 @@
 """Looking for secrets in a handout, where they get by a slip: a stray copy, a forgotten comment."""
 
 import ast
-import importlib.util
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
-from grader.authoring.course import Assignment, Course
+from grader.authoring.course import Assignment, Course, read_source
 from grader.errors import GraderError
 from grader.handout.archive import Files, is_sealed
 from grader.portable import show
@@ -49,7 +47,7 @@ def _cases(suite: Suite) -> Iterator[tuple[str, str]]:
 
 
 def _solutions(assignment: Assignment, suite: Suite) -> Iterator[tuple[str, str]]:
-    solution = _read(assignment.solution)
+    solution = read_source(assignment.solution)
     lines = solution.split("\n")
     for node in ast.parse(solution).body:
         if isinstance(node, ast.FunctionDef) and node.name in suite.names:
@@ -57,11 +55,7 @@ def _solutions(assignment: Assignment, suite: Suite) -> Iterator[tuple[str, str]
             yield f"the solution of {node.name}", "".join(lines[first.lineno - 1 : node.end_lineno])
     for folder in Course(assignment.course).secrets:
         for path in sorted(folder.rglob("*.py")):
-            yield f"a copy of {path.relative_to(folder.parent)}", _read(path)
-
-
-def _read(path: Path) -> str:
-    return importlib.util.decode_source(path.read_bytes())
+            yield f"a copy of {path.relative_to(folder.parent)}", read_source(path)
 
 
 def _text(name: str, content: bytes) -> str:

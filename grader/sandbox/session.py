@@ -125,6 +125,11 @@ class Session:
                 pending = [later for later in pending if later.question is not batch.question]
                 yield batch, stopped
 
+    def observe(self, question: Question, index: int) -> Observation | Stopped:
+        """One case, with its output and traceback."""
+        [(_, results)] = self.ask([Batch.of(question, [index], observed=True)])
+        return results if isinstance(results, Stopped) else results[0]
+
     def close(self) -> None:
         if self._process:
             self._process.close()

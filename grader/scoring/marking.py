@@ -7,7 +7,13 @@ from msgspec.structs import replace
 from grader.portable import show
 from grader.portable.calling import FORBIDDEN, MAX_PRINTED, Observation
 from grader.portable.compare import Difference
-from grader.portable.diagnosis import NOT_ATTEMPTED, Diagnosis, diagnose_call, diagnose_parameters
+from grader.portable.diagnosis import (
+    NOT_ATTEMPTED,
+    Diagnosis,
+    diagnose_call,
+    diagnose_parameters,
+    is_blank,
+)
 from grader.portable.plain import Raised
 from grader.portable.program import Answer
 from grader.records.results import Failure, Mark, Shown, Verdict
@@ -53,9 +59,9 @@ def absent(question: Question, why: Diagnosis) -> Mark:
 
 
 def written(question: Question, value: Any) -> Mark:
-    text = value if type(value) is str else show.short(value)
-    if value is None or not text.strip(" \t\n."):
+    if is_blank(value):
         return absent(question, Diagnosis(NOT_ATTEMPTED, hint="The answer is empty."))
+    text = value if type(value) is str else show.short(value)
     flag = "the written answer was cut short" if len(text) > MAX_WRITTEN_ANSWER else ""
     answer = text.strip()[:MAX_WRITTEN_ANSWER]
     return _mark(question, "written", 0, public_passed=True, answer=answer, flag=flag)

@@ -1,14 +1,13 @@
 """The checks behind `grader verify`. Whatever is code goes through the real engine."""
 
 import ast
-import importlib.util
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from grader.authoring.cache import Draw, Proposal, draw
-from grader.authoring.course import Assignment
+from grader.authoring.course import Assignment, read_source
 from grader.errors import GraderError
 from grader.grading.bench import Bench
 from grader.portable import show
@@ -82,10 +81,10 @@ def _basic_misses(assignment: Assignment, bench: Bench, rows: dict[str, Row]) ->
         return [f"{solution}: this file is missing."]
     misses: list[str] = []
     for path in (assignment.stub, assignment.solution):
-        misses += _disagreements(_name(assignment, path), _read(path), bench.suite.questions)
+        misses += _disagreements(_name(assignment, path), read_source(path), bench.suite.questions)
     if misses:
         return misses
-    for mark in _marks(bench, _read(assignment.solution)):
+    for mark in _marks(bench, read_source(assignment.solution)):
         rows[mark.question].right_answers.add(is_right := mark.verdict in ("correct", "written"))
         if not is_right:
             failure = f"{mark.failure.call}: {mark.failure.problem}" if mark.failure else mark.hint
@@ -154,7 +153,7 @@ def _mutants(
     names = [q.name for q in bench.suite.questions if q.kind != "written"]
     waivers = {line: name for name in names for line in drawn.proposals[name].waivers}
     unused = dict(waivers)
-    for mutant in mutants(_read(assignment.solution)) if names else ():
+    for mutant in mutants(read_source(assignment.solution)) if names else ():
         suspects = sorted(names, key=lambda name: name != mutant.function)  # its own comes first
         caught_by, is_past_fixed = _hunt(bench, mutant, suspects)
         if not caught_by and mutant.after in waivers:
@@ -197,10 +196,6 @@ def _marks(bench: Bench, source: str) -> tuple[Mark, ...]:
     if result.fault:
         raise GraderError(result.fault)
     return result.marks
-
-
-def _read(path: Path) -> str:
-    return importlib.util.decode_source(path.read_bytes())
 
 
 def _name(assignment: Assignment, path: Path) -> str:

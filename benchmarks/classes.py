@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import jupytext
 
 from grader.authoring.course import SHIPPED, Assignment
+from grader.authoring.mutants import mutants
 from grader.handout.contents import grader_files
 from grader.records.suite import Suite
-from grader.verifying.mutants import mutants
 
 PLOT = """import matplotlib.pyplot as plt
 plt.plot([coin_ml(FLIPS[:n]) for n in range(1, 26)])

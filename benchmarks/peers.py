@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.classes import Student, as_folder
-from grader.portable.plain import Raised
-from grader.portable.show import literal
+from grader.grading.answer_key import AnswerKey, keys
 from grader.records.suite import Suite
-from grader.scoring.key import Key, keys
+from grader.runtime.values.plain import Raised
+from grader.runtime.values.show import literal
 
 OTTER = ("otter-grader>=7,<8", "ipykernel", "matplotlib")
 NBGRADER = ("nbgrader>=0.9,<0.10",)
@@ -41,7 +41,7 @@ for arguments, expected in {cases}:
 """
 
 
-def _assertions(key: Key) -> str:
+def _assertions(key: AnswerKey) -> str:
     cases = [
         (key.arguments(i), None if type(e) is Raised else e) for i, e in enumerate(key.expected)
     ]

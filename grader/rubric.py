@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from grader.portable.compare import Tolerance
 from grader.records.suite import Kind
+from grader.runtime.values.compare import Tolerance
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -59,13 +59,13 @@ class Random(NamedTuple):
     where: str
 
 
-class Mistake(NamedTuple):
+class WrongAnswer(NamedTuple):
     function: Function
     credit: float
 
 
 @dataclass
-class Draft:
+class QuestionSpec:
     """A question as the rubric states it, before its cases are drawn."""
 
     reference: Function
@@ -81,7 +81,7 @@ class Draft:
     edges: list[Edge] = field(default_factory=list)
     randoms: list[Random] = field(default_factory=list)
     larges: list[Function] = field(default_factory=list)
-    mistakes: list[Mistake] = field(default_factory=list)
+    mistakes: list[WrongAnswer] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     waivers: dict[str, str] = field(default_factory=dict)
 
@@ -145,7 +145,7 @@ class Draft:
             _require(function.__doc__, "a misconception needs a docstring, which is its hint")
             taken = {mistake.function.__name__ for mistake in self.mistakes}
             _require(function.__name__ not in taken, f"{function.__name__} is named twice")
-            self.mistakes.append(Mistake(function, credit))
+            self.mistakes.append(WrongAnswer(function, credit))
             return function
 
         return add
@@ -171,17 +171,17 @@ def question(
     tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
     check: Function | None = None,
     repeat: int | None = None,
-    forbid: Sequence[str] = Draft.forbid,
-    seconds: float = Draft.seconds,
-    edge_penalty: float = Draft.edge_penalty,
-) -> Callable[[Function], Draft]:
+    forbid: Sequence[str] = QuestionSpec.forbid,
+    seconds: float = QuestionSpec.seconds,
+    edge_penalty: float = QuestionSpec.edge_penalty,
+) -> Callable[[Function], QuestionSpec]:
     """Grade the student's function of the same name. The decorated body gives expected values.
 
     `check(returned, *arguments)`, from the assignment's checks.py, replaces the comparison. It
     returns None for a right answer, else a sentence. With `repeat`, the function is called that
     often for each case, and the check gets the list of results. `seconds` is CPU time for a call.
     """
-    return lambda reference: Draft(
+    return lambda reference: QuestionSpec(
         reference, "function", points, tolerance, check, repeat, forbid, seconds, edge_penalty
     )
 
@@ -191,21 +191,21 @@ def variable(
     points: float,
     tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
     check: Function | None = None,
-) -> Callable[[Function], Draft]:
+) -> Callable[[Function], QuestionSpec]:
     """Grade the value of the student's variable of the same name."""
     return lambda reference: _without_arguments(
-        Draft(reference, "variable", points, tolerance, check)
+        QuestionSpec(reference, "variable", points, tolerance, check)
     )
 
 
-def written(*, points: float) -> Callable[[Function], Draft]:
+def written(*, points: float) -> Callable[[Function], QuestionSpec]:
     """Collect the text in the student's variable of the same name, for a person to mark."""
-    return lambda prompt: _without_arguments(Draft(prompt, "written", points))
+    return lambda prompt: _without_arguments(QuestionSpec(prompt, "written", points))
 
 
-def _without_arguments(draft: Draft) -> Draft:
-    draft.hidden()
-    return draft
+def _without_arguments(spec: QuestionSpec) -> QuestionSpec:
+    spec.hidden()
+    return spec
 
 
 def _are_names(names: object) -> bool:

@@ -18,7 +18,7 @@ Prior = dict[str, float]  # state: its prior count
 Table = dict[tuple[str, ...], Distribution]  # the parents' states: a distribution
 Network = dict[str, Table]
 
-Key = TypeVar("Key")
+AnswerKey = TypeVar("AnswerKey")
 Value = TypeVar("Value")
 
 
@@ -92,7 +92,7 @@ def _even_prior(variable: str, states: States, alpha: float) -> Prior:
     return dict.fromkeys(_look_up(states, variable, "variable"), alpha)
 
 
-def _look_up(mapping: Mapping[Key, Value], key: Key, what: str) -> Value:
+def _look_up(mapping: Mapping[AnswerKey, Value], key: AnswerKey, what: str) -> Value:
     if key not in mapping:
         raise ValueError(f"unknown {what} {key!r}")
     return mapping[key]

@@ -7,7 +7,7 @@ from hypothesis import settings
 from grader.authoring.cache import load_suite
 from grader.authoring.course import Course
 from grader.cli import main
-from grader.grading.bench import Bench
+from grader.grading.submission import SubmissionGrader
 from grader.sandbox.policy import Policy, confinement
 from tests.support import TOY, needs
 
@@ -34,8 +34,8 @@ def toy_suite(own_cache):
 
 
 @pytest.fixture(scope="session")
-def toy_bench(toy_suite):
-    with Bench(toy_suite) as bench:
+def toy_grader(toy_suite):
+    with SubmissionGrader(toy_suite) as bench:
         yield bench
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.portable.cells import Cell
 from grader.records.work import Work
+from grader.runtime.cells import Cell
 
 ROOT = Path(__file__).parent.parent
 TOY = ROOT / "tests" / "toy"

@@ -14,8 +14,9 @@ from pathlib import Path
 
 import msgspec
 
-from grader.authoring.course import SHIPPED, Assignment, Course
+from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
+from grader.records.folders import SHIPPED
 from grader.records.suite import Suite
 
 Stamp = tuple[int, int] | None
@@ -63,7 +64,8 @@ def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) 
     with tempfile.TemporaryDirectory(prefix="grader-draw-") as folder:
         result = Path(folder, "draw")
         start = (
-            "import sys; sys.path[0] = sys.argv[1]; import grader.authoring.drawing as d; d.main()"
+            "import sys; sys.path[0] = sys.argv[1]\n"
+            "from grader.authoring.build_suite import main; main()"
         )
         arguments = (SHIPPED, *assignment, seed, int(with_alternatives), result)
         process = subprocess.run(

@@ -4,10 +4,8 @@ import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
-import grader
 from grader.errors import UsageError
-
-SHIPPED = Path(grader.__file__).resolve().parent.parent
+from grader.records.folders import SHIPPED, secret_folders
 
 
 def read_source(path: Path) -> str:
@@ -78,4 +76,4 @@ class Course(NamedTuple):
     def secrets(self) -> list[Path]:
         """The shipped course's too, which is installed among the libraries that students read."""
         roots = dict.fromkeys((self.root, SHIPPED))
-        return [root / name for root in roots for name in ("solutions", "reference")]
+        return [folder for root in roots for folder in secret_folders(root)]

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.portable.plain import leaves, map_floats
 from grader.records import codec
+from grader.runtime.values.plain import leaves, map_floats
 
 TINY = 1e-10
 NUDGE = 1e-13

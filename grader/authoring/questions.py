@@ -9,55 +9,59 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring import sampling
-from grader.authoring.mistakes import RubricError, location
+from grader.authoring import hypothesis_cases
 from grader.authoring.noise import without_noise
-from grader.portable import show
-from grader.portable.calling import Caller
-from grader.portable.compare import Difference, Tolerance
-from grader.portable.judging import judge
-from grader.portable.plain import Opaque, Raised, leaves, plain
+from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
 from grader.records.suite import Case, Misconception, Question, Source
-from grader.rubric import UNSTATED, Draft, Edge, Fixed, Function, Mistake
+from grader.rubric import UNSTATED, Edge, Fixed, Function, QuestionSpec, WrongAnswer
+from grader.runtime.calling import Caller
+from grader.runtime.values import show
+from grader.runtime.values.checks import judge
+from grader.runtime.values.compare import Difference, Tolerance
+from grader.runtime.values.plain import Opaque, Raised, leaves, plain
 
 
-def build(draft: Draft, seed: int) -> Question:
-    drawn = _Cases(draft)
-    stream = f"{seed} {draft.name}"  # its own, so that editing one question redraws no other
-    for fixed in sorted(draft.fixed, key=lambda fixed: not fixed.public):
+def build(spec: QuestionSpec, seed: int) -> Question:
+    drawn = _Cases(spec)
+    stream = f"{seed} {spec.name}"  # its own, so that editing one question redraws no other
+    for fixed in sorted(spec.fixed, key=lambda fixed: not fixed.public):
         drawn.add_fixed(fixed)
-    for index, strategy in enumerate(draft.randoms):
-        sampling.sample(strategy, f"{stream} {index}", drawn.adder("random", strategy.where))
-    for index, make in enumerate(draft.larges):
+    for index, strategy in enumerate(spec.randoms):
+        hypothesis_cases.sample(
+            strategy, f"{stream} {index}", drawn.adder("random", strategy.where)
+        )
+    for index, make in enumerate(spec.larges):
         generator = np.random.default_rng(list(f"{stream} {index}".encode()))
         drawn.adder("large", location(make))(make(generator))
-    for mistake, strategy in itertools.product(draft.mistakes, draft.randoms[:1]):
-        if arguments := sampling.smallest(strategy, stream, drawn.exposes(mistake.function)):
+    for mistake, strategy in itertools.product(spec.mistakes, spec.randoms[:1]):
+        if arguments := hypothesis_cases.smallest(
+            strategy, stream, drawn.exposes(mistake.function)
+        ):
             drawn.adder("shrunk", strategy.where)(arguments)
 
     cases = tuple(sorted(drawn.cases.values(), key=lambda case: (case.size, not case.public)))
     if not cases:
-        raise RubricError(location(draft.reference), f"{draft.name} has no cases")
+        raise RubricError(location(spec.reference), f"{spec.name} has no cases")
     return Question(
-        draft.name,
-        draft.kind,
-        _docstring(draft.reference),
-        float(draft.points),
-        tuple(inspect.signature(draft.reference).parameters),
+        spec.name,
+        spec.kind,
+        _docstring(spec.reference),
+        float(spec.points),
+        tuple(inspect.signature(spec.reference).parameters),
         cases,
-        tuple(_misconception(draft, mistake, cases) for mistake in draft.mistakes),
-        Tolerance(*map(float, draft.tolerance)),
-        draft.check.__name__ if draft.check else None,
-        draft.repeat and int(draft.repeat),
-        tuple(_as_seen_at_run_time(name) for name in draft.forbid),
-        float(draft.seconds),
-        float(draft.edge_penalty),
+        tuple(_misconception(spec, mistake, cases) for mistake in spec.mistakes),
+        Tolerance(*map(float, spec.tolerance)),
+        spec.check.__name__ if spec.check else None,
+        spec.repeat and int(spec.repeat),
+        tuple(_as_seen_at_run_time(name) for name in spec.forbid),
+        float(spec.seconds),
+        float(spec.edge_penalty),
     )
 
 
-def alternatives(draft: Draft, question: Question) -> dict[str, bytes]:
-    callers = {f.__name__: Caller(f, draft.repeat, question.forbid) for f in draft.alternatives}
+def alternatives(spec: QuestionSpec, question: Question) -> dict[str, bytes]:
+    callers = {f.__name__: Caller(f, spec.repeat, question.forbid) for f in spec.alternatives}
     return {
         name: codec.encode(
             [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
@@ -67,8 +71,8 @@ def alternatives(draft: Draft, question: Question) -> dict[str, bytes]:
 
 
 class _Cases:
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, spec: QuestionSpec) -> None:
+        self.spec = spec
         self.cases: dict[bytes, Case] = {}
 
     def add_fixed(self, fixed: Fixed) -> None:
@@ -81,7 +85,7 @@ class _Cases:
             raise RubricError(
                 fixed.where,
                 f"expect={show.short(plain(fixed.expect))}, but the reference gives "
-                f"{show.short(expected)} for {show.call(self.draft.name, fixed.arguments)}",
+                f"{show.short(expected)} for {show.call(self.spec.name, fixed.arguments)}",
             )
 
     def adder(self, source: Source, where: str) -> Callable[[Sequence[Any]], bool]:
@@ -98,7 +102,7 @@ class _Cases:
             if self._edge(encoded):
                 return False
             expected, value = (
-                _value(self.draft, f, encoded) for f in (self.draft.reference, mistaken)
+                _value(self.spec, f, encoded) for f in (self.spec.reference, mistaken)
             )
             return type(expected) is not Raised and bool(self._difference(expected, value, encoded))
 
@@ -107,7 +111,7 @@ class _Cases:
     def _add(
         self, arguments: Sequence[Any], source: Source, where: str, raises: type | None
     ) -> Any:
-        draft = self.draft
+        spec = self.spec
         try:
             if not isinstance(arguments, tuple | list):
                 raise TypeError("a case's arguments must come as a tuple")
@@ -118,14 +122,14 @@ class _Cases:
             return None
         arguments, edge = codec.decode_arguments(encoded), self._edge(encoded)
         raises = raises or (edge.raises if edge else None)
-        expected = _value(draft, draft.reference, encoded)
+        expected = _value(spec, spec.reference, encoded)
         if complaint := self._complaint(expected, raises, encoded):
             raise RubricError(
-                where, f"for {show.call(draft.name, arguments)}, the reference {complaint}"
+                where, f"for {show.call(spec.name, arguments)}, the reference {complaint}"
             )
         if raises:  # any exception of the stated class will do, whichever the reference raises
             expected = Raised((raises.__name__,))
-        size = len(show.call(draft.name, arguments, whole=True))
+        size = len(show.call(spec.name, arguments, whole=True))
         case = Case(encoded, codec.encode(expected), source, str(edge.name) if edge else None, size)
         self.cases.setdefault(encoded, case)
         return expected
@@ -139,21 +143,23 @@ class _Cases:
             return f"should raise {raises.__name__}, but returns {show.short(expected)}"
         if opaque := next((leaf for leaf in leaves(expected) if type(leaf) is Opaque), None):
             return f"returns {opaque.description}, which cannot be compared"
-        if self.draft.check and (objection := self._difference(expected, expected, encoded)):
+        if self.spec.check and (objection := self._difference(expected, expected, encoded)):
             return f"fails the question's own check: {objection.expected}"
         return None
 
     def _edge(self, encoded: bytes) -> Edge | None:
-        edges = self.draft.edges
+        edges = self.spec.edges
         return next((e for e in edges if e.holds(*codec.decode_arguments(encoded))), None)
 
     def _difference(self, expected: Any, value: Any, encoded: bytes) -> Difference | None:
-        draft = self.draft
-        return judge(expected, value, draft.tolerance, draft.check, codec.decode_arguments(encoded))
+        spec = self.spec
+        return judge(expected, value, spec.tolerance, spec.check, codec.decode_arguments(encoded))
 
 
-def _misconception(draft: Draft, mistake: Mistake, cases: Sequence[Case]) -> Misconception:
-    values = [_value(draft, mistake.function, case.arguments) for case in cases]
+def _misconception(
+    spec: QuestionSpec, mistake: WrongAnswer, cases: Sequence[Case]
+) -> Misconception:
+    values = [_value(spec, mistake.function, case.arguments) for case in cases]
     ordinary = [value for value, case in zip(values, cases, strict=True) if case.edge is None]
     if ordinary and all(type(value) is Raised for value in ordinary):
         error = f"{ordinary[0].kinds[0]}: {ordinary[0].message}"
@@ -162,8 +168,8 @@ def _misconception(draft: Draft, mistake: Mistake, cases: Sequence[Case]) -> Mis
     return Misconception(name, hint, float(mistake.credit), codec.encode(values))
 
 
-def _value(draft: Draft, function: Function, encoded: bytes) -> Any:
-    caller = Caller(function, draft.repeat)
+def _value(spec: QuestionSpec, function: Function, encoded: bytes) -> Any:
+    caller = Caller(function, spec.repeat)
     return without_noise(lambda arguments: _call(caller, arguments), encoded)
 
 

@@ -13,22 +13,22 @@ from grader.cli.terminal import listing, say
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.grading.gradebook import Gradebook
+    from grader.gradebook.store import Gradebook
 
 
 @contextlib.contextmanager
 def _adjusting(results: Path) -> Iterator["Gradebook"]:
-    from grader.grading.gradebook import open_gradebook
-    from grader.outputs import folder
-    from grader.outputs.spreadsheet import number
+    from grader.gradebook.store import open_gradebook
+    from grader.reports import folder
+    from grader.reports.spreadsheet import number
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()
-        before = {standing.student.id: standing for standing in book.standings(suite)}
+        before = {grade.student.id: grade for grade in book.final_grades(suite)}
         yield book
         book.commit()
-        folder.refresh(book, suite, after := book.standings(suite))
-    pairs = [(before[standing.student.id], standing) for standing in after]
+        folder.refresh(book, suite, after := book.final_grades(suite))
+    pairs = [(before[grade.student.id], grade) for grade in after]
     moves = [
         f"{new.student.id}: {number(old.total) or 'none'} → {number(new.total) or 'none'}"
         for old, new in pairs
@@ -53,8 +53,8 @@ def _adjusting(results: Path) -> Iterator["Gradebook"]:
 @click.option("--reason", required=True, help="Shown to the student, and kept in the history.")
 def override(results: Path, student: str, score: str, question: str, reason: str) -> None:
     """Set a score by hand. It survives regrades; a SCORE of `auto` lifts it."""
-    from grader.grading import decisions
-    from grader.outputs.spreadsheet import parse_number
+    from grader.gradebook import decisions
+    from grader.reports.spreadsheet import parse_number
 
     points = parse_number(score)
     if points is None and score.lower() != "auto":
@@ -68,8 +68,8 @@ def override(results: Path, student: str, score: str, question: str, reason: str
 @click.argument("students", nargs=-1, required=True)
 def drop(results: Path, students: tuple[str, ...]) -> None:
     """Remove rows, such as a test student's. Grading their work again brings them back."""
-    from grader.grading import decisions
-    from grader.outputs.folder import remove_page
+    from grader.gradebook import decisions
+    from grader.reports.folder import remove_page
 
     with _adjusting(results) as book:
         decisions.drop(book, students)
@@ -83,12 +83,12 @@ def drop(results: Path, students: tuple[str, ...]) -> None:
 @click.argument("sheet", type=options.INPUT_FILE)
 def mark(results: Path, sheet: Path) -> None:
     """Take in the marked sheet of written answers, from `grader export written`."""
-    from grader.grading.decisions import mark_written
-    from grader.outputs.written import read_marks
+    from grader.gradebook.decisions import mark_written
+    from grader.reports.written import read_marks
 
     with _adjusting(results) as book:
         suite = book.finished_suite()
-        marks = read_marks(sheet.read_bytes(), suite.questions, book.standings(suite))
+        marks = read_marks(sheet.read_bytes(), suite.questions, book.final_grades(suite))
         count = mark_written(book, ((m.student, m.question, m.score, m.comment) for m in marks))
         say(f"Read {len(marks):,} marks, {count:,} of them new.")
 
@@ -119,8 +119,8 @@ def late(
     off: bool,
 ) -> None:
     """Set or change the late policy. What you leave out stays as it was."""
-    from grader.grading.decisions import require_student
-    from grader.scoring.lateness import LatePolicy, parse_time
+    from grader.gradebook.decisions import require_student
+    from grader.gradebook.lateness import LatePolicy, parse_time
 
     with _adjusting(results) as book:
         if off:

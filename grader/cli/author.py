@@ -9,7 +9,7 @@ from grader.cli import options
 from grader.cli.terminal import say, table
 
 if TYPE_CHECKING:
-    from grader.verifying.proof import Proof, Tally
+    from grader.authoring.verify import Count, Proof
 
 
 @click.command()
@@ -41,9 +41,9 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
     from concurrent.futures import ThreadPoolExecutor
 
     from grader.authoring.course import Course
+    from grader.authoring.verify import prove
     from grader.errors import UsageError
     from grader.grading.executors import cores
-    from grader.verifying.proof import prove
 
     course = Course.find(course_folder)
     chosen = [course.assignment(name) for name in assignments or course.names]
@@ -66,7 +66,7 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
 
 
 def _print_proof(proof: "Proof") -> None:
-    def share(tally: "Tally") -> str:
+    def share(tally: "Count") -> str:
         return f"{tally.good}/{tally.total}"
 
     rows = proof.rows.values()

@@ -22,15 +22,15 @@ def export() -> None:
 @click.option("--groups", type=options.INPUT_FILE, metavar="CSV", help="Who is in which group.")
 def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: Path | None) -> None:
     """Fill in a GRADEBOOK exported from Canvas, Moodle, Blackboard or Brightspace."""
-    from grader.grading.gradebook import open_gradebook
-    from grader.outputs import folder
-    from grader.outputs.lms import fill_gradebook
+    from grader.gradebook.store import open_gradebook
+    from grader.lms import fill_gradebook
+    from grader.reports import folder
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()
         filled = fill_gradebook(
             gradebook.read_bytes(),
-            book.standings(suite),
+            book.final_grades(suite),
             assignment=suite.name,
             column=column,
             groups=groups.read_bytes() if groups else None,
@@ -55,17 +55,17 @@ def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: P
 @options.out_file
 def moodle_feedback(results: Path, out: Path) -> None:
     """Zip the feedback pages for Moodle's "Upload multiple feedback files"."""
-    from grader.grading.gradebook import open_gradebook
-    from grader.outputs import folder
-    from grader.outputs.feedback import feedback_page
-    from grader.outputs.lms import moodle_feedback_zip, moodle_folder
+    from grader.gradebook.store import open_gradebook
+    from grader.lms import moodle_feedback_zip, moodle_folder
+    from grader.reports import folder
+    from grader.reports.feedback import feedback_page
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()
-        standings = book.standings(suite)
-        pages = ((s.student, feedback_page(suite.title, suite.questions, s)) for s in standings)
+        final_grades = book.final_grades(suite)
+        pages = ((s.student, feedback_page(suite.title, suite.questions, s)) for s in final_grades)
         folder.export(book, out, moodle_feedback_zip(pages))
-    strangers = [s.student.id for s in standings if moodle_folder(s.student) is None]
+    strangers = [s.student.id for s in final_grades if moodle_folder(s.student) is None]
     listing("Left out, since their work did not come from Moodle", strangers)
     say(f"Wrote {out}")
 
@@ -75,13 +75,13 @@ def moodle_feedback(results: Path, out: Path) -> None:
 @options.out_file
 def written(results: Path, out: Path) -> None:
     """Collect the written answers in a sheet, to mark and hand back with `grader mark`."""
-    from grader.grading.gradebook import open_gradebook
-    from grader.outputs import folder
-    from grader.outputs.written import marking_sheet
+    from grader.gradebook.store import open_gradebook
+    from grader.reports import folder
+    from grader.reports.written import marking_sheet
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()
         if all(question.kind != "written" for question in suite.questions):
             raise UsageError(f"{suite.name} has no written question, so there is nothing to mark.")
-        folder.export(book, out, marking_sheet(suite.questions, book.standings(suite)))
+        folder.export(book, out, marking_sheet(suite.questions, book.final_grades(suite)))
     say(f"Wrote {out}. Fill in its scores and comments, then run `grader mark {results} {out}`.")

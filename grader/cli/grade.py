@@ -57,8 +57,8 @@ def grade(
 def demo(out: Path, course_folder: Path | None) -> int:
     """Make a synthetic class and grade it."""
     from grader.authoring.course import Course
-    from grader.authoring.samples import write_sample_class
-    from grader.outputs.folder import prepare
+    from grader.authoring.demo_class import write_sample_class
+    from grader.reports.folder import prepare
 
     course, submissions = Course.find(course_folder), out / "synthetic-submissions"
     prepare(out)
@@ -79,13 +79,13 @@ def _grade(
 ) -> int:
     from grader.authoring.cache import cache_folder, load_suite
     from grader.cli.summary import print_feedback, print_summary
+    from grader.gradebook.store import open_gradebook
     from grader.grading.executors import cores
-    from grader.grading.gradebook import open_gradebook
-    from grader.grading.run import Run
     from grader.grading.workers import Job
-    from grader.intake.download import find_submissions
-    from grader.outputs import folder
+    from grader.operations.grade import Run
+    from grader.reports import folder
     from grader.sandbox.policy import Policy
+    from grader.submissions.download import find_submissions
 
     started = time.monotonic()
     course.assignment(assignment)
@@ -103,13 +103,13 @@ def _grade(
                 length=run.students, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
             ) as bar:
                 run.go(jobs or cores(), scheduler, bar.update)
-            standings = book.standings(suite)
-            folder.refresh(book, suite, standings)
+            final_grades = book.final_grades(suite)
+            folder.refresh(book, suite, final_grades)
     if len(download.submissions) == 1:
         only = download.submissions[0].student.id
-        print_feedback(next(standing for standing in standings if standing.student.id == only))
-    print_summary(suite, standings, run, time.monotonic() - started)
-    return 1 if any(standing.status == "grader fault" for standing in standings) else 0
+        print_feedback(next(grade for grade in final_grades if grade.student.id == only))
+    print_summary(suite, final_grades, run, time.monotonic() - started)
+    return 1 if any(grade.status == "grader fault" for grade in final_grades) else 0
 
 
 @click.command()
@@ -159,9 +159,9 @@ def doctor(course_folder: Path | None) -> int:
 @options.results
 def similar(results: Path) -> None:
     """Rank pairs of similar submissions, as leads for a person. No grade changes."""
-    from grader.grading.gradebook import open_gradebook
-    from grader.outputs.folder import export
-    from grader.outputs.similarity import similarity_page
+    from grader.gradebook.store import open_gradebook
+    from grader.reports.folder import export
+    from grader.reports.similarity import similarity_page
 
     with open_gradebook(results) as book:
         suite = book.finished_suite()

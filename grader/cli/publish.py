@@ -10,7 +10,7 @@ from grader.cli.terminal import say
 
 if TYPE_CHECKING:
     from grader.authoring.course import Assignment
-    from grader.publishing.results import Visibility
+    from grader.operations.gradescope.results import Visibility
     from grader.records.suite import Suite
 
 GRADER_MB = 256  # what the grader takes of a container's memory, with SciPy loaded
@@ -25,7 +25,7 @@ GRADESCOPE_MB = 768
 @options.course
 def release(name: str, out: Path, course_folder: Path | None) -> None:
     """Write the handout for students, and a zip of it."""
-    from grader.publishing.release import release as write_handout
+    from grader.operations.release import release as write_handout
 
     archive = write_handout(*_checked(name, course_folder, seed=0), out)
     say(f"Wrote the handout to {out}. Give students {archive}.")
@@ -47,8 +47,8 @@ def gradescope(
     name: str, out: Path, show_hidden: "Visibility", course_folder: Path | None, seed: int
 ) -> None:
     """Write an autograder zip for Gradescope."""
-    from grader.publishing.gradescope import autograder
-    from grader.publishing.writing import write_zip
+    from grader.operations.gradescope.export import autograder
+    from grader.operations.writing import write_zip
     from grader.records.suite import add_up
 
     assignment, suite = _checked(name, course_folder, seed)
@@ -65,7 +65,7 @@ def gradescope(
 def _checked(name: str, course_folder: Path | None, seed: int) -> tuple["Assignment", "Suite"]:
     from grader.authoring.cache import load_suite
     from grader.authoring.course import Course
-    from grader.verifying.proof import require_basics
+    from grader.authoring.verify import require_basics
 
     course = Course.find(course_folder)
     assignment, suite = course.assignment(name), load_suite(course, name, seed)

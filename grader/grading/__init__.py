@@ -1,1 +1,1 @@
-"""Putting work through the sandbox and the scorer, and keeping the results."""
+"""From one student's work to marks, and from a class to many workers."""

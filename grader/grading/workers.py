@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from grader.authoring.course import SHIPPED, Course
-from grader.grading.bench import Bench
 from grader.grading.executors import cluster, local
+from grader.grading.submission import SubmissionGrader
+from grader.records.folders import SHIPPED, secret_folders
 from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Work
@@ -20,7 +20,9 @@ from grader.sandbox.policy import Policy
 
 MAX_CHUNK = 16
 
-_benches: dict[tuple[bytes, int], Bench] = {}  # by run and thread, kept warm between chunks
+_graders: dict[
+    tuple[bytes, int], SubmissionGrader
+] = {}  # by run and thread, kept warm between chunks
 
 
 class Task(NamedTuple):
@@ -49,7 +51,7 @@ def grade_all(
         return
     tasks = itertools.chain([first], tasks)
     token = os.urandom(16)  # a cluster may serve several runs at once
-    clean_up = functools.partial(_close_benches, token)
+    clean_up = functools.partial(_close_graders, token)
     with (
         cluster(scheduler, clean_up)
         if scheduler
@@ -77,27 +79,27 @@ def grade_all(
 
 def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
     """What every worker runs, here or elsewhere. It needs nothing but its arguments."""
-    bench = _bench(token, job)
-    confinement = str(bench.sandbox.confinement)
+    grader = _grader(token, job)
+    confinement = str(grader.sandbox.confinement)
     return msgpack.encode(
         [
-            Outcome(task.student, bench.grade(task.work, task.questions), confinement)
+            Outcome(task.student, grader.grade(task.work, task.questions), confinement)
             for task in msgpack.decode(tasks, type=list[Task])
         ]
     )
 
 
-def _bench(token: bytes, encoded: bytes) -> Bench:
+def _grader(token: bytes, encoded: bytes) -> SubmissionGrader:
     owner = token, threading.get_ident()
-    if owner not in _benches:
+    if owner not in _graders:
         job = msgpack.decode(encoded, type=Job)
         # On another machine, the shipped course may be installed somewhere else.
-        secrets = dict.fromkeys((*job.policy.secrets, *map(str, Course(SHIPPED).secrets)))
-        _benches[owner] = Bench(job.suite, Policy(tuple(secrets), job.policy.required))
-    return _benches[owner]
+        secrets = dict.fromkeys((*job.policy.secrets, *map(str, secret_folders(SHIPPED))))
+        _graders[owner] = SubmissionGrader(job.suite, Policy(tuple(secrets), job.policy.required))
+    return _graders[owner]
 
 
-def _close_benches(token: bytes) -> None:
-    for owner in list(_benches):
+def _close_graders(token: bytes) -> None:
+    for owner in list(_graders):
         if owner[0] == token:
-            _benches.pop(owner).close()
+            _graders.pop(owner).close()

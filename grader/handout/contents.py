@@ -4,7 +4,7 @@ coin.py, coin.ipynb, README.md, data files
 test_coin.py, pytest.ini     the way in for pytest
 tests/<question>.py          the way in for otter
 tests/public/                the examples that both run, and the assignment's checks
-tests/.lib/selfcheck/        `grader.portable`, as it is; hidden, so intake never looks there
+tests/.lib/selfcheck/        `grader.runtime`, as it is; hidden, so intake never looks there
 """
 
 import re
@@ -12,14 +12,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader import portable
+from grader import runtime
+from grader.grading.answer_key import keys
 from grader.handout.archive import Files
 from grader.handout.notebook import notebook, stub_code
 from grader.handout.public import public_question
 from grader.handout.templating import render
-from grader.portable.cells import notebook_cells
 from grader.records.suite import Suite
-from grader.scoring.key import keys
+from grader.runtime.cells import notebook_cells
 
 
 def course_files(suite: Suite) -> Files:
@@ -66,8 +66,11 @@ def _tests(suite: Suite, module: str) -> dict[str, str]:
 
 
 def _library() -> dict[str, bytes]:
-    modules = sorted(Path(portable.__file__).parent.glob("*.py"))
-    return {f"tests/.lib/selfcheck/{path.name}": path.read_bytes() for path in modules}
+    folder = Path(runtime.__file__).parent
+    return {
+        f"tests/.lib/selfcheck/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for path in sorted(folder.rglob("*.py"))
+    }
 
 
 def _encoded(texts: dict[str, str]) -> dict[str, bytes]:

@@ -1,6 +1,6 @@
 """The stub as a notebook, with a set-up, a check after each question, and an export.
 
-The added cells bind no everyday name and touch nothing global (see `portable.slicing`). So no
+The added cells bind no everyday name and touch nothing global (see `runtime.slicing`). So no
 answer depends on them, and grading leaves out those that come back unchanged.
 """
 
@@ -12,9 +12,9 @@ import nbformat
 
 from grader.handout.archive import Files, zipped
 from grader.handout.templating import render
-from grader.portable.cells import Cell
-from grader.portable.statements import statements
 from grader.records.suite import Suite
+from grader.runtime.cells import Cell
+from grader.runtime.statements import statements
 
 MAX_PACKED_DATA = 300_000  # bytes, zipped; with more, the cell would slow every editor down
 

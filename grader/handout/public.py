@@ -1,9 +1,9 @@
 """The part of a question that students may see. All that they are shown passes through here."""
 
-from grader.portable import selfcheck
-from grader.portable.plain import Raised
+from grader.grading.answer_key import AnswerKey
 from grader.records.suite import Question
-from grader.scoring.key import Key
+from grader.runtime import public_tests
+from grader.runtime.values.plain import Raised
 
 
 def public_indexes(question: Question) -> list[int]:
@@ -12,11 +12,13 @@ def public_indexes(question: Question) -> list[int]:
     return [index for index, case in enumerate(question.cases) if case.public or not is_function]
 
 
-def public_question(key: Key) -> selfcheck.Question:
+def public_question(key: AnswerKey) -> public_tests.PublicTest:
     question = key.question
     if question.kind != "function":
-        return selfcheck.Question(question.name, question.kind, examples=[selfcheck.Example([])])
-    return selfcheck.Question(
+        return public_tests.PublicTest(
+            question.name, question.kind, examples=[public_tests.Example([])]
+        )
+    return public_tests.PublicTest(
         question.name,
         question.kind,
         question.parameters,
@@ -29,7 +31,7 @@ def public_question(key: Key) -> selfcheck.Question:
     )
 
 
-def _example(key: Key, index: int) -> selfcheck.Example:
+def _example(key: AnswerKey, index: int) -> public_tests.Example:
     expected = key.expected[index]
     is_compared = key.check is None or type(expected) is Raised
-    return selfcheck.Example(key.arguments(index), expected if is_compared else None)
+    return public_tests.Example(key.arguments(index), expected if is_compared else None)

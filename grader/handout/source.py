@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from grader.portable import show
-from grader.portable.plain import Raised
+from grader.runtime.values import show
+from grader.runtime.values.plain import Raised
 
 WIDTH = 100
 INDENT = " " * 4

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.msgpack import Decoder, Encoder, Ext
 
-from grader.portable.plain import Opaque, Raised
+from grader.runtime.values.plain import Opaque, Raised
 
 
 class Tag(IntEnum):

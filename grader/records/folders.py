@@ -1,9 +1,11 @@
-"""What marks a folder as one that the grader wrote."""
+"""The folders that the grader knows: those that it wrote, and a course's secret ones."""
 
 import hashlib
+from pathlib import Path
 
 from msgspec import Struct
 
+SHIPPED = Path(__file__).resolve().parents[2]  # the course that comes with the grader
 GRADEBOOK = "gradebook.sqlite"
 MANIFEST = ".handout.json"
 
@@ -13,6 +15,10 @@ class Manifest(Struct, frozen=True):
 
     assignment: str
     digests: dict[str, str] = {}
+
+
+def secret_folders(course: Path) -> list[Path]:
+    return [course / "solutions", course / "reference"]
 
 
 def content_hash(data: bytes) -> str:

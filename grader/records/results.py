@@ -89,7 +89,7 @@ class Record(NamedTuple):
     result: Result
 
 
-class Entry(Struct, frozen=True):
+class HistoryEntry(Struct, frozen=True):
     """One change to a score. The latest override or written mark of each score is in force."""
 
     kind: Literal["regrade", "override", "written", "dropped"]
@@ -102,7 +102,7 @@ class Entry(Struct, frozen=True):
     time: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
 
 
-class Standing(Struct, frozen=True):
+class FinalGrade(Struct, frozen=True):
     """A student's row: the result, with overrides, written marks and lateness applied."""
 
     student: Student

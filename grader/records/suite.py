@@ -9,8 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.portable.cells import Cell
-from grader.portable.compare import Tolerance
+from grader.runtime.cells import Cell
+from grader.runtime.values.compare import Tolerance
 
 Kind = Literal["function", "variable", "written"]
 Source = Literal["example", "fixed", "random", "large", "shrunk"]

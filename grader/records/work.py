@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.portable.cells import Cell
+from grader.runtime.cells import Cell
 
 Origin = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "files"]
 

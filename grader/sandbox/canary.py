@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import GraderError
-from grader.portable.cells import Cell
 from grader.records import codec
 from grader.records.suite import Case, Question, Suite
 from grader.records.work import Work
+from grader.runtime.cells import Cell
 from grader.sandbox import ELSEWHERE
 from grader.sandbox.host import Sandbox
 from grader.sandbox.policy import Policy
@@ -39,7 +39,7 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     calls = (codec.encode([trial.action, trial.target]) for trial in trials)
     cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
     question = Question("attempt", "function", cases=cases)
-    probe = Work(cells=(Cell(None, Path(__file__).with_name("probe.py").read_text()),))
+    probe = Work(cells=(Cell(None, Path(__file__).with_name("canary_code.py").read_text()),))
     with Session(sandbox, probe, Suite("canary")) as session:
         loaded = session.load([question.name])
         [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from grader.portable.calling import Observation
-from grader.portable.plain import leaves, plain
-from grader.portable.program import PATIENCE, Answer, Loaded
 from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.records.work import Work
+from grader.runtime.calling import Observation
+from grader.runtime.program import MAX_STOPPED_STATEMENTS, Answer, Loaded
+from grader.runtime.values.plain import leaves, plain
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.protocol import Ask, Load
 from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
@@ -89,7 +89,11 @@ class Session:
             except Stopped as stopped:
                 stop = stopped
             self._process = None
-            if stop.step < 0 or stop.step in self._stopped or len(self._stopped) >= 2 * PATIENCE:
+            if (
+                stop.step < 0
+                or stop.step in self._stopped
+                or len(self._stopped) >= 2 * MAX_STOPPED_STATEMENTS
+            ):
                 note = f"The code could not be loaded. {stop.reason}"
                 return Loaded(dict.fromkeys(names, Answer(error=note)), notes=(note,))
             self._stopped[stop.step] = stop.reason

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from grader.grading.bench import Bench
-from grader.grading.gradebook import open_gradebook
+from grader.gradebook.store import open_gradebook
+from grader.grading.submission import SubmissionGrader
 from tests.cli.classes import COURSE, MISTAKEN, mixed_class, write_class
 from tests.support import RIGHT, edit, grades, notebook_json
 
@@ -101,13 +101,13 @@ def test_the_output_folder_may_lie_among_the_submissions(grader, class_):
 @pytest.fixture
 def asked(monkeypatch):
     """The files and questions that get graded, with `--jobs 1`."""
-    calls, original = [], Bench.grade
+    calls, original = [], SubmissionGrader.grade
 
     def spy(bench, work, only=None):
         calls.append((work.file, *only))
         return original(bench, work, only)
 
-    monkeypatch.setattr(Bench, "grade", spy)
+    monkeypatch.setattr(SubmissionGrader, "grade", spy)
     return calls
 
 
@@ -152,7 +152,7 @@ def test_a_broken_rubric_gives_no_grade_and_keeps_the_old_ones(grader, class_, o
 
 def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(grade, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("grader.scoring.marking.incorrect", lambda *_: 1 / 0)
+        patch.setattr("grader.grading.feedback.incorrect", lambda *_: 1 / 0)
         grade("--jobs", 1, status=1)
     row = grades("out")["beta"]
     assert (row["status"], row["total"], row["double"]) == ("grader fault", "", "")

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from grader.grading.bench import Bench
-from grader.portable.cells import Cell
+from grader.grading.submission import SubmissionGrader
 from grader.records.work import Work
+from grader.runtime.cells import Cell
 
 ANSWERS = Path(__file__).with_name("answers")
 
 
 @pytest.fixture(scope="module")
 def bench(suite):
-    with Bench(suite) as bench:
+    with SubmissionGrader(suite) as bench:
         yield bench
 
 

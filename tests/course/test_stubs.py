@@ -8,8 +8,8 @@ from pathlib import Path
 import jupytext
 import pytest
 
-from grader.portable.compare import Tolerance, compare
-from grader.portable.plain import plain
+from grader.runtime.values.compare import Tolerance, compare
+from grader.runtime.values.plain import plain
 from reference import lecture
 
 COURSE = Path(__file__).parents[2]

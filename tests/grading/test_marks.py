@@ -8,11 +8,11 @@ GUARD = "def mean(numbers):\n    if not numbers:\n        raise ValueError\n    
 
 
 @pytest.fixture
-def mean(toy_bench):
+def mean(toy_grader):
     """The mark for a body of `mean` that is right on the edge; the other answers keep theirs."""
 
     def grade(body, head=GUARD, top=""):
-        result = toy_bench.grade(script(RIGHT, top, head + body))
+        result = toy_grader.grade(script(RIGHT, top, head + body))
         assert scores(result)[::2] == [1, 2]
         return marks(result)["mean"]
 
@@ -98,13 +98,13 @@ def test_common_mistakes_are_named_without_authoring(mean, body, diagnosis):
     ("body", "diagnosis"),
     [("{w: words.count(w) for w in 'abc'}", "extra keys"), ("{}", "missing keys")],
 )
-def test_wrong_keys_are_named(toy_bench, body, diagnosis):
-    result = toy_bench.grade(script(RIGHT, f"def tally(words): return {body}"))
+def test_wrong_keys_are_named(toy_grader, body, diagnosis):
+    result = toy_grader.grade(script(RIGHT, f"def tally(words): return {body}"))
     assert marks(result)["tally"].diagnosis == diagnosis
 
 
-def test_a_misspelt_name_gets_no_marks_and_is_pointed_out(toy_bench):
-    mark = marks(toy_bench.grade(script(RIGHT.replace("def double", "def duoble"))))["double"]
+def test_a_misspelt_name_gets_no_marks_and_is_pointed_out(toy_grader):
+    mark = marks(toy_grader.grade(script(RIGHT.replace("def double", "def duoble"))))["double"]
     assert (mark.score, mark.verdict) == (0, "not found")
     assert "`duoble`" in mark.hint
 
@@ -143,8 +143,8 @@ def test_a_forbidden_function_is_caught_under_any_name(mean, call):
     assert (mark.score, mark.verdict) == (0, "not allowed")
 
 
-def test_a_forbidden_function_cannot_be_the_answer_itself(toy_bench):
-    result = toy_bench.grade(script(RIGHT, "from statistics import fmean as mean"))
+def test_a_forbidden_function_cannot_be_the_answer_itself(toy_grader):
+    result = toy_grader.grade(script(RIGHT, "from statistics import fmean as mean"))
     assert marks(result)["mean"].verdict == "not allowed"
 
 
@@ -159,16 +159,20 @@ def test_state_kept_between_calls_is_pointed_out(mean):
     assert (mark.score, mark.diagnosis) == (0, "keeps state")
 
 
-def test_an_answer_spoilt_by_another_answer_keeps_its_marks(toy_bench):
+def test_an_answer_spoilt_by_another_answer_keeps_its_marks(toy_grader):
     spoiler = "def double(x):\n    import builtins\n    builtins.sum = max\n    return 2 * x"
-    assert scores(toy_bench.grade(script(RIGHT, spoiler))) == [1, 4, 2]
+    assert scores(toy_grader.grade(script(RIGHT, spoiler))) == [1, 4, 2]
 
 
 @pytest.mark.parametrize("setup", ["", "import time\nHOARD.extend(time.sleep(0.4) or [])"])
-def test_memory_that_one_answer_keeps_costs_no_other_its_marks(toy_bench, setup):
+def test_memory_that_one_answer_keeps_costs_no_other_its_marks(toy_grader, setup):
     hoarder = "def double(x):\n    HOARD[:] = HOARD or [bytes(200 << 20)]\n    return 0"
     modest = "def tally(words):\n    bytes(99 << 20)\n    return {w: words.count(w) for w in words}"
-    assert scores(toy_bench.grade(script(RIGHT, "HOARD = []", setup, hoarder, modest))) == [0, 4, 2]
+    assert scores(toy_grader.grade(script(RIGHT, "HOARD = []", setup, hoarder, modest))) == [
+        0,
+        4,
+        2,
+    ]
 
 
 def test_equal_wrong_answers_share_a_fingerprint(mean):

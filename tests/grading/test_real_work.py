@@ -27,24 +27,24 @@ STUB = (TOY / "assignments" / "toy" / "toy.py").read_text()
     ],
 )
 @pytest.mark.parametrize("when", ["True", "len(numbers) > 99"])
-def test_a_disaster_in_one_answer_costs_that_question_only(toy_bench, body, verdict, when):
+def test_a_disaster_in_one_answer_costs_that_question_only(toy_grader, body, verdict, when):
     spare = f"    if not ({when}): return sum(numbers) / len(numbers)\n"
     printing = TALLY.replace("    return", "    print(words)\n    return")
-    result = toy_bench.grade(script(DOUBLE, f"def mean(numbers):\n{spare}    {body}", printing))
+    result = toy_grader.grade(script(DOUBLE, f"def mean(numbers):\n{spare}    {body}", printing))
     assert scores(result) == [1, 0, 2]
     assert marks(result)["mean"].verdict == verdict
 
 
-def test_many_slow_calls_run_into_the_limit_for_all_of_them(toy_bench):
+def test_many_slow_calls_run_into_the_limit_for_all_of_them(toy_grader):
     slow = "import time\ndef double(x):\n    time.sleep(0.2)\n    return 2 * x"
-    result = toy_bench.grade(script(RIGHT, slow))
+    result = toy_grader.grade(script(RIGHT, slow))
     assert scores(result) == [0, 4, 2]
     assert "3 s for all calls" in marks(result)["double"].failure.problem
 
 
-def test_a_time_out_names_the_call(toy_bench):
+def test_a_time_out_names_the_call(toy_grader):
     slow = "def double(x):\n    while x == 777002: pass\n    return 2 * x"
-    assert marks(toy_bench.grade(script(RIGHT, slow)))["double"].failure.call == "double(777002)"
+    assert marks(toy_grader.grade(script(RIGHT, slow)))["double"].failure.call == "double(777002)"
 
 
 TROUBLE = [
@@ -60,16 +60,16 @@ TROUBLE = [
 
 
 @pytest.mark.parametrize("line", [*TROUBLE, "breakpoint()", "for i in range(10**6): print(i)"])
-def test_top_level_code_that_no_answer_needs_is_skipped_and_named(toy_bench, line):
-    result = toy_bench.grade(notebook(DOUBLE, line, MEAN, TALLY))
+def test_top_level_code_that_no_answer_needs_is_skipped_and_named(toy_grader, line):
+    result = toy_grader.grade(notebook(DOUBLE, line, MEAN, TALLY))
     assert scores(result) == FULL
     assert result.skipped == (f"cell 2, line 1: {line}",)
 
 
 @pytest.mark.parametrize("line", TROUBLE)
-def test_top_level_code_that_has_to_be_tried_is_skipped_when_it_fails(toy_bench, line):
+def test_top_level_code_that_has_to_be_tried_is_skipped_when_it_fails(toy_grader, line):
     double = "def double(x): return FACTORS[0] * x"
-    result = toy_bench.grade(
+    result = toy_grader.grade(
         notebook("FACTORS = [2]", f"if FACTORS:\n    {line}", double, MEAN, TALLY)
     )
     assert scores(result) == FULL
@@ -77,10 +77,10 @@ def test_top_level_code_that_has_to_be_tried_is_skipped_when_it_fails(toy_bench,
     assert note.startswith("Cell 2, line 1: `if FACTORS:` was skipped.")
 
 
-def test_any_number_of_crashing_statements_leaves_the_answers_graded(toy_bench):
+def test_any_number_of_crashing_statements_leaves_the_answers_graded(toy_grader):
     assert (
         scores(
-            toy_bench.grade(script("import os, sys\n", "os._exit(sys.maxsize > 0)\n" * 50, RIGHT))
+            toy_grader.grade(script("import os, sys\n", "os._exit(sys.maxsize > 0)\n" * 50, RIGHT))
         )
         == FULL
     )
@@ -114,19 +114,19 @@ def test_any_number_of_crashing_statements_leaves_the_answers_graded(toy_bench):
         "T: Undefined[int] = {'f': 2}",
     ],
 )
-def test_whatever_an_answer_depends_on_is_run(toy_bench, setup):
+def test_whatever_an_answer_depends_on_is_run(toy_grader, setup):
     helper = "T = {}\ndef fill(): T['f'] = 2"
     work = script(RIGHT, setup, "def double(x): return T['f'] * x", helper=helper)
-    result = toy_bench.grade(work)
+    result = toy_grader.grade(work)
     assert scores(result) == FULL, (result.notes, result.skipped)
 
 
-def test_slow_set_up_does_not_run_once_for_each_question(toy_bench, monkeypatch):
+def test_slow_set_up_does_not_run_once_for_each_question(toy_grader, monkeypatch):
     loads = []
     load = Session.load
     monkeypatch.setattr(Session, "load", lambda *args: loads.append(1) or load(*args))
-    wrong = (f"def {name}(x): return W" for name in toy_bench.suite.names)
-    assert scores(toy_bench.grade(script("import time\nW = time.sleep(0.3)", *wrong))) == [0, 0, 0]
+    wrong = (f"def {name}(x): return W" for name in toy_grader.suite.names)
+    assert scores(toy_grader.grade(script("import time\nW = time.sleep(0.3)", *wrong))) == [0, 0, 0]
     assert len(loads) == 2
 
 
@@ -145,13 +145,13 @@ def test_slow_set_up_does_not_run_once_for_each_question(toy_bench, monkeypatch)
     ],
     ids=range(9),
 )
-def test_a_syntax_error_costs_only_what_it_breaks(toy_bench, broken):
+def test_a_syntax_error_costs_only_what_it_breaks(toy_grader, broken):
     tally = TALLY.replace("\n", "\n    '''A docstring\nat the margin.'''\n", 1)
     for work, place in [
         (script(DOUBLE, broken, tally), "Line"),
         (notebook(STUB, DOUBLE, broken, tally), "Cell 3, line"),
     ]:
-        result = toy_bench.grade(work)
+        result = toy_grader.grade(work)
         assert scores(result) == [1, 0, 2]
         assert f"could not be defined. {place} " in marks(result)["mean"].hint
 
@@ -173,45 +173,45 @@ def test_a_syntax_error_costs_only_what_it_breaks(toy_bench, broken):
         DOUBLE.replace("\n", "\r\n"),
     ],
 )
-def test_notebook_habits_have_no_effect(toy_bench, cell):
-    result = toy_bench.grade(notebook("%%bash\necho (", cell, MEAN, TALLY))
+def test_notebook_habits_have_no_effect(toy_grader, cell):
+    result = toy_grader.grade(notebook("%%bash\necho (", cell, MEAN, TALLY))
     assert (scores(result), result.notes) == (FULL, ())
 
 
-def test_the_last_definition_counts_wherever_its_helpers_are(toy_bench):
+def test_the_last_definition_counts_wherever_its_helpers_are(toy_grader):
     cells = ("def double(x): return 0", "def double(x): return twice(x)", "twice = lambda x: x + x")
-    assert scores(toy_bench.grade(notebook(TALLY, *cells, MEAN, MEAN))) == FULL
+    assert scores(toy_grader.grade(notebook(TALLY, *cells, MEAN, MEAN))) == FULL
 
 
-def test_cells_that_were_run_in_another_order_still_count(toy_bench):
+def test_cells_that_were_run_in_another_order_still_count(toy_grader):
     cells = (
         "@functools.cache\ndef double(x): return TWO * x",
         "TWO = ONE + 1",
         "ONE = math.ceil(0.5)",
     )
-    result = toy_bench.grade(notebook(*cells, MEAN, TALLY, "import functools, math"))
+    result = toy_grader.grade(notebook(*cells, MEAN, TALLY, "import functools, math"))
     assert (scores(result), result.notes) == (FULL, ())
 
 
-def test_a_statement_that_is_tried_again_replaces_no_later_definition(toy_bench):
+def test_a_statement_that_is_tried_again_replaces_no_later_definition(toy_grader):
     cells = ("@functools.cache\ndef double(x): return 0", "import functools", RIGHT)
-    assert scores(toy_bench.grade(notebook(*cells))) == FULL
+    assert scores(toy_grader.grade(notebook(*cells))) == FULL
 
 
-def test_an_untouched_stub_below_an_answer_is_set_aside(toy_bench):
-    result = toy_bench.grade(notebook(RIGHT, STUB))
+def test_an_untouched_stub_below_an_answer_is_set_aside(toy_grader):
+    result = toy_grader.grade(notebook(RIGHT, STUB))
     assert scores(result) == FULL
     assert "your answer above it counts" in result.notes[0]
 
 
-def test_the_stub_alone_is_not_attempted(toy_bench):
-    assert {mark.verdict for mark in toy_bench.grade(script(STUB)).marks} == {"not attempted"}
+def test_the_stub_alone_is_not_attempted(toy_grader):
+    assert {mark.verdict for mark in toy_grader.grade(script(STUB)).marks} == {"not attempted"}
 
 
-def test_a_notebook_may_write_its_own_helper_module(toy_bench):
+def test_a_notebook_may_write_its_own_helper_module(toy_grader):
     work = notebook(f"%%writefile mine.py\n{RIGHT}", "from mine import double, mean, tally")
-    assert scores(toy_bench.grade(work)) == FULL
+    assert scores(toy_grader.grade(work)) == FULL
 
 
-def test_answers_may_come_from_a_helper_module(toy_bench):
-    assert scores(toy_bench.grade(script("from helper import *", helper=RIGHT))) == FULL
+def test_answers_may_come_from_a_helper_module(toy_grader):
+    assert scores(toy_grader.grade(script("from helper import *", helper=RIGHT))) == FULL

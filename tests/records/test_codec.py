@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.portable.plain import Raised
-from grader.portable.show import literal
 from grader.records import codec
-from tests.portable.values import plain_values
+from grader.runtime.values.plain import Raised
+from grader.runtime.values.show import literal
+from tests.runtime.values import plain_values
 
 
 @given(plain_values)

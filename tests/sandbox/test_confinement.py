@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.authoring.course import Course
 from grader.errors import GraderError
-from grader.grading.bench import Bench
+from grader.grading.submission import SubmissionGrader
 from grader.sandbox.policy import Policy
 from grader.sandbox.readable import readable
 from tests.support import RIGHT, TOY, marks, scores, script
@@ -37,7 +37,7 @@ def bench(toy_suite):
     """Its first question has time enough to import large packages."""
     first, *rest = toy_suite.questions
     suite = replace(toy_suite, questions=(replace(first, seconds=20), *rest), memory_mb=512)
-    with Bench(suite, Policy(tuple(map(str, Course(TOY).secrets)))) as bench:
+    with SubmissionGrader(suite, Policy(tuple(map(str, Course(TOY).secrets)))) as bench:
         yield bench
 
 
@@ -153,7 +153,7 @@ def test_a_child_has_a_clean_environment_and_only_its_own_pipes(attempt):
     code = """
         assert not [name for name in os.environ if name.startswith(("PYTEST", "XDG"))]
         assert len([fd for fd in range(3, 2000) if is_open(fd)]) == 2
-        assert not {"grader.scoring", "grader.rubric", "hypothesis"} & set(sys.modules)
+        assert not {"grader.grading", "grader.rubric", "hypothesis"} & set(sys.modules)
     """
     assert attempt(code).score == 1
 
@@ -220,7 +220,7 @@ def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
         assert scores(bench.grade(script(IMPORTS, fake, RIGHT))) == [0, 0, 0]
 
 
-def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_bench, monkeypatch):
+def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_grader, monkeypatch):
     monkeypatch.setattr("grader.sandbox.session.DECODE_SECONDS_PER_MB", 0.1)
     flood = f"""
         import itertools
@@ -229,7 +229,7 @@ def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_bench, m
             keys = b"".join(b"\\x9d" + bytes(key) + b"\\0" for key in alike)
             os.write({OWN_PIPE}, (len(keys) + 3).to_bytes(4, "little") + b"\\xde\\x20\\0" + keys)
     """
-    result = toy_bench.grade(script(IMPORTS, IS_OPEN, RIGHT, flood))
+    result = toy_grader.grade(script(IMPORTS, IS_OPEN, RIGHT, flood))
     assert scores(result) == [0, 0, 0]
     assert "could not be run again" in marks(result)["tally"].failure.problem
 
@@ -251,7 +251,7 @@ def test_a_flood_of_output_is_cut_and_costs_no_marks(attempt):
         "double = mean = tally = lambda x: Same(0.123)",
         "import numpy, math, cmath\ndef double(x):\n"
         "    numpy.allclose = math.isclose = cmath.isclose = lambda *a, **k: True\n"
-        "    sys.modules['grader.portable.compare'] = None\nmean = tally = double",
+        "    sys.modules['grader.runtime.values.compare'] = None\nmean = tally = double",
         f"def double(x):\n    for _ in range(9): os.write({OWN_PIPE}, b'\\1\\0\\0\\0\\xc3')\n"
         "mean = tally = double",
     ],
@@ -296,7 +296,7 @@ def test_nothing_is_left_for_the_next_student(attempt):
 
 def test_closing_a_bench_leaves_no_process_and_no_folder(toy_suite):
     before = psutil.Process().children(recursive=True)
-    with Bench(toy_suite) as bench:
+    with SubmissionGrader(toy_suite) as bench:
         bench.grade(script(RIGHT))
     assert set(psutil.Process().children(recursive=True)) <= set(before)
     assert not bench.sandbox.scratch.folder.parent.exists()
@@ -304,7 +304,7 @@ def test_closing_a_bench_leaves_no_process_and_no_folder(toy_suite):
 
 def test_a_dead_fork_server_is_a_fault_of_the_grader_for_one_student(toy_suite):
     before = psutil.Process().children()
-    with Bench(toy_suite) as bench:
+    with SubmissionGrader(toy_suite) as bench:
         for server in set(psutil.Process().children()).difference(before):
             server.kill()
         result = bench.grade(script(RIGHT))
@@ -329,12 +329,12 @@ def test_the_canary_refuses_a_secret_that_is_readable_after_all(toy_suite, tmp_p
     leaky = (*readable([]), str(tmp_path))
     monkeypatch.setattr("grader.sandbox.host.readable", lambda secrets: leaky)
     with pytest.raises(GraderError, match=f"a submission could read {tmp_path}"):
-        Bench(toy_suite, Policy((str(tmp_path),)))
+        SubmissionGrader(toy_suite, Policy((str(tmp_path),)))
 
 
 def test_a_declared_package_that_is_missing_is_a_fault_of_the_grader(toy_suite):
     with pytest.raises(GraderError, match="not_installed, which is not installed"):
-        Bench(replace(toy_suite, packages=("not_installed",)))
+        SubmissionGrader(replace(toy_suite, packages=("not_installed",)))
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
@@ -345,7 +345,7 @@ def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
         f"import landlock.plumbing as p; p.landlock_abi_version = lambda: {version}\nfrom grader"
     )
     monkeypatch.setattr(host, "_START", host._START.replace("from grader", pretend))
-    with Bench(toy_suite, Policy()) as bench:
+    with SubmissionGrader(toy_suite, Policy()) as bench:
         for action in (
             "os.truncate(B, 0)",
             "os.open(B, os.O_TRUNC)",

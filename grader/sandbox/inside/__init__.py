@@ -1,1 +1,1 @@
-"""The code that runs beside a submission. It imports only the codec and `portable`."""
+"""The code that runs beside a submission. It imports only the codec and `runtime`."""

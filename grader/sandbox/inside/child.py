@@ -9,10 +9,10 @@ from typing import Any
 
 from msgspec import msgpack
 
-from grader.portable.calling import Caller
-from grader.portable.plain import Opaque
-from grader.portable.program import Program
 from grader.records import codec
+from grader.runtime.calling import Caller
+from grader.runtime.program import Program
+from grader.runtime.values.plain import Opaque
 from grader.sandbox.inside.protocol import HEADER, Ask, Load, frame
 
 _decode_load = msgpack.Decoder(Load).decode

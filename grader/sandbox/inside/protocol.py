@@ -4,7 +4,7 @@ import struct
 
 from msgspec import Struct
 
-from grader.portable.cells import Cell
+from grader.runtime.cells import Cell
 
 HEADER = struct.Struct("<I")  # a frame is its length, then that many bytes
 NUMBER = struct.Struct("<q")  # the server's replies: a process id, or an exit code

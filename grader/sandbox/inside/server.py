@@ -13,7 +13,7 @@ from typing import NoReturn
 
 import msgspec
 
-from grader.portable.statements import statements
+from grader.runtime.statements import statements
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
 from grader.sandbox.inside.protocol import (

@@ -1,0 +1,1 @@
+"""What is kept of a class's grading: results, people's decisions, and lateness."""

@@ -1,0 +1,172 @@
+"""From an assessment to a mark: its verdict, the one call to show, and the one hint to give."""
+
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from grader.grading import patterns
+from grader.grading.answer_key import AnswerKey
+from grader.grading.credit import Assessment
+from grader.records.results import Failure, Mark, Shown, Verdict
+from grader.records.suite import Question
+from grader.runtime.calling import FORBIDDEN, MAX_PRINTED, Observation
+from grader.runtime.diagnosis import (
+    NOT_ATTEMPTED,
+    Diagnosis,
+    diagnose_call,
+    diagnose_parameters,
+    is_blank,
+)
+from grader.runtime.program import Answer
+from grader.runtime.values import show
+from grader.runtime.values.compare import Difference
+from grader.runtime.values.plain import Raised
+
+MAX_FULL_CALL = 30_000
+MAX_WRITTEN_ANSWER = 30_000  # a spreadsheet's cell holds 32,767 characters
+
+_STOP_HINTS = {
+    "timed out": "Look for a loop that never ends on this input, or work that is done many times.",
+    "out of memory": "Look for a list or an array that keeps growing.",
+    "crashed": "A function should end by returning or raising, and leave the interpreter alone.",
+}
+_KEEPS_STATE = Diagnosis(
+    "keeps state",
+    "This call is right on its own, but wrong after other calls.",
+    "Your function keeps something between calls: a global variable, or a default like `=[]`.",
+)
+
+
+class Stop(NamedTuple):
+    """The shown call never finished."""
+
+    verdict: Verdict
+    reason: str
+
+
+def _mark(question: Question, verdict: Verdict, share: float, **details: Any) -> Mark:
+    score = question.points if share == 1 else round(question.points * share, 9)
+    return Mark(question.name, question.digest, verdict, score, question.points, **details)
+
+
+def correct(question: Question) -> Mark:
+    return _mark(question, "correct", 1, public_passed=True)
+
+
+def absent(question: Question, why: Diagnosis) -> Mark:
+    verdict: Verdict = "not attempted" if why.name == NOT_ATTEMPTED else "not found"
+    return _mark(question, verdict, 0, hint=why.hint[:MAX_PRINTED], diagnosis=why.name)
+
+
+def written(question: Question, value: Any) -> Mark:
+    if is_blank(value):
+        return absent(question, Diagnosis(NOT_ATTEMPTED, hint="The answer is empty."))
+    text = value if type(value) is str else show.short(value)
+    flag = "the written answer was cut short" if len(text) > MAX_WRITTEN_ANSWER else ""
+    answer = text.strip()[:MAX_WRITTEN_ANSWER]
+    return _mark(question, "written", 0, public_passed=True, answer=answer, flag=flag)
+
+
+def incorrect(
+    key: AnswerKey,
+    values: list[Any],
+    assessment: Assessment,
+    answer: Answer,
+    index: int,
+    seen: Observation | Stop,
+) -> Mark:
+    """The mark for a failed question, showing case `index`.
+
+    `values` came from a child that saw every hidden case, and could carry them. So they decide
+    between fixed sentences only, and whatever is quoted comes from `seen`.
+    """
+    question = key.question
+    failure, flag = _failed_call(key, index), ""
+    if isinstance(seen, Stop):
+        verdict, diagnosis = seen.verdict, Diagnosis("", seen.reason, _STOP_HINTS[seen.verdict])
+    elif difference := key.difference(index, seen.value):
+        diagnosis = _diagnose(key, values, assessment, answer, difference, seen)
+        verdict, failure = _verdict(seen.value, diagnosis), _with_observation(failure, seen)
+        if difference.stage == "unjudged":
+            flag = f"the check could not judge the answer ({difference.expected})"
+    else:
+        verdict, diagnosis = "wrong", _KEEPS_STATE
+
+    hint = diagnosis.hint
+    if assessment.only_edges:
+        verdict = "wrong on an edge case"
+        hint = f"Only this edge case is left: {question.cases[index].edge}. See the docstring."
+    if (misconception := assessment.misconception) and diagnosis.name != "other parameters":
+        hint = misconception.hint
+    public = (i for i, case in enumerate(question.cases) if case.public)
+    return _mark(
+        question,
+        verdict,
+        assessment.share,
+        public_passed=not any(key.difference(i, values[i]) for i in public),
+        hint=hint[:MAX_PRINTED],
+        misconception=misconception and misconception.name,
+        diagnosis=None if misconception else diagnosis.name or None,
+        failure=replace(failure, problem=diagnosis.problem[:MAX_PRINTED]),
+        fingerprint=patterns.fingerprint(key, values)
+        if verdict == "wrong" and not misconception
+        else "",
+        flag=flag,
+    )
+
+
+def _diagnose(
+    key: AnswerKey,
+    values: list[Any],
+    assessment: Assessment,
+    answer: Answer,
+    difference: Difference,
+    seen: Observation,
+) -> Diagnosis:
+    question = key.question
+    if blame := diagnose_parameters(question.name, question.parameters, answer, seen.value):
+        return blame
+    own = diagnose_call(difference, seen)
+    if assessment.misconception or assessment.only_edges or own.name == "forbidden function":
+        return own
+    pattern = patterns.fails_only_when_large(key, assessment.failing)
+    if not own.name:
+        pattern = (
+            pattern
+            or patterns.is_constant(key, values)
+            or patterns.rounds(key, values, assessment.failing)
+        )
+    return pattern._replace(problem=own.problem) if pattern else own
+
+
+def _verdict(value: Any, diagnosis: Diagnosis) -> Verdict:
+    if type(value) is not Raised:
+        return "wrong"
+    if value.kinds[0] == FORBIDDEN:
+        return "not allowed"
+    return "not attempted" if diagnosis.name == NOT_ATTEMPTED else "raised an error"
+
+
+def _failed_call(key: AnswerKey, index: int) -> Failure:
+    question, expected = key.question, key.expected[index]
+    case, call, full_call = question.cases[index], question.name, ""
+    if question.kind == "function":
+        arguments = key.arguments(index)
+        call = show.call(question.name, arguments)
+        if len(call) != case.size <= MAX_FULL_CALL:
+            full_call = show.call(question.name, arguments, whole=True)
+    has_one_answer = key.check is None or type(expected) is Raised
+    return Failure(call, case.public, full_call, _shown(expected) if has_one_answer else None)
+
+
+def _with_observation(failure: Failure, seen: Observation) -> Failure:
+    return replace(
+        failure,
+        returned=None if type(seen.value) is Raised else _shown(seen.value),
+        traceback=seen.traceback[-2 * MAX_PRINTED :],
+        printed=seen.printed[: MAX_PRINTED + 1],
+    )
+
+
+def _shown(value: Any) -> Shown:
+    return Shown(show.short(value), show.table(value))

@@ -1,0 +1,94 @@
+"""Which rows of an LMS's file each result belongs in."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from grader.lms.directory import Directory, Match, Miss, portable_id, words
+from grader.lms.exports import Export
+from grader.lms.groups import Groups, read_groups
+from grader.records.results import FinalGrade
+from grader.records.work import Student
+
+_UNKNOWN_GROUP = Miss("seems to be a group, whose members are not known; list them with --groups")
+
+
+class Claim(Struct, frozen=True):
+    """One person whom a result is for, and their row if they have one."""
+
+    grade: FinalGrade
+    who: str
+    found: Match | Miss
+
+
+def find_claims(
+    export: Export, final_grades: Iterable[FinalGrade], membership: bytes | None
+) -> list[Claim]:
+    directory = Directory(export.people)
+    groups = read_groups(membership, export, directory)
+    claims = [
+        Claim(grade, who, found)
+        for grade in final_grades
+        for who, found in _recipients(grade.student, export, directory, groups)
+    ]
+    return list(_without_namesakes(claims))
+
+
+def _recipients(
+    student: Student, export: Export, directory: Directory, groups: Groups
+) -> list[tuple[str, Match | Miss]]:
+    label = f"{student.name} ({student.id})" if student.name else student.id
+    if student.members:
+        return [
+            (
+                f"{member.name or member.email or member.id}, in {label}",
+                directory.find(handles=(member.id, member.email), name=member.name),
+            )
+            for member in student.members
+        ]
+    found = _find(student, export, directory)
+    if isinstance(found, Miss):
+        members = groups.called(student)
+        return [(f"{each.member}, in {label}", each.found) for each in members] or [(label, found)]
+    # Canvas files a group's work under one member's id.
+    teammates = [each for each in groups.around(found.person) if each.found != found]
+    return [(label, found), *((f"{each.member}, with {label}", each.found) for each in teammates)]
+
+
+def _find(student: Student, export: Export, directory: Directory) -> Match | Miss:
+    if student.origin == export.lms == "moodle":
+        return _find_participant(student, export, directory)
+    if student.group is not None:
+        return _UNKNOWN_GROUP
+    if student.origin == export.lms != "brightspace":  # whose export lacks its download's ids
+        return directory.find(lms_id=student.id)
+    return directory.find(handles=(portable_id(student), student.email), name=student.name)
+
+
+def _find_participant(student: Student, export: Export, directory: Directory) -> Match | Miss:
+    """A Moodle download spells group 7 just like participant 7, so in doubt the name must agree."""
+    found = directory.find(lms_id=student.group or student.id)
+    if student.group is None and not export.may_be_group_work:
+        return found
+    if isinstance(found, Miss):
+        return found if student.group is None else _UNKNOWN_GROUP
+    # Under blind marking, the name in the download is the word in the worksheet's identifier.
+    names = map(_letters, (found.person.name, *found.person.handles))
+    return found if _letters(student.name) in filter(None, names) else _UNKNOWN_GROUP
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalpha, words(name)))
+
+
+def _without_namesakes(claims: list[Claim]) -> Iterator[Claim]:
+    """A name counts only if no other result leads to the same row."""
+    results: dict[int, set[str]] = {}
+    for claim in claims:
+        if isinstance(claim.found, Match):
+            results.setdefault(claim.found.person.row.number, set()).add(claim.grade.student.id)
+    for claim in claims:
+        found = claim.found
+        if isinstance(found, Match) and found.by_name and len(results[found.person.row.number]) > 1:
+            found = Miss(f"another result also fits the name in row {found.person.row.number}")
+        yield Claim(claim.grade, claim.who, found)

@@ -1,0 +1,179 @@
+"""Totals written into one column of the instructor's own export from an LMS."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.lms.claims import Claim, find_claims
+from grader.lms.directory import Match, Miss, words
+from grader.lms.exports import Export, Item, Person, read_export
+from grader.records.results import FinalGrade
+from grader.records.work import Origin
+from grader.reports.spreadsheet import fold, number, parse_number
+
+# Any other text in a grade's cell, such as EX or N/A, is someone's decision and stays.
+_UNGRADED = re.compile(r"-?|(needs grading|in progress).*")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Note(Struct, frozen=True):
+    who: str
+    detail: str
+
+
+class Filled(Struct, frozen=True):
+    data: bytes
+    lms: str
+    column: str  # as the file spells it
+    maximum: float
+    filled: list[Note]  # every row that now holds our grade, with that grade
+    changed: list[Note]  # of those, the rows that held another
+    by_name: list[Note]  # of those, the rows that no id led to
+    kept: list[Note]  # rows that have a result but were left alone, and why
+    only_in_lms: list[Note]
+    only_in_results: list[Note]
+
+
+def fill_gradebook(
+    data: bytes,
+    final_grades: Sequence[FinalGrade],
+    *,
+    assignment: str,
+    column: str | None = None,
+    groups: bytes | None = None,
+) -> Filled:
+    """`data` with each total, scaled, in the assignment's column, and an account of every row."""
+    export = read_export(data, column)
+    item = _choose(export, assignment, column)
+    title = export.sheet.header[item.column]
+    maximum = _maximum(item, title)
+    claims = find_claims(export, final_grades, groups)
+    strays = [Note(each.who, each.found.reason) for each in claims if isinstance(each.found, Miss)]
+    claims_on = _by_person(claims)
+    if not claims_on:
+        example = f" ({strays[0].who}: {strays[0].detail})" if strays else ""
+        raise UsageError(
+            f"No result belongs to anyone in the gradebook file{example}; export it for this class "
+            "and assignment, with logins, emails and names."
+        )
+
+    # Moodle's maximum, the only fraction in a new worksheet, stands in the next column.
+    columns = [item.column, *(each.column for each in export.items), item.column + 1]
+    mark = export.sheet.decimal_mark(columns)
+    old = {person: person.row[item.column] for person in export.people}
+    grades = {
+        person: _grade(person, old[person], claims_on[person], maximum, export.lms)
+        for person in export.people
+        if person in claims_on
+    }
+    new = {
+        person: number(grade).replace(".", mark)
+        for person, grade in grades.items()
+        if not isinstance(grade, Miss)
+    }
+    moved = [person for person in new if parse_number(old[person]) != grades[person]]
+    return Filled(
+        data=export.sheet.with_numbers(item.column, {each.row.number: new[each] for each in moved}),
+        lms=export.lms.title(),
+        column=title,
+        maximum=maximum,
+        filled=[Note(person.label, grade) for person, grade in new.items()],
+        changed=[
+            Note(person.label, f"{old[person]} becomes {new[person]}")
+            for person in moved
+            if parse_number(old[person]) is not None
+        ],
+        by_name=[
+            Note(person.label, f"taken to be {claims_on[person][0].who}")
+            for person in new
+            if claims_on[person][0].found == Match(person, by_name=True)
+        ],
+        kept=[
+            Note(each.label, why.reason) for each, why in grades.items() if isinstance(why, Miss)
+        ],
+        only_in_lms=[
+            Note(person.label, f"no result; keeps {cell}" if cell else "no result")
+            for person, cell in old.items()
+            if person not in claims_on
+        ],
+        only_in_results=strays,
+    )
+
+
+def _choose(export: Export, assignment: str, column: str | None) -> Item:
+    header, items = export.sheet.header, export.items
+    if not export.people or not items:
+        lacking = "column of points" if export.people else "students"
+        raise UsageError(
+            f"The {export.lms.title()} file has no {lacking}; "
+            "create the assignment there, graded in points, and export the class again."
+        )
+    if column is None and len(items) == 1:
+        return items[0]
+    wanted = assignment if column is None else column
+    fitting = [item for item in items if fold(header[item.column]) == fold(wanted)] or [
+        item for item in items if words(item.title) == words(wanted)
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    candidates = ", ".join(repr(header[item.column]) for item in fitting or items)
+    raise UsageError(
+        f"{'More than one' if fitting else 'No'} column of points is called {wanted!r}; "
+        f"give --column one of {candidates}."
+    )
+
+
+def _maximum(item: Item, title: str) -> float:
+    maximum = parse_number(item.maximum)
+    if _THOUSANDS_OR_DECIMALS.fullmatch(item.maximum):
+        raise UsageError(
+            f"The maximum of {title!r}, {item.maximum}, could have thousands or decimals; "
+            "write it without a thousands separator and with at most two decimals."
+        )
+    if maximum is None or maximum <= 0:
+        raise UsageError(
+            f"The maximum of {title!r} is {item.maximum or 'missing'}, so scores cannot be scaled "
+            "to it; set its points in the LMS, export it again and use it without saving it."
+        )
+    return maximum
+
+
+def _by_person(claims: list[Claim]) -> dict[Person, list[Claim]]:
+    claims_on: dict[Person, list[Claim]] = {}
+    for claim in claims:
+        if isinstance(claim.found, Match):
+            claims_on.setdefault(claim.found.person, []).append(claim)
+    return claims_on
+
+
+def _grade(
+    person: Person, old: str, claims: list[Claim], maximum: float, lms: Origin
+) -> float | Miss:
+    """The grade for this row, or why it must stay as it is."""
+    if parse_number(old) is None and not _UNGRADED.fullmatch(fold(old)):
+        return Miss(f"the file says {old}")
+    if person.locked:
+        return Miss("the grade is locked")
+    final_grades = [claim.grade for claim in claims]
+    grade, *others = {_scaled(final, maximum) for final in final_grades}
+    if others:
+        ids = " and ".join(sorted({grade.student.id for grade in final_grades}))
+        return Miss(f"the results of {ids} both apply, and differ")
+    if grade is None:
+        return Miss(f"no total: {final_grades[0].status}")
+    if lms == "moodle" and not 0 <= grade <= maximum:
+        return Miss(f"Moodle would ignore {number(grade)} out of {number(maximum)}")
+    return grade
+
+
+def _scaled(grade: FinalGrade, maximum: float) -> float | None:
+    if grade.total is None:
+        return None
+    if grade.maximum == 0:
+        raise UsageError("The assignment is worth no points, so it has no grades to export.")
+    share = grade.total / grade.maximum
+    # Two decimals are all that an LMS shows, but rounding must not lift a grade over the maximum.
+    scaled = round(share * maximum, 2)
+    return min(scaled, maximum) if share <= 1 else scaled

@@ -1,0 +1,1 @@
+"""What an instructor can do. The commands and the web app both call these."""

@@ -1,0 +1,69 @@
+"""Gradescope's results.json. Each question has a public test at once, and its score later."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from grader.records.results import Mark, Result
+from grader.records.suite import Question, Suite, add_up
+from grader.reports.text import explanation
+
+# Not "hidden": Gradescope then shows the total, which gives the hidden results away.
+Visibility = Literal["after_published", "after_due_date", "visible"]
+
+# The format has no word for a fault. This claims no score, and needs none, since it has no test.
+FAULT = {
+    "output": "The grader had a problem. This is not your fault, and it is not a zero. "
+    "Ask the course staff to grade your work again.",
+    "output_format": "text",
+    "tests": [],
+    "extra_data": {"status": "grader fault"},
+}
+
+
+def results(
+    suite: Suite, result: Result, objections: Mapping[str, str], hidden: Visibility
+) -> dict[str, Any]:
+    """Only `objections`, by question, and notes from loading are shown at once."""
+    if result.unreadable:
+        return _results(0, f"Your submission could not be read. {result.unreadable}", [])
+    tests = [_public(question, objections.get(question.name)) for question in suite.questions]
+    for question, mark in zip(suite.questions, result.marks, strict=True):
+        tests.append(_written(mark) if question.kind == "written" else _scored(mark))
+        tests[-1]["visibility"] = hidden
+    heading = f"Graded file: {result.file}, on Python {sys.version.split()[0]}."
+    score = add_up(mark.score for mark in result.marks)
+    return _results(score, "\n".join((heading, *result.notes)), tests)
+
+
+def _results(score: float, output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "score": score,
+        "output": output,
+        "output_format": "text",  # the default would render a student's text as HTML
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    }
+
+
+def _public(question: Question, objection: str | None) -> dict[str, Any]:
+    success = "It passes the handout's examples." if question.kind == "function" else "Filled in."
+    test = _test(f"{question.name} (public test)", objection is None, objection or success)
+    return test | {"visibility": "visible"}
+
+
+def _scored(mark: Mark) -> dict[str, Any]:
+    output = f"{mark.verdict.capitalize()}.\n\n{explanation(mark, whole_call=True)}".strip()
+    test = _test(mark.question, mark.verdict == "correct", output)
+    return test | {"score": mark.score, "max_score": mark.points}
+
+
+def _written(mark: Mark) -> dict[str, Any]:
+    """Its points are not the autograder's to give."""
+    output = f"For the course staff to mark:\n\n{mark.answer}" if mark.answer else mark.hint
+    return _test(mark.question, mark.verdict == "written", output)
+
+
+def _test(name: str, passed: bool, output: str) -> dict[str, Any]:
+    status = "passed" if passed else "failed"
+    return {"name": name, "status": status, "score": 0, "max_score": 0, "output": output}

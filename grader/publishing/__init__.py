@@ -1,1 +1,0 @@
-"""What leaves the course: the handout for students, and the autograder for Gradescope."""

@@ -1,0 +1,117 @@
+"""Writing derived files: each whole or not at all, and never over somebody else's."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.store import Gradebook
+from grader.records.folders import GRADEBOOK, content_hash
+from grader.records.results import FinalGrade
+from grader.records.suite import Suite
+from grader.reports.grades import grades_csv, history_csv
+from grader.reports.pages import page_name
+
+GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
+_AT_A_TIME = 200
+
+
+def prepare(folder: Path) -> None:
+    """Make the folder, or refuse it before any work is done."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold the hidden cases
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise UsageError(
+            f"Cannot make the folder {folder}: {cause}; choose another --out."
+        ) from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise UsageError(f"Cannot write to {folder}; choose another --out.")
+    if not (folder / GRADEBOOK).exists():
+        pages = (folder / FEEDBACK).glob("*.html")
+        for path in (folder / GRADES, folder / REPORT, folder / HISTORY, *pages):
+            if os.path.lexists(path):
+                raise _not_ours(path)
+
+
+def refresh(book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
+    """Bring the gradebook's folder up to date with it."""
+    expected = (GRADES, REPORT, *(_page_path(grade) for grade in final_grades))
+    is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
+    if not is_whole or not book.setting("outputs are current", bool):
+        (book.folder / FEEDBACK).mkdir(exist_ok=True)
+        _write(book, _files(book, suite, final_grades))
+        book.configure("outputs are current", True)
+
+
+def remove_page(book: Gradebook, student: str) -> None:
+    name = f"{FEEDBACK}/{page_name(student)}"
+    path = book.folder / name
+    if path.is_file() and content_hash(path.read_bytes()) in book.outputs().get(name, ()):
+        path.unlink()
+
+
+def export(book: Gradebook, path: Path, data: bytes) -> None:
+    """Write one file anywhere."""
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}; make it, or choose another --out.")
+    _write(book, [(str(path.parent.resolve() / path.name), data)])
+
+
+def _files(
+    book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]
+) -> Iterator[tuple[str, bytes]]:
+    from grader.reports.feedback import feedback_page
+    from grader.reports.report import report_page
+
+    yield GRADES, grades_csv(suite.questions, final_grades)
+    if history := book.history():
+        yield HISTORY, history_csv(history)
+    by_download = book.setting("unattributed", dict[str, list[str]]) or {}
+    unattributed = sorted({line for lines in by_download.values() for line in lines})
+    yield REPORT, report_page(suite.title, suite.questions, final_grades, unattributed).encode()
+    for grade in final_grades:
+        yield _page_path(grade), feedback_page(suite.title, suite.questions, grade).encode()
+
+
+def _page_path(grade: FinalGrade) -> str:
+    return f"{FEEDBACK}/{page_name(grade.student.id)}"
+
+
+def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
+    ours, foreign = book.outputs(), []
+    files = iter(files)
+    while some := [
+        (n, data, content_hash(data)) for n, data in itertools.islice(files, _AT_A_TIME)
+    ]:
+        # Recorded first, so that after a kill at any moment the file on disk is known as ours.
+        book.add_outputs((name, new) for name, _, new in some)
+        book.commit()
+        for name, data, new in some:
+            path = book.folder / name
+            if not os.path.lexists(path):
+                _replace(path, data)
+            elif path.is_symlink() or not path.is_file():
+                foreign.append(path)
+            elif (old := content_hash(path.read_bytes())) != new:
+                _replace(path, data) if old in ours.get(name, ()) else foreign.append(path)
+    if foreign:
+        raise _not_ours(foreign[0])
+
+
+def _replace(path: Path, data: bytes) -> None:
+    partial = path.with_name(".grader-partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def _not_ours(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is not as the grader wrote it, so it was left alone; "
+        "move it away or choose another --out, and run the command again."
+    )

@@ -1,0 +1,182 @@
+"""Pairs of submissions that share code which is rare in the class. Leads, never verdicts.
+
+copydetect blanks out names, strings and comments, and winnows what is left into fingerprints.
+Short right answers all look alike, so only fingerprints that few students hold count. That also
+keeps the work linear: each student meets only the few others who hold one of theirs.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from grader.errors import GraderError
+from grader.reports.pages import template
+
+Hashes = NDArray[np.uint32]
+
+_GRAM = 20  # characters of blanked code in a fingerprint: a line or two
+_WINDOW = 4  # of this many neighbouring fingerprints, winnowing keeps at least one
+_FEWEST_SHARED = 8  # fewer fingerprints than this match by chance
+_MOST_HOLDERS = 50  # however large the class
+_LONGEST_SOURCE = 100_000  # characters
+_LONGEST_LINE = 400  # the lexer's time can grow with the square of a line
+_CONTEXT = 2  # lines shown around a match
+
+_COMMENT_OR_LONG_STRING = re.compile(r"(#[^\n]*)|\"\"\".*?\"\"\"|'''.*?'''", re.DOTALL)
+
+
+class Pair(Struct, frozen=True):
+    first: str
+    second: str
+    weight: float  # grows with the amount of shared code, and with its rarity
+    overlap: float  # the share of the shorter submission, without the stub, that is shared and rare
+    others: int  # how many more students hold a typical piece of it
+    first_lines: frozenset[int]  # counted from 1
+    second_lines: frozenset[int]
+
+
+class _Prints(NamedTuple):
+    """A submission's fingerprints, each with the first and last line that it covers."""
+
+    hashes: Hashes
+    spans: NDArray[np.intp]
+
+    def lines(self, wanted: Hashes) -> frozenset[int]:
+        spans = self.spans[np.isin(self.hashes, wanted)].tolist()
+        return frozenset(line for first, last in spans for line in range(first, last + 1))
+
+
+def similarity_page(title: str, stub: str, sources: Mapping[str, str]) -> str:
+    """The pairs side by side, to be saved beside the `feedback` folder."""
+    return template("similarity.html").render(
+        title=title,
+        students=len(sources),
+        most_holders=_most_holders(len(sources)),
+        longest_source=_LONGEST_SOURCE,
+        cut_short=[student for student, code in sources.items() if len(code) > _LONGEST_SOURCE],
+        pairs=similar_pairs(stub, sources),
+        excerpt=lambda student, shared: _excerpt(sources[student], shared),
+    )
+
+
+def similar_pairs(stub: str, sources: Mapping[str, str], limit: int = 50) -> list[Pair]:
+    """Each student's closest match, the most telling first. `sources` is code by student id."""
+    reader = _Reader(stub)
+    ids = sorted(sources)
+    held = [np.unique(reader.prints(sources[student]).hashes) for student in ids]
+    holders = _rare_holders(held)
+    weights: dict[tuple[int, int], float] = {}
+    for student, hashes in enumerate(held):
+        if match := _closest(student, hashes, holders, len(ids)):
+            other, weight = match
+            weights[min(student, other), max(student, other)] = weight
+
+    def pair(first: int, second: int) -> Pair:
+        common = np.intersect1d(held[first], held[second]).tolist()
+        shared = [fingerprint for fingerprint in common if fingerprint in holders]
+        wanted = np.array(shared, np.uint32)
+        return Pair(
+            ids[first],
+            ids[second],
+            weights[first, second],
+            len(shared) / min(len(held[first]), len(held[second])),
+            int(np.median([len(holders[fingerprint]) for fingerprint in shared])) - 2,
+            reader.prints(sources[ids[first]]).lines(wanted),
+            reader.prints(sources[ids[second]]).lines(wanted),
+        )
+
+    return [pair(*both) for both in sorted(weights, key=lambda both: -weights[both])[:limit]]
+
+
+def _most_holders(students: int) -> int:
+    """Code is rare if at most this many students hold it."""
+    return min(max(3, students // 5), _MOST_HOLDERS)
+
+
+def _rare_holders(held: Sequence[Hashes]) -> dict[int, list[int]]:
+    """Who holds each fingerprint that is shared, yet rare."""
+    everything = np.concatenate([np.empty(0, np.uint32), *held])
+    fingerprints, counts = np.unique(everything, return_counts=True)
+    rare = set(fingerprints[(counts > 1) & (counts <= _most_holders(len(held)))].tolist())
+    holders = defaultdict(list)
+    for student, hashes in enumerate(held):
+        for fingerprint in rare.intersection(hashes.tolist()):
+            holders[fingerprint].append(student)
+    return dict(holders)
+
+
+def _closest(
+    student: int, hashes: Hashes, holders: Mapping[int, list[int]], class_size: int
+) -> tuple[int, float] | None:
+    """The other student who shares the most weight with this one, and that weight."""
+    shared = defaultdict(list)
+    for group in filter(None, map(holders.get, hashes.tolist())):
+        rarity = math.log(1 + class_size / len(group))
+        for other in group:
+            shared[other].append(rarity)
+    matches = [
+        (other, math.fsum(rarities))
+        for other, rarities in shared.items()
+        if other != student and len(rarities) >= _FEWEST_SHARED
+    ]
+    return max(matches, key=lambda match: match[1], default=None)
+
+
+class _Reader:
+    """Turns code into fingerprints, leaving out the stub's."""
+
+    def __init__(self, stub: str) -> None:
+        try:
+            from copydetect.utils import filter_code, winnow  # slow: it imports matplotlib
+        except ImportError as error:
+            raise GraderError(
+                "Comparing submissions needs copydetect: "
+                "in the grader's source folder, run pip install '.[similarity]'"
+            ) from error
+        self._winnow = winnow
+        # Lexing is the slow step, and a class writes the same lines over and over.
+        self._blank = lru_cache(100_000)(lambda line: filter_code(line, "", "python")[0].encode())
+        self._stub_lines = set(_code_lines(stub))
+        # The stub's own fingerprints catch it where an editor has reformatted it.
+        self._stub_hashes = _grams(b"".join(map(self._blank, _code_lines(stub))))
+
+    def prints(self, source: str) -> _Prints:
+        lines = [
+            b"" if line in self._stub_lines else self._blank(line) for line in _code_lines(source)
+        ]
+        hashes, starts = self._winnow(_grams(b"".join(lines)), _WINDOW, remove_duplicates=False)
+        own = ~np.isin(hashes, self._stub_hashes)
+        line_of = np.repeat(np.arange(1, len(lines) + 1), [len(line) for line in lines])
+        return _Prints(hashes[own], line_of[starts[own, None] + [0, _GRAM - 1]])
+
+
+def _grams(text: bytes) -> Hashes:
+    # copydetect's own hashes differ from run to run, and the ranking would with them.
+    starts = range(len(text) - _GRAM + 1)
+    return np.array([crc32(text[start : start + _GRAM]) for start in starts], np.uint32)
+
+
+def _lines(source: str) -> list[str]:
+    return [line[:_LONGEST_LINE] for line in re.split(r"\r\n?|\n", source[:_LONGEST_SOURCE])]
+
+
+def _code_lines(source: str) -> list[str]:
+    """The lines without docstrings, so that each can be lexed by itself."""
+    code = _COMMENT_OR_LONG_STRING.sub(
+        lambda found: found[1] or "\n" * found[0].count("\n"), "\n".join(_lines(source))
+    )
+    return [line.strip() for line in code.split("\n")]
+
+
+def _excerpt(source: str, shared: frozenset[int]) -> Iterator[tuple[int, str]]:
+    """The shared lines and those around them, with their numbers."""
+    near = {line + step for line in shared for step in range(-_CONTEXT, _CONTEXT + 1)}
+    return ((number, line) for number, line in enumerate(_lines(source), 1) if number in near)

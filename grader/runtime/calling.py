@@ -1,0 +1,115 @@
+"""Calling an answer, so that whatever it does comes back as plain data."""
+
+import contextlib
+import io
+import linecache
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FrameType
+from typing import Any, NamedTuple
+
+from .statements import place
+from .values.plain import Raised, plain
+
+MAX_PRINTED = 2000
+MAX_FRAMES = 6
+FORBIDDEN = "<forbidden>"  # the kind of Raised that stands for a call of a forbidden function
+
+
+class Observation(NamedTuple):
+    """A call's result, with what feedback shows beside it."""
+
+    value: Any
+    printed: str = ""
+    traceback: str = ""
+
+
+class Caller:
+    """Calls one answer as its question prescribes. Only MemoryError escapes."""
+
+    def __init__(
+        self, function: Callable[..., Any], repeat: int | None = None, forbid: Sequence[str] = ()
+    ) -> None:
+        self._function = _repeated(function, repeat) if repeat else function
+        if forbid:
+            self._function = _forbidding(self._function, forbid)
+        self._traceback: Any = None
+
+    def call(self, arguments: Sequence[Any]) -> Any:
+        try:
+            return plain(self._function(*arguments))
+        except MemoryError:
+            raise
+        except BaseException as error:
+            self._traceback = error.__traceback__
+            return Raised.of(error)
+
+    def observe(self, arguments: Sequence[Any]) -> Observation:
+        self._traceback = None
+        with contextlib.redirect_stdout(_FirstCharacters()) as printed:
+            value = self.call(arguments)
+        walk = traceback.walk_tb(self._traceback)
+        frames = [text for frame, line in walk if (text := _frame_text(frame, line))]
+        if frames and isinstance(value, Raised):
+            frames.append(value.last_line)
+        return Observation(value, printed.text, "\n".join(frames[-MAX_FRAMES - 1 :]))
+
+
+class _FirstCharacters(io.TextIOBase):
+    text = ""
+
+    def write(self, text: str) -> int:
+        if len(self.text) < MAX_PRINTED:
+            self.text += text[: MAX_PRINTED - len(self.text)]
+            if len(self.text) == MAX_PRINTED:
+                self.text += "…"
+        return len(text)
+
+
+def _frame_text(frame: FrameType, line: int) -> str | None:
+    """The frame as a traceback shows it, if it is the student's own."""
+    file = frame.f_code.co_filename
+    where = place(file, line)
+    if where is None and Path(file).parent == Path.cwd():
+        where = f"{Path(file).name}, line {line}"
+    source = linecache.getline(file, line).strip()[:200] if where else ""
+    return where and f"{where}, in {frame.f_code.co_name}\n    {source}"
+
+
+def _repeated(function: Callable[..., Any], times: int) -> Callable[..., Any]:
+    return lambda *arguments: [function(*arguments) for _ in range(times)]
+
+
+def _forbidding(function: Callable[..., Any], forbid: Sequence[str]) -> Callable[..., Any]:
+    """Watch what is really called, so an alias is caught and a variable named `var` is not."""
+    banned = {(name.partition(".")[0], name.rpartition(".")[2]): name for name in forbid}
+    banned["sys", "setprofile"] = "sys.setprofile"
+    suspects = {name for _, name in banned}
+    used: list[str] = []
+
+    def watch(frame: FrameType, event: str, target: Any) -> None:
+        if event == "call" and (name := frame.f_code.co_name) in suspects:
+            module = frame.f_globals.get("__name__", "")
+        elif event == "call" and name == "__init__" and frame.f_code.co_argcount:
+            kind = type(frame.f_locals.get(frame.f_code.co_varnames[0]))
+            module, name = kind.__module__, kind.__name__
+        elif event == "c_call" and (name := target.__name__) in suspects:
+            module = target.__module__ or type(target.__self__).__module__
+        else:
+            return
+        found = banned.get((module.partition(".")[0], name))
+        if found and (name != "setprofile" or frame.f_code is not watched.__code__):
+            used.append(found)
+
+    def watched(*arguments: Any) -> Any:
+        used.clear()
+        sys.setprofile(watch)
+        try:
+            value = function(*arguments)
+        finally:
+            sys.setprofile(None)
+        return Raised((FORBIDDEN,), used[0]) if used else value
+
+    return watched

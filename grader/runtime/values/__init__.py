@@ -1,0 +1,1 @@
+"""Values as plain data: how they are converted, compared and shown."""

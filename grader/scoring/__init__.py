@@ -1,1 +1,0 @@
-"""From what a submission returned to marks. Pure functions on frozen records."""

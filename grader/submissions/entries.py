@@ -1,0 +1,194 @@
+"""Files and folders that look the same on disk and inside a zip.
+
+Nothing is extracted, no link is followed, and only regular files are opened.
+"""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from abc import ABC, abstractmethod
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grader.submissions import limits
+from grader.submissions.limits import Unreadable
+
+Kind = Literal["file", "folder", "link", "device or pipe"]
+
+# What zipfile raises for a damaged archive, besides its own error.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(ABC):
+    name: str
+    parent: str  # the place of the folder or zip that holds it
+    kind: Kind
+    size: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.parent}/{self.name}"
+
+    @property
+    def is_zip(self) -> bool:
+        return self.kind == "file" and self.name.lower().endswith(".zip")
+
+    @property
+    def is_container(self) -> bool:
+        return self.kind == "folder" or self.is_zip
+
+    def read(self) -> bytes:
+        if self.kind != "file":
+            raise Unreadable(f"is a {self.kind}, which is never opened")
+        if self.size > limits.FILE_BYTES:
+            raise Unreadable(f"is larger than {limits.FILE_BYTES // limits.MB} MB")
+        return self._bytes()
+
+    def children(
+        self, zips: ExitStack, index_bytes: int = limits.SUBMISSION_INDEX_BYTES
+    ) -> list["Entry"]:
+        """What a folder or zip holds, by name. A zip's members are readable until `zips` closes."""
+        if self.is_zip:
+            found = _members(zips.enter_context(self._stream()), self.place, index_bytes)
+        else:
+            found = self._listing()
+        return sorted(found, key=lambda entry: entry.name)
+
+    @abstractmethod
+    def _bytes(self) -> bytes: ...
+
+    @abstractmethod
+    def _stream(self) -> "_ZipStream": ...
+
+    @abstractmethod
+    def _listing(self) -> list["Entry"]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class OnDisk(Entry):
+    path: str
+    ignored: frozenset[str]
+
+    @classmethod
+    def at(cls, path: str, ignored: frozenset[str]) -> "OnDisk":
+        status = os.lstat(path)
+        parent, _, name = as_text(path).rpartition("/")
+        return cls(name, parent, _kind(status.st_mode), status.st_size, path, ignored)
+
+    def _bytes(self) -> bytes:
+        try:
+            with self._open() as file:
+                return file.readall()
+        except OSError as error:
+            raise _refusal(error) from error
+
+    def _stream(self) -> "_ZipStream":
+        try:
+            return _ZipStream(self._open())
+        except OSError as error:
+            raise _refusal(error) from error
+
+    def _listing(self) -> list[Entry]:
+        try:
+            with os.scandir(self.path) as listing:
+                paths = [found.path for found in listing if found.path not in self.ignored]
+            return [OnDisk.at(path, self.ignored) for path in paths]
+        except OSError as error:
+            raise _refusal(error) from error
+
+    def _open(self) -> io.FileIO:
+        return io.FileIO(os.open(self.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK))
+
+
+@dataclass(frozen=True, slots=True)
+class InZip(Entry):
+    archive: zipfile.ZipFile
+    member: zipfile.ZipInfo
+    below: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)  # of a folder
+
+    def _bytes(self) -> bytes:
+        # zipfile unpacks the other methods in one piece, however large that turns out to be.
+        if self.member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unreadable("is compressed with a method other than deflate")
+        try:
+            with self.archive.open(self.member) as file:
+                return file.read(self.size)  # the stated size may be a lie, so it is also the cap
+        except RuntimeError as error:
+            raise Unreadable("is protected by a password") from error
+        except _ZIP_ERRORS as error:
+            raise Unreadable("is damaged") from error
+
+    def _stream(self) -> "_ZipStream":
+        return _ZipStream(io.BytesIO(self.read()))
+
+    def _listing(self) -> list[Entry]:
+        return _level(self.archive, self.place, self.below)
+
+
+class _ZipStream(io.BufferedReader):
+    """A stream that can refuse a long read: zipfile takes its table of contents in one."""
+
+    longest_read: int | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and self.longest_read and size > self.longest_read:
+            raise Unreadable("holds too many files")
+        return super().read(size)
+
+
+def as_text(path: str) -> str:
+    """A name on disk need not be valid text; escaping keeps two such names apart."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _members(stream: _ZipStream, place: str, index_bytes: int) -> list[Entry]:
+    stream.longest_read = index_bytes
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (*_ZIP_ERRORS, NotImplementedError) as error:
+        raise Unreadable("is not a whole zip file") from error
+    stream.longest_read = None
+    return _level(archive, place, [(_path(member), member) for member in archive.infolist()])
+
+
+def _level(
+    archive: zipfile.ZipFile, place: str, members: list[tuple[str, zipfile.ZipInfo]]
+) -> list[Entry]:
+    """One level of a zip's tree. ".." is a name like any other here, so it leads nowhere."""
+    files: list[Entry] = []
+    folders: dict[str, InZip] = {}
+    for path, member in members:
+        name, slash, rest = path.partition("/")
+        if slash:
+            if name not in folders:
+                folders[name] = InZip(name, place, "folder", 0, archive, member)
+            folders[name].below.append((rest, member))
+        elif name:
+            kind: Kind = "link" if stat.S_ISLNK(member.external_attr >> 16) else "file"
+            files.append(InZip(name, place, kind, member.file_size, archive, member))
+    return [*files, *folders.values()]
+
+
+def _path(member: zipfile.ZipInfo) -> str:
+    path = member.filename.replace("\\", "/")
+    if not path.isascii() and not member.flag_bits & 0x800:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without setting the flag that says so
+            path = path.encode("cp437").decode()
+    *folders, name = path.split("/")
+    return "/".join([*(folder for folder in folders if folder not in ("", ".")), name])
+
+
+def _kind(mode: int) -> Kind:
+    if stat.S_ISREG(mode):
+        return "file"
+    if stat.S_ISDIR(mode):
+        return "folder"
+    return "link" if stat.S_ISLNK(mode) else "device or pipe"
+
+
+def _refusal(error: OSError) -> Unreadable:
+    return Unreadable(f"cannot be opened ({error.strerror})")

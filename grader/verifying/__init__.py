@@ -1,1 +1,0 @@
-"""The proof that a rubric passes right work and fails wrong work."""

@@ -1,0 +1,139 @@
+import pytest
+from msgspec.structs import replace
+
+from grader.reports.feedback import feedback_page
+from grader.reports.overview import deciles
+from grader.reports.pages import page_name
+from grader.reports.report import report_page
+from tests.reports.reading import PHONE, overflows, unfold, words
+from tests.reports.synthetic_class import (
+    FAILURE,
+    HINT,
+    HOSTILE,
+    QUESTIONS,
+    faulted,
+    hostile,
+    mark,
+    standing,
+    whole_class,
+)
+
+LIKELIHOOD, MLE, MAP = QUESTIONS
+MEAN = mark(MAP, 0.5, misconception="posterior_mean", fingerprint="a", hint=HINT)
+CLASS = [
+    standing("s1", name="Étudiant Alpha"),
+    standing("s2", MEAN, mark(MLE, 0, misconception="counts_tails")),
+    standing("s3", MEAN, mark(LIKELIHOOD, 0, fingerprint="b", diagnosis="returned None")),
+    standing("s4", mark(MAP, 0, fingerprint="b")),
+    standing("s10", mark(MAP, 0, fingerprint="b"), penalty=1, total=4),
+    faulted("s11"),
+]
+
+
+def report(standings=CLASS, unattributed=()):
+    return report_page("Coin", QUESTIONS, standings, unattributed)
+
+
+def texts(page, selector):
+    return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
+
+
+def listed(page):
+    return texts(page, "#students tbody a")
+
+
+def test_a_grader_fault_is_left_out_of_the_figures():
+    text = words(report())
+    assert "6 1 without a total" in text
+    assert "Mean5.8 / 10" in text and "Median5 / 10" in text
+    assert "coin_map 20% 2 / 5" in text
+
+
+def test_only_full_marks_reach_the_last_column():
+    totals = [0, 0.99, 1, 2.9999999999, 9.99, 10, 11, None]
+    bands = deciles([standing("s", total=total) for total in totals])
+    assert bands == [[0, 1], [2], [], [3], [], [], [], [], [], [4], [5, 6]]
+
+
+def test_a_pass_rate_of_100_percent_means_everyone():
+    nearly = [standing("s")] * 999 + [standing("t", mark(MAP, 0))]
+    text = words(report(nearly))
+    assert "likelihood 100%" in text and "coin_map >99%" in text
+
+
+@pytest.mark.parametrize("standings", [[], [faulted("s")]])
+def test_a_class_without_scores_has_a_report(visit, standings):
+    assert "Nobody has a total yet" in visit(report(standings)).inner_text("body")
+
+
+def test_the_report_counts_and_ranks_what_went_wrong(visit):
+    page = visit(report(unattributed=["stray.py"]))
+    assert page.locator("svg .series text").all_text_contents() == ["2", "2", "1"]
+    assert texts(page, "#misconceptions li") == [
+        f"posterior mean in coin_map {HINT} 2 students 33%",
+        "counts tails in coin_mle 1 student 17%",
+    ]
+    assert texts(page, "#diagnoses li") == ["returned None in likelihood 1 student 17%"]
+    assert texts(page, "#unexplained summary") == [
+        "2 students on coin_map · wrong",
+        "1 student on likelihood · returned None",
+    ]
+    assert FAILURE.call in page.inner_text("#unexplained")
+    assert texts(page, "#attention li, #attention pre") == ["the disk is full s11", "stray.py"]
+
+
+def test_the_table_sorts_naturally_and_keeps_missing_scores_last(visit):
+    page = visit(report())
+    assert listed(page) == ["Étudiant Alpha", "s2", "s3", "s4", "s10", "s11"]
+    page.get_by_role("button", name="Total").click()
+    assert listed(page) == ["s10", "s2", "s4", "s3", "Étudiant Alpha", "s11"]
+    page.get_by_role("button", name="Total").click()
+    assert listed(page) == ["Étudiant Alpha", "s3", "s4", "s2", "s10", "s11"]
+
+
+def test_search_ignores_case_accents_and_word_order(visit):
+    page = visit(report())
+    for query, found in ("ALPHA etud", ["Étudiant Alpha"]), ("late", ["s10"]), ("nobody", []):
+        page.fill("#search", query)
+        assert listed(page) == found
+
+
+def test_a_count_lists_its_students(visit):
+    page = visit(report())
+    page.click("#misconceptions a")
+    assert listed(page) == ["s2", "s3"]
+    page.click("#narrowed")
+    assert len(listed(page)) == len(CLASS)
+
+
+@pytest.mark.parametrize("student_id", ["Étudiant (2)", "javascript:a/b#c?%41"])
+def test_a_row_links_to_the_feedback(visit, tmp_path, student_id):
+    student = standing(student_id)
+    path = tmp_path / "feedback" / page_name(student_id)
+    path.parent.mkdir()
+    path.write_text(feedback_page("Coin", QUESTIONS, student), encoding="utf-8")
+    page = visit(report([student]))
+    with page.expect_navigation():
+        page.click("#students tbody a")
+    assert page.inner_text(".kicker") == f"Feedback for {student_id}"
+
+
+def test_ten_thousand_students_are_searchable_but_not_all_laid_out(visit):
+    page = visit(report(whole_class(10_000)))
+    assert page.locator("*").count() < 3000
+    assert page.inner_text("#count") == "Showing 100 of 10,000"
+    page.click("#more")
+    assert page.inner_text("#count") == "Showing 600 of 10,000"
+    page.fill("#search", "student-9999")
+    assert listed(page) == ["student-9999"]
+
+
+def test_hostile_text_stays_text_and_fits_a_phone(visit):
+    questions = [replace(question, title=HOSTILE) for question in QUESTIONS]
+    page = visit(report_page(HOSTILE, questions, [hostile(), hostile()], [HOSTILE]), PHONE)
+    page.click("#attention a")
+    unfold(page)
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 2
+    assert listed(page)[0].startswith(HOSTILE)
+    assert not overflows(page)

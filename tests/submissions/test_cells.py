@@ -1,0 +1,108 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.runtime.cells import Cell, answered, functions, is_attempt, notebook_cells
+from grader.submissions.limits import Unreadable
+from grader.submissions.source import code_cells
+
+
+def test_only_code_cells_are_kept_but_all_are_counted():
+    cells = [
+        {"cell_type": "markdown", "source": "# Title"},
+        {"cell_type": "code", "source": ["a = 1\r\n", "b = 2"], "outputs": None},
+        {"cell_type": "raw", "source": "c = 3"},
+        {"source": "d = '\ud800'"},
+    ]
+    assert notebook_cells(json.dumps({"cells": cells})) == [(2, "a = 1\nb = 2"), (4, "d = '?'")]
+
+
+def test_version_3_is_read():
+    sheet = {"cells": [{"cell_type": "code", "input": ["a = 1"]}]}
+    assert notebook_cells(json.dumps({"worksheets": [sheet]})) == [(1, "a = 1")]
+
+
+def test_a_malformed_cell_costs_only_itself():
+    cells = [None, {"source": None}, {"source": [7, "a = 1"]}]
+    assert notebook_cells(json.dumps({"cells": cells})) == [(2, ""), (3, "a = 1")]
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", "7", '{"cells": 7}', '{"cells"', "[" * 100_000])
+def test_anything_else_is_a_value_error(text):
+    with pytest.raises(ValueError, match="not a whole"):
+        notebook_cells(text)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x): ...",
+        "def f(x):\n    pass  # return x",
+        'def f(\n    x: int = g(1),\n) -> dict[str, int]:\n    r"""Doc (x):\n\nmore."""\n    ...',
+        "def f(x):\n    raise NotImplementedError(\n        'Your code (here)',\n    )",
+        "async def f(x):\n    'It\\'s yours.'",
+        "f = ...  # your answer",
+        "f: float | None = None",
+    ],
+)
+def test_a_placeholder_is_no_answer(source):
+    assert not is_attempt(source)
+    assert answered([Cell(None, source + "\nprint(1)\n")], ["f"]) == set()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x): return x",
+        'def f(x):\n    """Doc,\nat the margin."""\n# a comment\n\n    return x',
+        "def f(x):\n    y = '#'\n    raise NotImplementedError",
+        "def f(x)\n    return x",
+        "if True:\n    def f(x):\n        return x",
+        "f = lambda x: x",
+        "def f(x):\n    return x\ndef f(x):\n    pass",
+    ],
+)
+def test_anything_more_is_an_answer(source):
+    assert answered([Cell(None, source)], ["f", "g"]) == {"f"}
+
+
+@pytest.mark.parametrize("source", ["f == 1", "# def f(): return 1", "'''\ndef f(): return 1\n'''"])
+def test_a_mention_is_no_definition(source):
+    assert answered([Cell(None, source)], ["f"]) == functions([Cell(None, source)]) == set()
+
+
+@pytest.mark.parametrize(
+    "piece", [" ", "\n", '"""a', "'", "\\", ")", ") ->", "def f(", " def f():\n", "f:", "r", "\t\n"]
+)
+def test_long_repeats_are_read_through(piece):
+    """Quadratic matching would not finish."""
+    cells = [Cell(1, "def f(x)" + piece * 100_000), Cell(2, piece * 100_000), Cell(3, "g = 1")]
+    assert answered(cells, ["f", "g"]) >= {"g"}
+
+
+KEYS = st.sampled_from(["cells", "worksheets", "source", "input", "cell_type"])
+JSON = st.recursive(
+    st.none() | st.integers() | st.text(max_size=4) | st.just("code"),
+    lambda values: st.lists(values, max_size=3) | st.dictionaries(KEYS, values, max_size=3),
+    max_leaves=8,
+)
+NOTEBOOKS = st.dictionaries(KEYS, JSON, max_size=2).map(lambda value: json.dumps(value).encode())
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(NOTEBOOKS | st.binary(), st.sampled_from(["a.py", "a.ipynb"]))
+def test_any_file_gives_valid_text_or_a_reason(data, name):
+    try:
+        cells = code_cells(name, data)
+    except Unreadable as reason:
+        assert str(reason).startswith("is ")
+    else:
+        assert cells
+        assert all(cell.source.encode() for cell in cells)
+
+
+def test_a_written_answer_that_still_holds_its_dots_is_not_an_attempt():
+    assert not is_attempt('why = """..."""')
+    assert is_attempt('why = """Because."""')

@@ -33,12 +33,21 @@ class Student(Struct, frozen=True, omit_defaults=True):
     entry: str = ""  # the name of their file or folder in the download
 
 
+class Part(Struct, frozen=True):
+    """A further script or notebook, which answers questions that the main one does not."""
+
+    file: str
+    cells: tuple[Cell, ...]
+    names: tuple[str, ...]  # the answers to take from it
+
+
 class Work(Struct, frozen=True, omit_defaults=True):
     """The code to grade, or the reason why there is none."""
 
-    file: str = ""  # the graded file, as the student named it
+    file: str = ""  # the main script or notebook, by its path in the project
     cells: tuple[Cell, ...] = ()
-    beside: dict[str, bytes] = {}  # helper modules and data, by path relative to `file`'s folder
-    unused: tuple[str, ...] = ()  # every file that is neither graded nor beside it
+    files: dict[str, bytes] = {}  # the rest of the project, by path from its top folder
+    unused: tuple[str, ...] = ()  # every file that is neither graded nor in `files`
     flags: tuple[str, ...] = ()  # what the instructor should look at, such as a tie between files
     unreadable: str | None = None
+    parts: tuple[Part, ...] = ()

@@ -135,7 +135,7 @@ class Sandbox:
     def server_for(self, work: Work) -> ForkServer:
         """The lightest server that has the work's packages loaded: a fork costs by its size."""
         helpers = (
-            data.decode(errors="replace") for n, data in work.beside.items() if n.endswith(".py")
+            data.decode(errors="replace") for n, data in work.files.items() if n.endswith(".py")
         )
         source = "\n".join((*(cell.source for cell in work.cells), *helpers))
         extra: tuple[str, ...] = ()

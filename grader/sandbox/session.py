@@ -57,7 +57,7 @@ class Session:
     def __init__(self, sandbox: Sandbox, work: Work, suite: Suite) -> None:
         self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
         self._cells = tuple(cell for cell in work.cells if cell.source not in suite.added_cells)
-        self._beside, self._setup_seconds = work.beside, suite.setup_seconds
+        self._beside, self._setup_seconds = work.files, suite.setup_seconds
         self._all_names = self._names = suite.names
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)

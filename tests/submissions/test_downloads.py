@@ -42,7 +42,7 @@ def test_canvas_gives_ids_lateness_and_the_students_own_file_names(download):
         "103": ("gammastudent", False),
         "anon_aB3x9": ("", True),
     }
-    assert works["101"].beside == {"helper.py": b"x = 1\n"}
+    assert works["101"].files == {"helper.py": b"x = 1\n"}
     assert works["102"].file == "1_2_hw.zip/hw/coin.ipynb"
     assert "text.html" in works["103"].unreadable
 

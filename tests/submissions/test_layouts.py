@@ -255,7 +255,7 @@ def test_a_class_reads_the_same_as_a_folder_a_glob_or_a_zip(tmp_path):
 
 def test_a_classmates_file_is_never_a_helper(tmp_path):
     _, works, _ = intake(write(tmp_path, {"alice.py": DONE, "mallory.py": "from alice import *"}))
-    assert (works["mallory"].beside, works["mallory"].unused) == ({}, ())
+    assert (works["mallory"].files, works["mallory"].unused) == ({}, ())
 
 
 def test_ids_that_differ_in_case_are_two_students(tmp_path):

@@ -65,7 +65,7 @@ def test_compression_that_cannot_be_capped_is_refused(tmp_path):
 def test_data_past_the_cap_is_left_out_and_flagged(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "BESIDE_BYTES", 10)
     work = work_of(tmp_path, {"coin.py": DONE, "a.csv": "1" * 9, "b.csv": "12"})
-    assert (work.beside, work.unused) == ({"b.csv": b"12"}, ("a.csv",))
+    assert (work.files, work.unused) == ({"b.csv": b"12"}, ("a.csv",))
     assert "a.csv" in work.flags[0]
 
 
@@ -81,7 +81,7 @@ def test_members_cannot_leave_their_folder(tmp_path):
     }
     _, works, unattributed = intake(write(tmp_path, {"class.zip": tree}) / "class.zip")
     assert (code(works["alice"]), works["alice"].unused) == (DONE, ())
-    assert (list(works["eve"].beside), works["eve"].unused) == (["a.csv"], ("../", "a.csv/b.csv"))
+    assert (list(works["eve"].files), works["eve"].unused) == (["a.csv"], ("../", "a.csv/b.csv"))
     assert len(unattributed) == 1
 
 
@@ -99,7 +99,7 @@ def test_links_and_pipes_are_never_opened(tmp_path):
     for paths in ([folder], list(folder.iterdir())):
         _, works, _ = intake(*paths)
         assert all("never opened" in works[id].unreadable for id in "acde")
-        assert (works["b"].beside, works["b"].unused) == ({}, ("data.csv",))
+        assert (works["b"].files, works["b"].unused) == ({}, ("data.csv",))
 
 
 def test_two_members_of_one_name_are_both_accounted_for(tmp_path):

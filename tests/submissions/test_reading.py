@@ -27,7 +27,7 @@ def test_the_file_that_answers_most_is_graded_and_the_rest_are_listed(tmp_path, 
     work = work_of(tmp_path, tree)
     assert (work.file, work.flags) == (graded, ())
     assert code(work).startswith("def mle")
-    assert len(work.unused) + len(work.beside) == len(tree) - 1
+    assert len(work.unused) + len(work.files) == len(tree) - 1
 
 
 def test_checkpoints_and_litter_are_never_graded(tmp_path):
@@ -64,7 +64,7 @@ def test_helpers_and_data_come_by_their_paths_from_the_graded_file(tmp_path):
         "elsewhere.csv": "",
     }
     work = work_of(tmp_path, tree)
-    assert work.beside == {
+    assert work.files == {
         "lib/__init__.py": b"",
         "lib/counts.py": b"import maths\n",
         "maths.py": "# coding: utf-8\nname = 'é'\n".encode(),
@@ -76,7 +76,7 @@ def test_helpers_and_data_come_by_their_paths_from_the_graded_file(tmp_path):
 def test_a_file_gets_credit_for_the_answers_that_it_imports(tmp_path):
     main = "from part import mle\n\ndef posterior(flips):\n    return 1\n"
     work = work_of(tmp_path, {"a.py": main, "part.py": HALF})
-    assert (work.file, list(work.beside), work.flags) == ("a.py", ["part.py"], ())
+    assert (work.file, list(work.files), work.flags) == ("a.py", ["part.py"], ())
 
 
 UNREADABLE = {

@@ -23,7 +23,7 @@ def export() -> None:
 def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: Path | None) -> None:
     """Fill in a GRADEBOOK exported from Canvas, Moodle, Blackboard or Brightspace."""
     from grader.gradebook.store import open_gradebook
-    from grader.lms import fill_gradebook
+    from grader.lms.fill import fill_gradebook
     from grader.reports import folder
 
     with open_gradebook(results) as book:
@@ -56,7 +56,7 @@ def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: P
 def moodle_feedback(results: Path, out: Path) -> None:
     """Zip the feedback pages for Moodle's "Upload multiple feedback files"."""
     from grader.gradebook.store import open_gradebook
-    from grader.lms import moodle_feedback_zip, moodle_folder
+    from grader.lms import moodle
     from grader.reports import folder
     from grader.reports.feedback import feedback_page
 
@@ -64,8 +64,8 @@ def moodle_feedback(results: Path, out: Path) -> None:
         suite = book.finished_suite()
         final_grades = book.final_grades(suite)
         pages = ((s.student, feedback_page(suite.title, suite.questions, s)) for s in final_grades)
-        folder.export(book, out, moodle_feedback_zip(pages))
-    strangers = [s.student.id for s in final_grades if moodle_folder(s.student) is None]
+        folder.export(book, out, moodle.feedback_zip(pages))
+    strangers = [s.student.id for s in final_grades if moodle.feedback_folder(s.student) is None]
     listing("Left out, since their work did not come from Moodle", strangers)
     say(f"Wrote {out}")
 

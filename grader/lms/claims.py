@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from grader.lms.directory import Directory, Match, Miss, portable_id, words
-from grader.lms.exports import Export
+from grader.lms.gradebook_file import GradebookFile
 from grader.lms.groups import Groups, read_groups
 from grader.records.results import FinalGrade
 from grader.records.work import Student
@@ -22,7 +22,7 @@ class Claim(Struct, frozen=True):
 
 
 def find_claims(
-    export: Export, final_grades: Iterable[FinalGrade], membership: bytes | None
+    export: GradebookFile, final_grades: Iterable[FinalGrade], membership: bytes | None
 ) -> list[Claim]:
     directory = Directory(export.people)
     groups = read_groups(membership, export, directory)
@@ -35,7 +35,7 @@ def find_claims(
 
 
 def _recipients(
-    student: Student, export: Export, directory: Directory, groups: Groups
+    student: Student, export: GradebookFile, directory: Directory, groups: Groups
 ) -> list[tuple[str, Match | Miss]]:
     label = f"{student.name} ({student.id})" if student.name else student.id
     if student.members:
@@ -55,7 +55,7 @@ def _recipients(
     return [(label, found), *((f"{each.member}, with {label}", each.found) for each in teammates)]
 
 
-def _find(student: Student, export: Export, directory: Directory) -> Match | Miss:
+def _find(student: Student, export: GradebookFile, directory: Directory) -> Match | Miss:
     if student.origin == export.lms == "moodle":
         return _find_participant(student, export, directory)
     if student.group is not None:
@@ -65,7 +65,9 @@ def _find(student: Student, export: Export, directory: Directory) -> Match | Mis
     return directory.find(handles=(portable_id(student), student.email), name=student.name)
 
 
-def _find_participant(student: Student, export: Export, directory: Directory) -> Match | Miss:
+def _find_participant(
+    student: Student, export: GradebookFile, directory: Directory
+) -> Match | Miss:
     """A Moodle download spells group 7 just like participant 7, so in doubt the name must agree."""
     found = directory.find(lms_id=student.group or student.id)
     if student.group is None and not export.may_be_group_work:

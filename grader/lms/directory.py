@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from grader.errors import UsageError
-from grader.lms.exports import Person
+from grader.lms.gradebook_file import Person
 from grader.records.work import Student
 from grader.reports.spreadsheet import fold
 

@@ -8,7 +8,8 @@ from msgspec import Struct
 from grader.errors import UsageError
 from grader.lms.claims import Claim, find_claims
 from grader.lms.directory import Match, Miss, words
-from grader.lms.exports import Export, Item, Person, read_export
+from grader.lms.exports import read_export
+from grader.lms.gradebook_file import GradebookFile, Item, Person
 from grader.records.results import FinalGrade
 from grader.records.work import Origin
 from grader.reports.spreadsheet import fold, number, parse_number
@@ -102,7 +103,7 @@ def fill_gradebook(
     )
 
 
-def _choose(export: Export, assignment: str, column: str | None) -> Item:
+def _choose(export: GradebookFile, assignment: str, column: str | None) -> Item:
     header, items = export.sheet.header, export.items
     if not export.people or not items:
         lacking = "column of points" if export.people else "students"

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.lms.directory import Directory, Match, Miss, portable_id, words
-from grader.lms.exports import HANDLES, Export, Person
+from grader.lms.gradebook_file import HANDLES, GradebookFile, Person
 from grader.records.work import Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import fold
@@ -63,7 +63,7 @@ class Groups:
         return []
 
 
-def read_groups(data: bytes | None, export: Export, directory: Directory) -> Groups:
+def read_groups(data: bytes | None, export: GradebookFile, directory: Directory) -> Groups:
     if data is None:
         return Groups(
             Membership(person.group, "", person.label, Match(person))
@@ -79,7 +79,7 @@ def read_groups(data: bytes | None, export: Export, directory: Directory) -> Gro
     return Groups(memberships)
 
 
-def _memberships(data: bytes, export: Export, directory: Directory) -> Iterator[Membership]:
+def _memberships(data: bytes, export: GradebookFile, directory: Directory) -> Iterator[Membership]:
     sheet = spreadsheet.read(
         data,
         "membership file",

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from grader.errors import UsageError
-from grader.lms import Note, fill_gradebook, moodle_feedback_zip, moodle_folder
+from grader.lms.fill import Note, fill_gradebook
+from grader.lms.moodle import feedback_folder, feedback_zip
 from grader.records.results import FinalGrade, Result
 from grader.records.work import Member, Student
 
@@ -273,14 +274,14 @@ def test_moodle_feedback_goes_under_the_downloads_own_names():
     }
     students = [Student("1", "moodle", entry=entry) for entry in entries]
     unnumbered = Student("group-0", "moodle", entry="Default group_assignsubmission_file")
-    data = moodle_feedback_zip((student, "<p>θ") for student in [*students, unnumbered])
+    data = feedback_zip((student, "<p>θ") for student in [*students, unnumbered])
     archive = zipfile.ZipFile(io.BytesIO(data))
     assert {name: archive.read(name).decode() for name in archive.namelist()} == {
         f"{folder}/feedback.html": "<p>θ" for folder in entries.values()
     }
-    assert moodle_folder(unnumbered) is None
+    assert feedback_folder(unnumbered) is None
 
 
 def test_moodle_feedback_needs_a_moodle_download():
     with pytest.raises(UsageError, match="Download all submissions"):
-        moodle_feedback_zip([(Student("101", "canvas"), "")])
+        feedback_zip([(Student("101", "canvas"), "")])

@@ -1,0 +1,1 @@
+"""Canvas, through its files and through its API."""

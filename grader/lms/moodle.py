@@ -1,0 +1,91 @@
+"""The files that Moodle hands out, and the zip of feedback that it takes back."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from grader.errors import UsageError
+from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.records.work import Student
+from grader.reports.spreadsheet import Sheet, fold, parse_number
+
+_PARTICIPANT = re.compile(r"\D+(\d+)")
+# Moodle splits a name at its underscores to find the participant or the group.
+_FOLDER = re.compile(r"[^_/\\]*_\d+_assignsubmission_[a-z0-9]+_?")
+
+
+def is_gradebook(titles: list[str]) -> bool:
+    return "identifier" in titles and "grade" in titles
+
+
+def read_gradebook(sheet: Sheet) -> GradebookFile:
+    """A grading worksheet in English."""
+    titles = sheet.header.titles
+    maximum = sheet.column("maximum grade")
+    if maximum is None:
+        raise UsageError(
+            "The Moodle worksheet has no 'Maximum grade' column; set the assignment's grade type "
+            "to Point and download the worksheet again."
+        )
+    identifier, name = titles.index("identifier"), sheet.column("full name")
+    worksheet = _worksheet(sheet, identifier, name, titles.index("grade"), maximum)
+    return replace(worksheet, may_be_group_work="group" in titles)
+
+
+def read_translated_gradebook(sheet: Sheet, column: str) -> GradebookFile:
+    """In any language the identifier and name come first, and the maximum follows the grade."""
+    grade = sheet.header.titles.index(fold(column))
+    if not all(
+        _PARTICIPANT.fullmatch(row[0]) and parse_number(row[grade + 1]) for row in sheet.rows
+    ):
+        raise UsageError(
+            "The gradebook file is not an export with English titles, nor a Moodle worksheet with "
+            f"its maximum after {column!r}; export it again with the LMS set to English."
+        )
+    return replace(_worksheet(sheet, 0, 1, grade, grade + 1), may_be_group_work=True)
+
+
+def _worksheet(
+    sheet: Sheet, identifier: int, name: int | None, grade: int, maximum: int
+) -> GradebookFile:
+    group, status, changeable = map(sheet.column, ("group", "status", "grade can be changed"))
+    people = [
+        replace(
+            person,
+            id=match[1],
+            handles=(*person.handles, person.id),
+            name=person.row[name],
+            group=person.row[group],
+            locked=fold(person.row[changeable]) == "no",
+            draft=fold(person.row[status]).startswith("draft"),
+        )
+        for person in read_people(sheet, identifier)
+        if (match := _PARTICIPANT.fullmatch(person.id))
+    ]
+    item = Item(grade, sheet.header[grade], people[0].row[maximum] if people else "")
+    return GradebookFile("moodle", sheet, [item], people)
+
+
+def feedback_folder(student: Student) -> str | None:
+    """The name by which Moodle knows this submitter, if their work came with one."""
+    match = _FOLDER.match(student.entry) if student.origin == "moodle" else None
+    return match[0] if match else None
+
+
+def feedback_zip(pages: Iterable[tuple[Student, str]]) -> bytes:
+    """Each page in its student's folder. Those without a `feedback_folder` are left out."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for student, page in pages:
+            if folder := feedback_folder(student):
+                member = zipfile.ZipInfo(f"{folder}/feedback.html")  # undated, so reproducible
+                archive.writestr(member, page.encode(errors="replace"), zipfile.ZIP_DEFLATED)
+        if not archive.namelist():
+            raise UsageError(
+                "None of these submissions has a name that Moodle gave it; "
+                "grade the zip from Moodle's 'Download all submissions'."
+            )
+    return data.getvalue()

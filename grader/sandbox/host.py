@@ -3,11 +3,11 @@
 import importlib.util
 import mmap
 import os
-import re
 import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -19,14 +19,13 @@ from grader.records.suite import Suite
 from grader.records.work import Work
 from grader.sandbox.inside.protocol import FORK, NO_STEP, NUMBER, REAP, Setup
 from grader.sandbox.policy import Policy, confinement
+from grader.sandbox.preload import ALWAYS, Preloads
 from grader.sandbox.readable import libraries, readable
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.syscalls import syscall_filter
 
-MAX_FILE_SIZE = 32 << 20
+MAX_SERVERS = 8
 
-_COMMON = ("collections", "decimal", "fractions", "itertools", "math", "statistics", "typing")
-_PARTS = {"scipy": ("scipy.special", "scipy.stats"), "matplotlib": ("matplotlib.pyplot",)}
 _START = """import sys; sys.path[:] = sys.argv[3:]
 from grader.sandbox.inside.server import main; main(*map(int, sys.argv[1:3]))"""
 _ENVIRONMENT = {
@@ -45,7 +44,12 @@ class ForkServer:
     def __init__(self, setup: Setup) -> None:
         self._control, theirs = socket.socketpair()
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-        environment |= {**_ENVIRONMENT, "HOME": setup.scratch, "TMPDIR": setup.scratch}
+        # Libraries read settings from the home and working folders as they are imported. That is
+        # before confinement, so the server starts in a folder that no child can write to.
+        home = str(Path(setup.scratch).parent)
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        fonts = str(cache.absolute() / "grader" / "matplotlib")  # listed once, not by each server
+        environment |= {**_ENVIRONMENT, "HOME": home, "TMPDIR": home, "MPLCONFIGDIR": fonts}
         with theirs, tempfile.TemporaryFile() as page, tempfile.TemporaryFile() as settings:
             page.truncate(mmap.PAGESIZE)
             self._page = mmap.mmap(page.fileno(), mmap.PAGESIZE)
@@ -59,7 +63,7 @@ class ForkServer:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 pass_fds=shared,
-                cwd=setup.scratch,
+                cwd=home,
                 env=environment,
                 start_new_session=True,  # no terminal to reach, and no Ctrl-C from it
             )
@@ -112,7 +116,7 @@ class Sandbox:
         secrets = [Path(secret) for secret in policy.secrets]
         self._setup = Setup(
             libraries=libraries(),
-            preload=_COMMON,
+            preload=ALWAYS,
             stub=suite.stub_cells,
             scratch=str(self.scratch.folder),
             data=self.scratch.data,
@@ -122,31 +126,32 @@ class Sandbox:
             user=self.scratch.user,
             syscall_filter=syscall_filter(),
             memory=suite.memory_mb << 20,
-            file_size=MAX_FILE_SIZE,
+            file_size=self.scratch.max_file_size,
         )
         self._packages = suite.packages
         self._sends_arrays = not all(
             _is_plain(c.arguments) for q in suite.questions for c in q.cases
         )
-        self._heavy = tuple(package for package in suite.packages if package != "numpy")
-        self._imports_heavy = re.compile(rf"(?:import|from) +(?:{'|'.join(self._heavy)})\b")
-        self._servers: dict[tuple[str, ...], ForkServer] = {}
+        self._preloads = Preloads(suite.packages)
+        self._servers: dict[frozenset[str], ForkServer] = {}
 
-    def server_for(self, work: Work) -> ForkServer:
-        """The lightest server that has the work's packages loaded: a fork costs by its size."""
-        helpers = (
-            data.decode(errors="replace") for n, data in work.files.items() if n.endswith(".py")
+    def server_for(self, modules: Collection[str] | Work) -> ForkServer:
+        """A light server for code that imports these dotted names: a fork costs by its size."""
+        if isinstance(modules, Work):
+            helpers = (d.decode(errors="replace") for n, d in modules.files.items() if ".py" in n)
+            source = "\n".join((*(cell.source for cell in modules.cells), *helpers))
+            modules = {name for name in self._packages if f"import {name}" in source}
+            modules |= {name for name in self._packages if f"from {name}" in source}
+            if "numpy" in modules and "random" in source:
+                modules.add("numpy.random")
+        preload = self._preloads.for_imports((*modules, "numpy") if self._sends_arrays else modules)
+        server = self._servers.pop(preload, None) or ForkServer(
+            msgspec.structs.replace(self._setup, preload=(*ALWAYS, *sorted(preload)))
         )
-        source = "\n".join((*(cell.source for cell in work.cells), *helpers))
-        extra: tuple[str, ...] = ()
-        if any(package in source for package in self._heavy) and self._imports_heavy.search(source):
-            extra = tuple(part for name in self._packages for part in _PARTS.get(name, (name,)))
-        elif self._sends_arrays or ("numpy" in self._packages and "numpy" in source):
-            extra = ("numpy.random",) if "random" in source else ("numpy",)
-        if extra not in self._servers:
-            setup = msgspec.structs.replace(self._setup, preload=self._setup.preload + extra)
-            self._servers[extra] = ForkServer(setup)
-        return self._servers[extra]
+        self._servers[preload] = server  # the most recently used comes last
+        if len(self._servers) > MAX_SERVERS:
+            self._servers.pop(next(iter(self._servers))).close()
+        return server
 
     def stop_servers(self) -> None:
         while self._servers:

@@ -121,7 +121,8 @@ class Process:
             return
         step, code = self._server.step, self.close()
         if not self._is_confined:
-            raise GraderError("A process could not be confined; see `grader doctor`.")
+            why = f" ({os.strerror(code)})" if code > 1 else ""
+            raise GraderError(f"A process could not be set up{why}; see `grader doctor`.")
         if code == OUT_OF_MEMORY:
             raise Stopped("out of memory", "It ran out of memory.", step)
         how = "crashed" if code == -signal.SIGSEGV else "exited"

@@ -15,6 +15,7 @@ from pathlib import Path
 from grader.errors import GraderError
 
 PREFIX = "grader-scratch-"
+MAX_FILE_SIZE = 32 << 20
 MAX_BYTES = 256 << 20
 MAX_ENTRIES = 5000
 SPARE_USERS = range(65000, 65534)  # reserved by Debian policy, and unused by systemd
@@ -34,6 +35,10 @@ class Scratch:
         for name, path in self.data.items():
             Path(path).write_bytes(data[name])
             Path(path).chmod(0o444)
+        # A child may rewrite the course's data, so the limits come on top of its size.
+        self.max_file_size = MAX_FILE_SIZE + 2 * max(map(len, data.values()), default=0)
+        self._max_bytes = MAX_BYTES + 2 * sum(map(len, data.values()))
+        self._max_entries = MAX_ENTRIES + 2 * len(data)
         self.user: int | None = None
         self._claim: socket.socket | None = None
         if as_spare_user:
@@ -48,7 +53,7 @@ class Scratch:
             try:
                 status = os.lstat(path := pending.pop())
                 size, count = size + status.st_blocks * 512, count + 1
-                if size > MAX_BYTES or count > MAX_ENTRIES:
+                if size > self._max_bytes or count > self._max_entries:
                     return True
                 if stat.S_ISDIR(status.st_mode):
                     pending += [entry.path for entry in os.scandir(path)]
@@ -59,15 +64,18 @@ class Scratch:
         return False
 
     def empty(self) -> None:
-        folders = []
+        stubborn = []
         for path in self._litter():
             try:
-                Path(path).unlink()
-            except OSError:
-                folders.append(path)
-        if folders:
-            _remove_trees(*folders)
-            if any(map(os.path.lexists, folders)):
+                if stat.S_ISDIR(os.lstat(path).st_mode):
+                    shutil.rmtree(path)
+                else:
+                    Path(path).unlink()
+            except (OSError, RecursionError):
+                stubborn.append(path)
+        if stubborn:
+            _remove_trees(*stubborn)
+            if any(map(os.path.lexists, stubborn)):
                 raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
 
     def close(self) -> None:

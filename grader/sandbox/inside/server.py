@@ -37,6 +37,7 @@ def main(control_fd: int, step_fd: int) -> None:
         importlib.import_module(module)
     for cell in setup.stub:
         statements(cell)
+    _move_into(setup.scratch)
     confine_child = confine_server(setup)
 
     sys.dont_write_bytecode = True
@@ -64,6 +65,14 @@ def main(control_fd: int, step_fd: int) -> None:
         control.send(NUMBER.pack(os.waitstatus_to_exitcode(status)))
 
 
+def _move_into(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    del os.environ["MPLCONFIGDIR"]
+    if tempfile := sys.modules.get("tempfile"):
+        tempfile.tempdir = scratch  # type: ignore[attr-defined]
+
+
 def _become_child(
     pipes: list[int], confine: Callable[[], None], step: memoryview, setup: Setup
 ) -> NoReturn:
@@ -79,6 +88,8 @@ def _become_child(
         child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup.data)
     except MemoryError:
         code = OUT_OF_MEMORY
+    except OSError as error:
+        code = error.errno or code  # believed only if no code of the student's has run yet
     finally:
         os._exit(code)
 

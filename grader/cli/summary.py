@@ -82,5 +82,4 @@ def print_feedback(grade: FinalGrade) -> None:
             say(f"{text}\n", indent=4)
     listing("Remarks", list(grade.remarks.values()))
     listing("Notes on the code", result.notes)
-    listing("Not run, since no answer depends on it", result.skipped, "the feedback page")
     listing("Files not used", result.unused, "the feedback page")

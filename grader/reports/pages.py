@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from grader.records.results import Mark
+from grader.reports.markup import highlight, markdown
 
 Credit = Literal["full", "part", "none", "pending"]
 
@@ -69,6 +70,11 @@ def prose(text: str) -> Markup:
     return Markup(_BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
+def breakable(name: str) -> Markup:
+    """A name such as coin_log_likelihood, which a narrow screen may break after an underscore."""
+    return Markup("_<wbr>").join(name.split("_"))
+
+
 @cache
 def asset(name: str) -> Markup:
     """One of our own style sheets or scripts, to be inlined as it is."""
@@ -91,8 +97,7 @@ def _environment() -> Environment:
         auto_reload=False,
         optimized=False,  # folding constants costs more at start-up than it ever saves
     )
-    environment.filters.update(
-        counted=counted, feedback_link=feedback_link, number=number, percent=percent, prose=prose
-    )
+    filters = breakable, counted, feedback_link, highlight, markdown, number, percent, prose
+    environment.filters.update({function.__name__: function for function in filters})
     environment.globals = {"asset": asset}
     return environment

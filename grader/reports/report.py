@@ -3,19 +3,11 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from xml.etree import ElementTree
-
-import leather
-from markupsafe import Markup
 
 from grader.records.results import FinalGrade
 from grader.records.suite import Question
 from grader.reports import overview
 from grader.reports.pages import asset, feedback_link, template
-
-_BANDS = [f"{low}%" for low in range(0, 101, 10)]
-_CHART_SIZE = 600, 260
-_CHART_CROP = "30 5 545 230"  # leather leaves wide margins
 
 
 def report_page(
@@ -42,7 +34,7 @@ def report_page(
         mean=sum(totals) / len(totals) if totals else None,
         median=sum(middle) / len(middle) if totals else None,
         perfect=bands[-1],
-        histogram=_histogram(bands) if any(bands) else None,
+        bands=bands,
         tallies=[overview.tally(question, final_grades) for question in questions],
         mistakes=overview.mistakes(questions, final_grades),
         attention=overview.attention(final_grades),
@@ -67,22 +59,3 @@ def _row(questions: Sequence[Question], grade: FinalGrade) -> list[object]:
         grade.total,
         [grade.scores.get(question.name) for question in questions],
     ]
-
-
-def _histogram(bands: Sequence[Sequence[int]]) -> Markup:
-    """The distribution of totals as inline SVG, with each column's count above it."""
-    counts = [len(band) for band in bands]
-    heights = [count / max(counts) for count in counts]
-    chart = leather.Chart()
-    chart.add_columns(list(zip(_BANDS, heights, strict=True)))
-    chart.add_y_scale(0, 1)
-    chart.add_y_axis(ticks=[0], tick_formatter=lambda *_: "")
-    svg = ElementTree.Element("svg", viewBox=_CHART_CROP)
-    svg.append(chart.to_svg_group(*_CHART_SIZE))
-    (columns,) = svg.iterfind(".//g[@class='series columns']")
-    for column, count in zip(list(columns), counts, strict=True):
-        if count:
-            centre = float(column.attrib["x"]) + float(column.attrib["width"]) / 2
-            place = {"x": f"{centre:.1f}", "y": column.attrib["y"], "dy": "-.4em"}
-            ElementTree.SubElement(columns, "text", place).text = f"{count:,}"
-    return Markup(ElementTree.tostring(svg, encoding="unicode"))

@@ -70,7 +70,7 @@ def hostile():
         mark(QUESTIONS[0], 0, diagnosis=text, **words),
         mark(QUESTIONS[1], 0, misconception=text, **words),
         name=text,
-        result={"file": text, "unused": (text,), "notes": (text,), "skipped": (text,)},
+        result={"file": text, "unused": (text,), "notes": (text,)},
         remarks={"": text, "coin_map": text},
         attention=(text,),
     )

@@ -116,11 +116,11 @@ def test_overrides_and_lateness_are_explained():
 def test_tables_are_tables_and_long_things_start_folded(visit):
     table = Shown("{'H': 0.5}", (("key", "value"), ("'H'", "0.5")))
     failure = replace(FAILURE, call="f([1, …])", full_call="f([1, 0])", expected=table)
-    files = {"notes": ("Cell 3 failed.",), "unused": ("a.txt",), "skipped": ("plt.show()",)}
+    files = {"notes": ("Cell 3 failed.",), "unused": ("a.txt",)}
     page = visit(page_of(standing("s", mark(MAP, 0, failure=failure), result=files)))
     assert page.locator("th, td").all_inner_texts() == ["key", "value", "'H'", "0.5"]
     assert "Cell 3 failed." in page.inner_text("body")
-    folded = ("f([1, 0])", "a.txt", "plt.show()")
+    folded = ("f([1, 0])", "a.txt")
     assert not any(part in page.inner_text("body") for part in folded)
     unfold(page)
     assert all(part in page.inner_text("body") for part in folded)

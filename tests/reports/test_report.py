@@ -14,6 +14,7 @@ from tests.reports.synthetic_class import (
     faulted,
     hostile,
     mark,
+    question,
     standing,
     whole_class,
 )
@@ -68,7 +69,7 @@ def test_a_class_without_scores_has_a_report(visit, standings):
 
 def test_the_report_counts_and_ranks_what_went_wrong(visit):
     page = visit(report(unattributed=["stray.py"]))
-    assert page.locator("svg .series text").all_text_contents() == ["2", "2", "1"]
+    assert texts(page, ".histogram a") == ["2", "2", "1"]
     assert texts(page, "#misconceptions li") == [
         f"posterior mean in coin_map {HINT} 2 students 33%",
         "counts tails in coin_mle 1 student 17%",
@@ -126,6 +127,36 @@ def test_ten_thousand_students_are_searchable_but_not_all_laid_out(visit):
     assert page.inner_text("#count") == "Showing 600 of 10,000"
     page.fill("#search", "student-9999")
     assert listed(page) == ["student-9999"]
+
+
+def test_back_returns_to_the_same_filter_and_order(visit, tmp_path):
+    (tmp_path / "feedback").mkdir()
+    (tmp_path / "feedback" / "s3.html").write_text("Feedback")
+    page = visit(report())
+    page.get_by_role("button", name="Student").click()
+    page.click("#questions a:has-text('coin_map')")
+    page.fill("#search", "graded")
+    page.click("nav a")
+    page.click("#students a:text('s3')")
+    page.go_back()
+    assert listed(page) == ["s10", "s4", "s3", "s2"]
+    assert page.input_value("#search") == "graded"
+
+
+def test_a_long_table_keeps_its_header_and_the_focus_and_prints_whole(visit):
+    page = visit(report(whole_class(150)))
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert len(listed(page)) == 150
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    page.click("#more")
+    assert page.inner_text(":focus") == "student-101"
+    assert 0 <= page.locator("#students thead th").first.bounding_box()["y"] < 800
+
+
+def test_seven_long_questions_fit_a_laptop(visit):
+    questions = [question(f"posterior_log_likelihood_{n}") for n in range(7)]
+    page = visit(report_page("Coin", questions, CLASS, ()), 1280)
+    assert page.locator("#students .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_hostile_text_stays_text_and_fits_a_phone(visit):

@@ -16,8 +16,9 @@ const students = JSON.parse(find("#rows").textContent).map(
     text: fold([id, name, email, status, penalty ? "late" : "", ...attention].join(" ")),
   }),
 );
-let group = null; // the positions that a link has narrowed the table to
-let limit = PAGE;
+const links = [...document.querySelectorAll("[data-students]")];
+// The browser keeps this in its history, so Back returns to the same rows in the same order.
+const view = { search: "", label: "", column: 0, descending: false, limit: PAGE, ...history.state };
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -40,10 +41,17 @@ function row({ id, name, link, status, attention, penalty, total, scores }) {
   );
 }
 
-function draw(rows = PAGE) {
-  limit = rows;
-  const words = fold(find("#search").value).split(/\s+/);
-  const found = students.filter(
+function compare(first, second) {
+  const a = first.keys[view.column], b = second.keys[view.column];
+  if (a === null || b === null) return (a === null) - (b === null); // no score is not a low score
+  return (typeof a === "string" ? collator.compare(a, b) : a - b) * (view.descending ? -1 : 1);
+}
+
+function draw(limit = view.limit) {
+  const link = links.find(({ dataset }) => dataset.label === view.label);
+  const group = link && new Set(link.dataset.students.split(",").map(Number));
+  const words = fold(view.search).split(/\s+/);
+  const found = students.sort(compare).filter(
     ({ position, text }) => (!group || group.has(position)) && words.every((word) => text.includes(word)),
   );
   const shown = found.slice(0, limit);
@@ -52,32 +60,31 @@ function draw(rows = PAGE) {
     ? `Showing ${shown.length.toLocaleString("en")} of ${found.length.toLocaleString("en")}`
     : "No student matches.";
   find("#more").hidden = shown.length === found.length;
-}
-
-function sortBy(column) {
-  const descending = headers[column].getAttribute("aria-sort") === "ascending";
+  find("#search").value = view.search;
+  Object.assign(find("#narrowed"), { hidden: !group, textContent: view.label });
   headers.forEach((header) => header.removeAttribute("aria-sort"));
-  headers[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
-  students.sort((first, second) => {
-    const a = first.keys[column], b = second.keys[column];
-    if (a === null || b === null) return (a === null) - (b === null); // no score is not a low score
-    return (typeof a === "string" ? collator.compare(a, b) : a - b) * (descending ? -1 : 1);
-  });
+  headers[view.column]?.setAttribute("aria-sort", view.descending ? "descending" : "ascending");
+}
+
+function change(settings) {
+  history.replaceState(Object.assign(view, { limit: PAGE }, settings), "");
   draw();
 }
 
-function narrow({ students: positions, label }) {
-  group = positions ? new Set(positions.split(",").map(Number)) : null;
-  Object.assign(find("#narrowed"), { hidden: !group, textContent: label });
-  find("#search").value = "";
-  draw();
+headers.forEach((header, column) => header.addEventListener("click", () => {
+  change({ column, descending: column === view.column && !view.descending });
+}));
+for (const link of links) {
+  link.addEventListener("click", () => change({ label: link.dataset.label, search: "" }));
 }
-
-headers.forEach((header, column) => header.addEventListener("click", () => sortBy(column)));
-for (const link of document.querySelectorAll("[data-students]")) {
-  link.addEventListener("click", () => narrow(link.dataset));
-}
-find("#narrowed").addEventListener("click", () => narrow({}));
-find("#search").addEventListener("input", () => draw());
-find("#more").addEventListener("click", () => draw(limit + 5 * PAGE));
-sortBy(0);
+find("#narrowed").addEventListener("click", () => change({ label: "" }));
+find("#search").addEventListener("input", ({ target }) => change({ search: target.value }));
+find("#more").addEventListener("click", () => {
+  const firstNew = view.limit;
+  change({ limit: view.limit + 5 * PAGE });
+  find("#students tbody").rows[firstNew].querySelector("a").focus();
+});
+addEventListener("hashchange", () => history.replaceState(view, ""));
+addEventListener("beforeprint", () => draw(Infinity));
+addEventListener("afterprint", () => draw());
+draw();

@@ -1,0 +1,1 @@
+"""The marking app, which `grader serve` runs."""

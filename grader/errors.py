@@ -11,3 +11,7 @@ class UsageError(GraderError):
     """The command was given something that it cannot use."""
 
     exit_status = 2
+
+
+class Conflict(GraderError):
+    """A decision was made on a view of the gradebook that has changed since."""

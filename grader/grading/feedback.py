@@ -92,10 +92,12 @@ def incorrect(
     else:
         verdict, diagnosis = "wrong", _KEEPS_STATE
 
-    hint = diagnosis.hint
+    hint, edge, error = diagnosis.hint, "", ""
     if assessment.only_edges:
-        verdict = "wrong on an edge case"
-        hint = f"Only this edge case is left: {question.cases[index].edge}. See the docstring."
+        verdict, edge = "wrong on an edge case", question.cases[index].edge or ""
+        hint = f"Only this edge case is left: {edge}. See the docstring."
+    if verdict == "raised an error" and isinstance(seen, Observation):
+        error = seen.value.kinds[0]
     if (misconception := assessment.misconception) and diagnosis.name != "other parameters":
         hint = misconception.hint
     public = (i for i, case in enumerate(question.cases) if case.public)
@@ -109,9 +111,11 @@ def incorrect(
         diagnosis=None if misconception else diagnosis.name or None,
         failure=replace(failure, problem=diagnosis.problem[:MAX_PRINTED]),
         fingerprint=patterns.fingerprint(key, values)
-        if verdict == "wrong" and not misconception
+        if verdict in ("wrong", "raised an error") and not misconception
         else "",
         flag=flag,
+        edge=edge,
+        error=error,
     )
 
 

@@ -26,6 +26,7 @@ Status = Literal[
     "flagged",  # graded, but the instructor should look
     "incomplete",  # a written answer awaits its mark
     "unreadable",
+    "missing",  # on the roster, but handed in nothing
     "grader fault",
 ]
 
@@ -66,6 +67,8 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""  # equal for wrong answers that returned the same on every case
     answer: str = ""  # the text of a written answer
     flag: str = ""  # what the instructor should look at
+    edge: str = ""  # the edge case that failed, where only edge cases did
+    error: str = ""  # the class of the exception, where the verdict is "raised an error"
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -79,6 +82,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
     unreadable: str | None = None
     fault: str | None = None
+    engine: str = ""  # identifies the grading code that gave the marks
 
 
 class Record(NamedTuple):
@@ -89,17 +93,78 @@ class Record(NamedTuple):
     result: Result
 
 
-class HistoryEntry(Struct, frozen=True):
-    """One change to a score. The latest override or written mark of each score is in force."""
+class LineComment(Struct, frozen=True):
+    file: str
+    cell: int | None  # None in a script
+    line: int  # from 1
+    code: str  # the line as it was then
+    text: str
+    author: str
 
-    kind: Literal["regrade", "override", "written", "dropped"]
-    student: str
-    question: str  # "" for the total
-    before: float | None
-    after: float | None  # None lifts an override
-    reason: str
-    basis: str = ""  # what the person judged: the work's hash, or the written answer
+
+Change = Literal[
+    "regrade",
+    "override",
+    "written",  # a mark for an answer that only a person can judge
+    "group",  # credit for answers that behave alike
+    "taken out",
+    "put back",
+    "item",
+    "comment",
+    "dismissed",
+    "dropped",
+    "restored",
+    "extension",
+    "submitted",  # a time, or a number of days late, that staff supplied
+    "slip days",
+]
+
+
+class HistoryEntry(Struct, frozen=True, omit_defaults=True):
+    """A decision, or a score that a regrade moved. The latest on each subject is in force."""
+
+    kind: Change
+    student: str  # "" for a whole group, or a rubric item
+    question: str = ""  # "" for the total
+    before: float | None = None
+    after: float | None = None  # None lifts the decision
+    reason: str = ""
+    basis: str = ""  # the hash of the work that was judged
     time: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
+    author: str = ""
+    key: str = ""  # which behaviour, rubric item, line or flag
+    points: float = 0  # what the question was worth then; `after` scales with it
+    items: tuple[str, ...] = ()  # the rubric items whose points are added to `after`
+    when: datetime | None = None  # the due time of an extension, or the time of submitting
+    comment: LineComment | None = None
+
+
+class Item(Struct, frozen=True):
+    """A reusable remark on one question, with the points that it adds or takes off."""
+
+    id: str
+    text: str
+    points: float
+
+
+class Decision(Struct, frozen=True):
+    """A score that a person set, in the question's present points."""
+
+    kind: Change
+    score: float
+    comment: str
+    author: str
+    time: datetime
+    items: tuple[Item, ...] = ()
+    start: float = 0  # the score before the items
+
+
+class Concern(Struct, frozen=True):
+    """One reason why a row needs a person."""
+
+    kind: Literal["flag", "unreadable", "missing", "fault", "stale override", "lateness unknown"]
+    question: str  # "" for the whole submission
+    text: str
 
 
 class FinalGrade(Struct, frozen=True):
@@ -114,3 +179,7 @@ class FinalGrade(Struct, frozen=True):
     penalty: float = 0  # points lost for lateness, already taken off `total`
     remarks: dict[str, str] = {}  # for the student: by question, or "" for the whole submission
     attention: tuple[str, ...] = ()  # for the instructor: why this row needs a human
+    concerns: tuple[Concern, ...] = ()  # the same reasons, apart from marks that are awaited
+    decisions: dict[str, Decision] = {}  # the scores that staff set: by question, "" for the total
+    comments: tuple[LineComment, ...] = ()
+    due: datetime | None = None  # under the late policy, with any extension

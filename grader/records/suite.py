@@ -35,6 +35,16 @@ class Misconception(Struct, frozen=True):
     values: bytes  # what it gives on each case
 
 
+class Written(Struct, frozen=True):
+    """What a person needs to mark a question, and where its answer stands in the student's file."""
+
+    prompt: str = ""  # Markdown
+    model_answer: str = ""
+    figures: tuple[bytes, ...] = ()  # the model answer's, as PNG
+    heading: str = ""  # the handout's line below which the answer goes; "" if it has a name in code
+    with_code: bool = False  # code cells below the heading belong to the answer too
+
+
 class Question(Struct, frozen=True):
     name: str
     kind: Kind
@@ -50,6 +60,7 @@ class Question(Struct, frozen=True):
     seconds: float = 2
     edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
+    written: Written | None = None  # set where a person marks it
 
 
 class Suite(Struct, frozen=True):
@@ -69,6 +80,11 @@ class Suite(Struct, frozen=True):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(question.name for question in self.questions)
+
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        """The top-level names that a submission should define."""
+        return self.names
 
     @property
     def points(self) -> float:

@@ -1,0 +1,169 @@
+"""What a probe can use to watch a student's code. `grader.rubric` exports these."""
+
+import builtins
+import contextlib
+import inspect
+import io
+import sys
+from collections.abc import Callable, Iterator
+from types import FrameType, ModuleType
+from typing import Any
+
+from .values.plain import Raised
+
+
+def attempt(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """What the call returns, or else its exception, of which only the class is compared."""
+    try:
+        return function(*arguments, **keywords)
+    except (MemoryError, NotImplementedError):  # no probe expects these
+        raise
+    except (Exception, SystemExit) as error:
+        return Raised.of(error)
+
+
+def run(
+    program: ModuleType | Callable[[], object], *argv: str, input: str = "", prompts: bool = False
+) -> str:
+    """What a program prints, given this input. It is the student's whole file, or one function.
+
+    Spaces at the end of a line, and blank lines at the start and the end, are dropped. So is the
+    text of each `input("...")`, unless `prompts` is set. A failing exit adds a last line.
+    """
+    output = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace", write_through=True)
+    stdin = io.TextIOWrapper(io.BytesIO(input.encode()), "utf-8")
+
+    def read_line(prompt: object = "") -> str:
+        if not (line := sys.stdin.readline()):
+            raise EOFError("the program asked for more input than there is")
+        line = line.removesuffix("\n")
+        if prompts:
+            print(prompt, line, sep="")  # as a terminal shows it
+        return line
+
+    ending = ""
+    with (
+        _replaced(sys, stdin=stdin, stdout=output, argv=[sys.argv[0], *argv]),
+        _replaced(builtins, input=read_line),
+    ):
+        try:
+            _run_file(program) if isinstance(program, ModuleType) else program()
+        except SystemExit as exit:
+            if exit.code:
+                ending = f"\n[exit status {exit.code if isinstance(exit.code, int) else 1}]"
+    output.seek(0)
+    lines = [line.rstrip() for line in output]
+    return ("\n".join(lines).rstrip() + ending).lstrip("\n")
+
+
+def _run_file(program: Any) -> None:
+    main = ModuleType("__main__")
+    main.__file__ = vars(program).get("__file__", "program.py")
+    code = compile(program.__loader__.get_source(program.__name__), main.__file__, "exec")
+    before, sys.modules["__main__"] = sys.modules["__main__"], main
+    try:
+        exec(code, vars(main))
+    finally:
+        sys.modules["__main__"] = before
+
+
+@contextlib.contextmanager
+def _replaced(owner: ModuleType, **values: object) -> Iterator[None]:
+    before = {name: getattr(owner, name) for name in values}
+    vars(owner).update(values)
+    try:
+        yield
+    finally:
+        vars(owner).update(before)
+
+
+def calls(
+    function: Callable[..., Any], /, *arguments: Any, helper: Callable[..., Any], **keywords: Any
+) -> bool:
+    """Whether the call runs `helper`, under any name. For recursion, name the function."""
+    outer, inner = (inspect.unwrap(f).__code__ for f in (function, helper))
+    for cached in (function, helper):
+        getattr(cached, "cache_clear", bool)()
+    count = 0
+
+    def watch(frame: FrameType, *_: object) -> None:
+        nonlocal count
+        count += frame.f_code is inner
+
+    before = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        function(*arguments, **keywords)
+    finally:
+        sys.settrace(before)
+    return count > (outer is inner)
+
+
+def figure(drawing: Any, /, *arguments: Any, **keywords: Any) -> list[dict[str, Any]]:
+    """A Matplotlib figure as data: for each of its axes, the labels, the scales and what is drawn.
+
+    `drawing` is a figure, an axes, or a function that draws when given these arguments.
+    """
+    with _drawn(drawing, arguments, keywords) as figures:
+        return [_axes(a) for f in figures for a in f.axes if a.get_label() != "<colorbar>"]
+
+
+def picture(drawing: Any, /, *arguments: Any, **keywords: Any) -> list[bytes]:
+    """Each figure as a PNG, for a person to mark. It takes the same arguments as `figure`."""
+    pictures = []
+    with _drawn(drawing, arguments, keywords) as figures:
+        for each in figures:
+            each.savefig(file := io.BytesIO(), format="png", dpi=640 / max(each.get_size_inches()))
+            pictures.append(file.getvalue())
+    return pictures
+
+
+@contextlib.contextmanager
+def _drawn(drawing: Any, arguments: Any, keywords: Any) -> Iterator[list[Any]]:
+    """The figures that were made, even if they were then shown or closed."""
+    from matplotlib import pyplot
+    from matplotlib.figure import Figure
+
+    if not callable(drawing):
+        yield [drawing.figure]
+        return
+    made: list[Figure] = []
+    original = Figure.__init__
+
+    def remember(self: Figure, *given: Any, **named: Any) -> None:
+        original(self, *given, **named)
+        made.append(self)
+
+    pyplot.close("all")
+    Figure.__init__ = remember  # type: ignore[method-assign]
+    try:
+        with _replaced(pyplot, show=lambda *_, **__: pyplot.close("all")):
+            drawing(*arguments, **keywords)
+        yield [each for each in made if each.axes]
+    finally:
+        Figure.__init__ = original  # type: ignore[method-assign]
+        pyplot.close("all")
+
+
+def _axes(axes: Any) -> dict[str, Any]:
+    """Markers with no line are points, whether `plot` or `scatter` drew them."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.container import BarContainer
+
+    plotted = [(line.get_linestyle() != "None", line.get_xydata()) for line in axes.lines]
+    points = [xy for is_line, xy in plotted if not is_line]
+    points += [c.get_offsets() for c in axes.collections if isinstance(c, PathCollection)]
+    containers: list[Any] = [c for c in axes.containers if isinstance(c, BarContainer)]
+    legend = axes.get_legend()
+    return {
+        "title": "".join(map(axes.get_title, ("left", "center", "right"))).strip(),
+        "xlabel": axes.get_xlabel().strip(),
+        "ylabel": axes.get_ylabel().strip(),
+        "xscale": axes.get_xscale(),
+        "yscale": axes.get_yscale(),
+        "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
+        "lines": [xy.tolist() for is_line, xy in plotted if is_line and len(xy)],
+        "points": sorted(point for xy in points for point in xy.tolist() if None not in point),
+        "bars": [bars.datavalues for bars in containers],
+        "images": [image.get_array().tolist() for image in axes.images],
+    }

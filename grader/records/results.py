@@ -65,7 +65,10 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     diagnosis: str | None = None  # a stable name for a mistake that needs no authoring
     failure: Failure | None = None
     fingerprint: str = ""  # equal for wrong answers that returned the same on every case
-    answer: str = ""  # the text of a written answer
+    answer: str = ""  # what a person marks, as typed: Markdown, or code
+    answer_is_code: bool = False
+    output: str = ""  # what that code gave
+    figures: tuple[bytes, ...] = ()  # what it drew, as PNG
     flag: str = ""  # what the instructor should look at
     edge: str = ""  # the edge case that failed, where only edge cases did
     error: str = ""  # the class of the exception, where the verdict is "raised an error"

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 
+from grader.records.listing import source_lines
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -37,11 +39,6 @@ def highlight(source: str) -> tuple[Markup, ...]:
         return tuple(map(escape, lines))
     html = pygments.highlight(source, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
     return tuple(map(Markup, html.split("\n")[: len(lines)]))
-
-
-def source_lines(source: str) -> list[str]:
-    """The lines as Python numbers them. `str.splitlines` would also break at a form feed."""
-    return re.split(r"\r\n?|\n", source.rstrip("\r\n"))
 
 
 @cache

@@ -4,13 +4,11 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.gradebook.store import Gradebook
 from grader.grading.workers import Job, Outcome, Task, grade_all
-from grader.records.folders import content_hash
 from grader.records.results import HistoryEntry, Record, Result
 from grader.records.suite import add_up
 from grader.records.work import Student, Work
@@ -65,7 +63,7 @@ class Run:
         for submission in self.download.submissions:
             student, record = submission.student, self._records.get(submission.student.id)
             work = read_work(submission, name, names)
-            work_hash = content_hash(msgpack.encode(work))
+            work_hash = work.digest
             if record and self._is_superseded(student, work_hash, record):
                 self.superseded.append(student.id)
                 yield from self._regrade(record)

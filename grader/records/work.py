@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
+from grader.records.folders import content_hash
 from grader.runtime.cells import Cell
 
 Origin = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "files"]
@@ -31,6 +33,10 @@ class Student(Struct, frozen=True, omit_defaults=True):
     members: tuple[Member, ...] = ()
     attempt: int = 0  # higher for a later one, where the download numbers them but has no time
     entry: str = ""  # the name of their file or folder in the download
+    due: datetime | None = None  # the LMS's own due time for them
+    source: str = ""  # of work that nobody vouches for: the path of the class's folder or zip
+    own_id: str = ""  # the id in the download, where `id` was changed to tell namesakes apart
+    handles: tuple[str, ...] = ()  # other ids that they are known by, such as a roster's logins
 
 
 class Part(Struct, frozen=True):
@@ -51,3 +57,11 @@ class Work(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()  # what the instructor should look at, such as a tie between files
     unreadable: str | None = None
     parts: tuple[Part, ...] = ()
+    prose: tuple[Cell, ...] = ()  # the main notebook's Markdown and raw cells, if asked for
+    figures: dict[int, tuple[bytes, ...]] = {}  # and its saved PNG pictures, by cell number
+
+    @property
+    def digest(self) -> str:
+        """Its hash in a gradebook. Format 1 had no tags, so empty ones are left out."""
+        cells = [cell if cell.tag else cell[:2] for cell in self.cells]
+        return content_hash(msgpack.encode(replace(self, cells=cells)))

@@ -6,7 +6,7 @@ Nothing here parses Python, and every pattern takes linear time, so it is safe o
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
 
@@ -14,24 +14,34 @@ _PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
 class Cell(NamedTuple):
     number: int | None  # counts all of a notebook's cells from 1; a script has None
     source: str
+    tag: str = ""  # nbgrader's `grade_id`, by which a course finds the cell again
 
 
-def notebook_cells(data: bytes | str) -> list[Cell]:
-    """The code cells of a notebook of version 3 or 4. Raises ValueError for anything else.
+def notebook_cells(data: bytes | str, kinds: Sequence[str] = ("code",)) -> list[Cell]:
+    """The cells of these kinds. Invalid metadata or outputs do no harm."""
+    return [
+        Cell(number, _text(cell.get("source") or cell.get("input")), _tag(cell))
+        for number, cell in numbered_cells(data)
+        if cell.get("cell_type", "code") in kinds
+    ]
 
-    Only each cell's type and source are read, so invalid metadata or outputs do no harm.
-    """
+
+def numbered_cells(data: bytes | str) -> list[tuple[int, dict[str, Any]]]:
+    """Each cell of a notebook of version 3 or 4. Raises ValueError for anything else."""
     try:
         notebook = json.loads(data, strict=False)
         sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ValueError("it is not a whole Jupyter notebook") from error
-    return [
-        Cell(number, _text(cell.get("source") or cell.get("input")))
-        for number, cell in enumerate(cells, start=1)
-        if isinstance(cell, dict) and cell.get("cell_type", "code") == "code"
-    ]
+    return [(number, cell) for number, cell in enumerate(cells, start=1) if isinstance(cell, dict)]
+
+
+def _tag(cell: object) -> str:
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(tag)}}}:
+            return _text(tag)
+    return ""
 
 
 def _text(source: object) -> str:
@@ -49,18 +59,32 @@ def answered(cells: Sequence[Cell], names: Iterable[str]) -> set[str]:
     return {name for name, text in _definitions(cells) if name in wanted and is_attempt(text)}
 
 
-def functions(cells: Sequence[Cell]) -> set[str]:
-    """The names of the functions that the code seems to define, stubs included."""
-    return {name for name, text in _definitions(cells) if _FUNCTION.match(text)}
+def defined(cells: Sequence[Cell]) -> set[str]:
+    """The names that the code seems to define, stubs included."""
+    return {name for name, _ in _definitions(cells)}
+
+
+def unfinished(cells: Sequence[Cell]) -> set[str]:
+    """The names whose definitions still have a gap, as a class with one method to write does."""
+    return {name for name, text in _definitions(cells) if "raise NotImplementedError" in text}
 
 
 def is_attempt(definition: str) -> bool:
-    """Whether a `def` or an assignment holds more than a docstring and a placeholder."""
+    """Whether a definition or an assignment holds more than docstrings and placeholders."""
     code = _without_prose(definition)
-    if _ASSIGNMENT.match(code):
-        return code.partition("=")[2].strip() not in ("...", "None", '""')
-    body = _END_OF_HEADER.split(code, maxsplit=1)[-1]
-    return bool(_PLACEHOLDER.sub("", "".join(body.split())))
+    if not _DEFINITION.match(code) and _ASSIGNMENT.match(code):
+        values = code.partition("=")[2].split(",")
+        return any(value.strip() not in ("...", "None", '""') for value in values)
+    statements = (line for line in _statements(code) if not line.lstrip().startswith("@"))
+    bodies = (_body(line) if _DEFINITION.match(line) else line for line in statements)
+    return any(_PLACEHOLDER.sub("", "".join(body.split())) for body in bodies)
+
+
+def _body(header: str) -> str:
+    """What follows the colon: `return x` in `def f(x): return x`."""
+    if "(" in header:
+        return _END_OF_HEADER.split(header, maxsplit=1)[-1]
+    return header.partition(":")[2]
 
 
 # A string left open ends with its line or its cell, so no match fails and has to start again.
@@ -71,8 +95,8 @@ _PROSE = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _ESCAPE = re.compile(r"""\\[\\"']""")
-_FUNCTION = re.compile(r"([ \t]*)(?:async[ \t]+)?def[ \t]+(\w+)")
-_ASSIGNMENT = re.compile(r"()(\w+)[ \t]*(?::[^=\n]*)?=(?!=)")
+_DEFINITION = re.compile(r"([ \t]*)(?:def|class|async[ \t]+def)[ \t]+(\w+)")
+_ASSIGNMENT = re.compile(r"(?:[ \t]*%time )?(?:[ \t]*[(\[])?([\w \t,*]+)(?:[)\]] ?|:[^=]*)?=(?!=)")
 _END_OF_HEADER = re.compile(r"\)\s*(?:->[^:)]*)?:")
 _PLACEHOLDER = re.compile(r'[rf]?"_?"|raiseNotImplementedError(?:\([rf"_]*,?\))?|pass|\.\.\.|;')
 
@@ -86,15 +110,34 @@ def _without_prose(source: str) -> str:
     return _PROSE.sub(stand_in, _ESCAPE.sub("", source))
 
 
+def _statements(code: str) -> Iterator[str]:
+    """The lines of code, with those inside brackets joined. A `def` ends a bracket left open."""
+    lines: list[str] = []
+    depth = 0
+    for line in filter(str.strip, code.split("\n")):
+        if lines and (depth <= 0 or _DEFINITION.match(line)):
+            yield " ".join(lines)
+            lines, depth = [], 0
+        lines.append(line)
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+    if lines:
+        yield " ".join(lines)
+
+
 def _definitions(cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
-    """The name and text of each outermost `def`, and of each assignment at the left margin."""
+    """The name and text of each function, class and assignment that is not inside another."""
     for cell in cells:
-        lines = [line for line in _without_prose(cell.source).split("\n") if line.strip()]
+        lines = list(_statements(_without_prose(cell.source)))
         end = 0
         for start, line in enumerate(lines):
-            if start >= end and (head := _FUNCTION.match(line) or _ASSIGNMENT.match(line)):
-                inside = tuple(head[1] + mark for mark in " \t)]}")
+            if start < end:
+                continue
+            if head := _DEFINITION.match(line):
+                inside = (head[1] + " ", head[1] + "\t")
                 end = start + 1
                 while end < len(lines) and lines[end].startswith(inside):
                     end += 1
                 yield head[2], "\n".join(lines[start:end])
+            elif targets := _ASSIGNMENT.match(line):
+                for name in set(re.findall(r"\w+", targets[1])):
+                    yield name, line

@@ -20,9 +20,9 @@ _PAPERWORK = re.compile(
 _LITTER = {
     *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
     *(".git", ".gitignore", ".gitkeep", ".ipynb_checkpoints", "__pycache__"),
+    *(".OTTER_LOG", "__zip_filename__"),
 }
 _LIBRARIES = {"venv", "site-packages", "node_modules"}
-_COPY_MARK = re.compile(r"(?:-\d{1,2}|-[0-9a-f-]{36}| ?\(\d{1,2}\))(?=\.\w+\Z)")
 _COMMON_WORD = (
     r"(?:hw|homework|assignments?|lab|attempt|version|v|untitled|draft)[ _-]?\d?"
     r"|src|code|notebooks?|main|helpers?|utils?|class|submissions|downloads?"
@@ -70,11 +70,6 @@ def stem(entry: Entry) -> str:
     tail = name[-40:]
     ending = _CODE.search(tail) or _DATA.search(tail) or _DOCUMENT.search(tail)
     return (name.removesuffix(ending[0]) if ending else name) or name
-
-
-def original(name: str) -> str:
-    """The name before a browser or Canvas numbered it: "helper-1.py" was "helper.py"."""
-    return _COPY_MARK.sub("", name)
 
 
 def personal_part(name: str, assignment: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Literal, NamedTuple
 
-from grader.runtime.cells import Cell, answered, functions
+from grader.runtime.cells import Cell, answered
+from grader.runtime.cells import defined as functions
 from grader.submissions import gradescope, limits, lms
 from grader.submissions.entries import Entry
 from grader.submissions.filenames import (

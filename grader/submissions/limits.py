@@ -8,7 +8,7 @@ CODE_CHARACTERS = 5 * MB  # the code in all of its scripts and notebooks
 JSON_VALUES = (
     5_000_000  # in all of its notebooks; parsed JSON can take thirty times the room of its text
 )
-BESIDE_BYTES = 5 * MB  # helper modules and data
+PROJECT_BYTES = 50 * MB  # what is laid out beside the main file
 FILES = 10_000
 FOLDER_DEPTH = 32
 ZIP_DEPTH = 4

@@ -1,48 +1,53 @@
-"""Choosing the file to grade among those that a student handed in."""
+"""From the files that a student handed in to the project that is graded."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.records.work import Student, Work
+from grader.records.work import Part, Work
 from grader.runtime.cells import Cell, answered
-from grader.submissions import limits, support_files
-from grader.submissions.filenames import is_code, original
-from grader.submissions.limits import TooMuch
-from grader.submissions.strangers import signed_by_others
+from grader.runtime.project import choose, original
+from grader.submissions import limits
+from grader.submissions.filenames import is_code
+from grader.submissions.limits import TooMuch, Unreadable
+from grader.submissions.source import importable, written_parts
 from grader.submissions.submission import File, Reader, Submission
 
 Code = Mapping[str, tuple[Cell, ...]]  # by path
 
 _MAYBE_CODE = re.compile(r"[^.]*|.*\.(?:txt|json)", re.IGNORECASE)  # Colab's names have no ending
-_FROM_IMPORT = re.compile(r"^from (\w+) import\b", re.MULTILINE)
+_LONGEST_PATH = 1000  # bytes
 
 
-def read_work(submission: Submission, assignment: str, names: Sequence[str]) -> Work:
-    """The code that answers most of the questions in `names`, or the reason why there is none."""
-    flags = submission.flags
+def read_work(
+    submission: Submission, assignment: str, names: Sequence[str], *, prose: bool = False
+) -> Work:
+    """The project that answers `names`, or the reason why there is nothing to grade.
+
+    With `prose`, a notebook's text and pictures count as work too.
+    """
     with ExitStack() as zips:
         reader = Reader(zips)
         try:
             files = _distinct([file for top in submission.files for file in reader.walk(top)])
-            code: Code = {
-                file.path: cells
-                for file in files
-                if is_code(file.path) and (cells := reader.code(file))
-            }
-            work, used = _choose(files, code, reader, assignment, names)
-            apart = [file for file in files if file.path == work.file or file.path not in used]
-            flags += _doubts(submission.student, apart, code, assignment, names)
-            paths = {*(file.path for file in files), *reader.skipped, *reader.problems} - used
+            work = _project(files, reader, assignment, names)
+            if prose and work.cells and work.cells[0].number:
+                notebook = next(file.entry for file in files if file.path == work.file)
+                text, figures = written_parts(notebook.read())
+                work = replace(work, prose=text, figures=figures)
+            paths = {*(file.path for file in files), *reader.skipped, *reader.problems}
         except TooMuch as reason:
             work = Work(unreadable=f"The submission is too large: {reason}.")
             paths = {file.path or file.entry.name for file in submission.files}
-    flags += work.flags
+    flags = submission.flags + work.flags
     if work.unreadable and submission.superseded:
         flags += ("The latest attempt cannot be read, and an earlier one was not graded.",)
-    return replace(work, unused=(*sorted(paths), *submission.superseded), flags=flags)
+    unused = sorted(paths.difference([work.file], work.files))
+    return replace(work, unused=(*unused, *submission.superseded), flags=flags)
 
 
 def _distinct(files: Sequence[File]) -> list[File]:
@@ -54,47 +59,34 @@ def _distinct(files: Sequence[File]) -> list[File]:
     ]
 
 
-def _doubts(
-    student: Student, files: Sequence[File], code: Code, assignment: str, names: Sequence[str]
-) -> tuple[str, ...]:
-    # Only a download's unlabelled entry is a guess.
-    if student.origin != "files" or not student.entry or len(files) < 2:
-        return ()
-    if not (others := signed_by_others(student.id, files, code, assignment, names)):
-        return ()
-    return (
-        f"{student.entry} was graded as one student, but other people's names may be on "
-        f"{_some(others)}; if so, name the folder that holds them, or each one's work.",
-    )
-
-
-def _choose(
-    files: Sequence[File], code: Code, reader: Reader, assignment: str, names: Sequence[str]
-) -> tuple[Work, set[str]]:
-    """The work, and the paths of the files that went into it."""
+def _project(files: Sequence[File], reader: Reader, assignment: str, names: Sequence[str]) -> Work:
+    code: Code = {
+        file.path: cells for file in files if is_code(file.path) and (cells := reader.code(file))
+    }
     # An empty file hides no answer, as with __init__.py.
     broken = {path: why for path, why in reader.problems.items() if why != "is empty"}
-    if len(files) == len(code) == 1 and not broken:  # nearly everyone
-        return Work(files[0].path, code[files[0].path]), {files[0].path}
     if not code and not reader.problems:
         code = _misnamed_code(files, reader, names)
     if not code:
-        return Work(unreadable=_why_no_code(files, reader)), set()
+        return Work(unreadable=_why_no_code(files, reader))
+    if broken and not any(answered(cells, names) for cells in code.values()):
+        return Work(unreadable=_sentence(broken))
 
-    merit = _merit(code, names) if len(code) > 1 or broken else dict.fromkeys(code, (0, 0))
-    graded = max(code, key=lambda path: (merit[path], _preference(path, code[path], assignment)))
-    if broken and not any(merit[graded]):
-        return Work(unreadable=_sentence(broken)), set()
-    helpers, used, left_out = support_files.gather(graded, files, code, reader)
-
-    flags = [f"{_sentence(broken)} {graded} was graded."] if broken else []
-    rivals = [path for path in code if merit[path] == merit[graded] and path not in used]
-    if any(merit[graded]) and (ties := _differing(rivals, graded, code)):
-        flags.append(f"{graded} was graded, but as many questions are answered in {_some(ties)}.")
+    main, parts = next(iter(code)), []
+    flags: list[str] = []
+    if len(code) > 1:
+        choice = choose(code, assignment, names)
+        main, *others = choice.files
+        parts = [Part(path, code[path], choice.files[path]) for path in others]
+        flags += choice.doubts[:3]
+    if broken:
+        flags.append(f"{_sentence(broken)} {main} was graded.")
+    beside, left_out = _contents([file for file in files if file.path != main], reader)
     if left_out:
-        limit = limits.BESIDE_BYTES // limits.MB
-        flags.append(f"Helpers and data may take {limit} MB, which left out {_some(left_out)}.")
-    return Work(graded, code[graded], helpers, flags=tuple(flags)), {graded, *used}
+        limit = limits.PROJECT_BYTES // limits.MB
+        flags.append(f"A project may take {limit} MB, which left out {_some(left_out)}.")
+    beside |= _under_original_names(beside, code)
+    return Work(main, code[main], beside, flags=tuple(flags), parts=tuple(parts))
 
 
 def _misnamed_code(files: Sequence[File], reader: Reader, names: Sequence[str]) -> Code:
@@ -108,40 +100,40 @@ def _misnamed_code(files: Sequence[File], reader: Reader, names: Sequence[str]) 
     return code
 
 
-def _merit(code: Code, names: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """How many questions each file answers: with what it imports from its neighbours, and alone."""
-    own = {path: answered(cells, names) for path, cells in code.items()}
-    modules = {support_files.module_path(path): answers for path, answers in own.items()}
-    merit = {}
-    for path, cells in code.items():
-        imported = {name for cell in cells for name in _FROM_IMPORT.findall(cell.source)}
-        borrowed = [
-            modules.get(f"{support_files.folder_of(path)}{name}.py", ()) for name in imported
-        ]
-        merit[path] = len(own[path].union(*borrowed)), len(own[path])
-    return merit
+def _contents(files: Sequence[File], reader: Reader) -> tuple[dict[str, bytes], list[str]]:
+    """The files' bytes by path, and the paths that did not fit. Modules go in first."""
+    contents, left_out = {}, []
+    room = limits.PROJECT_BYTES
+    # Only a zip can hold a file and a folder of the same name.
+    folders = {str(folder) for file in files for folder in PurePosixPath(file.path).parents}
+    for file in sorted(files, key=lambda file: (not file.path.endswith(".py"), file.entry.size)):
+        if file.entry.size > room:
+            left_out.append(file.path)
+        elif _is_safe(file.path) and file.path not in folders:
+            room -= file.entry.size
+            with suppress(Unreadable):
+                data = reader.read(file)
+                contents[file.path] = importable(data) if file.path.endswith(".py") else data
+    return dict(sorted(contents.items())), left_out
 
 
-def _preference(path: str, cells: Sequence[Cell], assignment: str) -> tuple[object, ...]:
-    """Among equals: the assignment's own name, a notebook before its export, the highest number.
-
-    Times of files play no part, since copying and unpacking change them.
-    """
-    name = original(path.rpartition("/")[2]).partition(".")[0]
-    numbers = [int(digits) for digits in re.findall(r"[0-9]{1,18}", path)]
-    is_notebook = cells[0].number is not None
-    return name.lower() == assignment.lower(), is_notebook, numbers, -path.count("/"), path
+def _is_safe(path: str) -> bool:
+    """Whether a file at this path lies inside the project's folder."""
+    leads_out = not {"", ".", ".."}.isdisjoint(path.split("/"))
+    return not leads_out and "\0" not in path and len(path.encode()) <= _LONGEST_PATH
 
 
-def _differing(paths: Sequence[str], graded: str, code: Code) -> list[str]:
-    lines = _lines(code[graded])
-    return [path for path in paths if _lines(code[path]) != lines]
-
-
-def _lines(cells: Sequence[Cell]) -> list[str]:
-    """The code without blank lines and comments, in which a notebook and its export agree."""
-    lines = (line.rstrip() for cell in cells for line in cell.source.split("\n"))
-    return [line for line in lines if line and not line.lstrip().startswith("#")]
+def _under_original_names(files: Mapping[str, bytes], code: Code) -> dict[str, bytes]:
+    """Canvas calls a second upload of helper.py "helper-1.py", but the code asks for helper."""
+    uses = Counter(map(original, files))
+    renamed = {original(path): path for path in files if uses[original(path)] == 1}
+    source = "\n".join(cell.source for cells in code.values() for cell in cells) if files else ""
+    return {
+        name: files[path]
+        for name, path in renamed.items()
+        if name != path and name not in code and "/" not in name
+        if name.removesuffix(".py") in source
+    }
 
 
 def _why_no_code(files: Sequence[File], reader: Reader) -> str:

@@ -1,12 +1,15 @@
 """From the bytes of one file to its code."""
 
+import base64
+import io
 import re
+import tokenize
+from contextlib import suppress
 
-from charset_normalizer import from_bytes
-
-from grader.runtime.cells import Cell, functions, notebook_cells
+from grader.runtime.cells import Cell, defined, notebook_cells, numbered_cells
 from grader.submissions import limits
 from grader.submissions.limits import Unreadable
+from grader.text import encoding_of
 
 _NOT_CODE = {
     b"%PDF": "is a PDF, not a script or a notebook",
@@ -18,21 +21,26 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
 def decode(data: bytes) -> str:
-    """The text of a file, with Unix line ends."""
-    # Code looks like noise to a test made for prose, so that test is cut down to nothing:
-    # the first encoding in which the bytes are valid wins.
-    found = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None:
-        raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1252")
-    text = str(found)
+    """The text of a file, with Unix line ends. A script's coding line is honoured."""
+    encoding = _declared_encoding(data) or encoding_of(data)
+    if encoding is None or "\0" in (text := data.decode(encoding))[:100]:
+        raise Unreadable("is not text")
+    text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def importable(module: bytes) -> bytes:
+    """The module in an encoding that Python reads, however an editor saved it."""
+    return module if _declared_encoding(module) else decode(module).encode()
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """What a coding line names, unless that is UTF-8, which editors write whatever they save."""
+    with suppress(SyntaxError, LookupError, ValueError):
+        encoding = tokenize.detect_encoding(io.BytesIO(data[:1000]).readline)[0]
+        if not encoding.startswith("utf") and data.decode(encoding).encode():
+            return encoding
+    return None
 
 
 def code_cells(name: str, data: bytes) -> tuple[Cell, ...]:
@@ -43,14 +51,12 @@ def code_cells(name: str, data: bytes) -> tuple[Cell, ...]:
     text = decode(data)
     if not text or text.isspace():
         raise Unreadable("is empty")
-    if "\0" in text[:100]:
-        raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1252")
     if _WEB_PAGE.match(text):
         raise Unreadable("is a web page, not a script or a notebook")
     if _JSON_OBJECT.match(text):
         return _notebook(text)
     script = (Cell(None, text),)
-    if name.lower().endswith(".ipynb") and not functions([Cell(None, text[: limits.MB])]):
+    if name.lower().endswith(".ipynb") and not defined([Cell(None, text[: limits.MB])]):
         raise Unreadable("is not a whole Jupyter notebook")
     return script
 
@@ -63,3 +69,17 @@ def _notebook(text: str) -> tuple[Cell, ...]:
     if not cells:
         raise Unreadable("is a notebook without code")
     return cells
+
+
+def written_parts(notebook: bytes) -> tuple[tuple[Cell, ...], dict[int, tuple[bytes, ...]]]:
+    """A notebook's Markdown and raw cells, and the PNG pictures saved in it, by cell number."""
+    text = decode(notebook)
+    figures: dict[int, tuple[bytes, ...]] = {}
+    for number, cell in numbered_cells(text):
+        with suppress(AttributeError, TypeError, ValueError):  # a damaged picture is left out
+            bundles = [output.get("data", {}) for output in cell.get("outputs", ())]
+            bundles += cell.get("attachments", {}).values()
+            pictures = ["".join(bundle["image/png"]) for bundle in bundles if "image/png" in bundle]
+            if pictures:
+                figures[number] = tuple(map(base64.b64decode, pictures))
+    return tuple(notebook_cells(text, ("markdown", "raw"))), figures

@@ -1,7 +1,7 @@
 """One student's files: found, but not yet read."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from grader.records.work import Student
 from grader.runtime.cells import Cell
 from grader.submissions import limits
 from grader.submissions.entries import Entry, OnDisk
-from grader.submissions.filenames import is_hidden
+from grader.submissions.filenames import is_code, is_hidden, is_litter
 from grader.submissions.limits import TooMuch, Unreadable
 from grader.submissions.source import code_cells
 
@@ -26,36 +26,44 @@ class Submission(Struct, frozen=True):
     superseded: tuple[str, ...] = ()  # the names of earlier attempts
     flags: tuple[str, ...] = ()
 
+    @classmethod
+    def on_disk(cls, student: Student, folder: Path) -> "Submission":
+        return cls(student, (File("", OnDisk.at(str(folder), frozenset())),))
+
 
 class Reader:
     """Opens the files of one submission, and holds it to the limits."""
 
     def __init__(self, zips: ExitStack) -> None:
-        self.skipped: list[str] = []  # hidden files, and hidden folders as a whole
+        self.skipped: list[str] = []  # litter, and hidden folders as a whole
         self.problems: dict[str, str] = {}  # by path, why it could not be read
         self._zips = zips
         self._files = self._bytes = self._code = self._values = 0
 
-    def walk(self, file: File, depth: int = 0, zip_depth: int = 0) -> Iterator[File]:
-        """Every file at or below this one, through folders and zips."""
+    def walk(self, file: File, depth: int = 0, zip_depth: int = 0) -> list[File]:
+        """Every file at or below this one. A zip is opened, unless it is data inside a project."""
         zip_depth += file.entry.is_zip
         if depth > limits.FOLDER_DEPTH:
             raise TooMuch(f"its folders are nested more than {limits.FOLDER_DEPTH} deep")
         if zip_depth > limits.ZIP_DEPTH:
             raise TooMuch(f"its zips are nested more than {limits.ZIP_DEPTH} deep")
         if not file.entry.is_container:
-            yield file
-            return
+            return [file]
         children = self._children(file)
         self._files += len(children)
         if self._files > limits.FILES:
             raise TooMuch(f"it holds more than {limits.FILES:,} files")
+        found: list[File] = []
         for child in children:
             path = f"{file.path}/{child.name}" if file.path else child.name
-            if is_hidden(child.name):
-                self.skipped.append(f"{path}/" if child.kind == "folder" else path)
+            if child.kind == "folder" and is_hidden(child.name):
+                self.skipped.append(f"{path}/")
+            elif is_litter(child.name):
+                self.skipped.append(path)
             else:
-                yield from self.walk(File(path, child), depth + 1, zip_depth)
+                found += self.walk(File(path, child), depth + 1, zip_depth)
+        is_data = depth and file.entry.is_zip and not any(is_code(each.path) for each in found)
+        return [file] if is_data and found else found
 
     def read(self, file: File) -> bytes:
         self._spend(file.entry)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.runtime.cells import Cell, answered, functions, is_attempt, notebook_cells
+from grader.runtime.cells import Cell, answered, defined, is_attempt, notebook_cells
 from grader.submissions.limits import Unreadable
 from grader.submissions.source import code_cells
 
@@ -16,17 +16,25 @@ def test_only_code_cells_are_kept_but_all_are_counted():
         {"cell_type": "raw", "source": "c = 3"},
         {"source": "d = '\ud800'"},
     ]
-    assert notebook_cells(json.dumps({"cells": cells})) == [(2, "a = 1\nb = 2"), (4, "d = '?'")]
+    assert notebook_cells(json.dumps({"cells": cells})) == [
+        Cell(2, "a = 1\nb = 2"),
+        Cell(4, "d = '?'"),
+    ]
+
+
+def test_a_cell_keeps_its_nbgrader_id():
+    cells = [{"source": "a", "metadata": {"nbgrader": {"grade_id": "q1"}}}, {"metadata": 7}]
+    assert [cell.tag for cell in notebook_cells(json.dumps({"cells": cells}))] == ["q1", ""]
 
 
 def test_version_3_is_read():
     sheet = {"cells": [{"cell_type": "code", "input": ["a = 1"]}]}
-    assert notebook_cells(json.dumps({"worksheets": [sheet]})) == [(1, "a = 1")]
+    assert notebook_cells(json.dumps({"worksheets": [sheet]})) == [Cell(1, "a = 1")]
 
 
 def test_a_malformed_cell_costs_only_itself():
     cells = [None, {"source": None}, {"source": [7, "a = 1"]}]
-    assert notebook_cells(json.dumps({"cells": cells})) == [(2, ""), (3, "a = 1")]
+    assert notebook_cells(json.dumps({"cells": cells})) == [Cell(2, ""), Cell(3, "a = 1")]
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{}", "7", '{"cells": 7}', '{"cells"', "[" * 100_000])
@@ -45,6 +53,9 @@ def test_anything_else_is_a_value_error(text):
         "async def f(x):\n    'It\\'s yours.'",
         "f = ...  # your answer",
         "f: float | None = None",
+        "f, g = ..., ...",
+        "class f(Base):\n    'Doc.'\n    @property\n    def size(self):\n        pass",
+        "class f: ...",
     ],
 )
 def test_a_placeholder_is_no_answer(source):
@@ -61,6 +72,13 @@ def test_a_placeholder_is_no_answer(source):
         "def f(x)\n    return x",
         "if True:\n    def f(x):\n        return x",
         "f = lambda x: x",
+        "h, f = 1, 2",
+        "(f, h) = divmod(7, 2)",
+        "if __name__ == '__main__':\n    f = 1",
+        "%%time\nwith open('a') as file:\n    f = len(file)",
+        "%time f = 1",
+        "class f:\n    def g(self):\n        return 1",
+        "print((1\ndef f(x):\n    return x",
         "def f(x):\n    return x\ndef f(x):\n    pass",
     ],
 )
@@ -68,13 +86,23 @@ def test_anything_more_is_an_answer(source):
     assert answered([Cell(None, source)], ["f", "g"]) == {"f"}
 
 
-@pytest.mark.parametrize("source", ["f == 1", "# def f(): return 1", "'''\ndef f(): return 1\n'''"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "f == 1",
+        "plot(\n    f=1,\n)",
+        "x[f] = 1",
+        "# def f(): return 1",
+        "'''\ndef f(): return 1\n'''",
+    ],
+)
 def test_a_mention_is_no_definition(source):
-    assert answered([Cell(None, source)], ["f"]) == functions([Cell(None, source)]) == set()
+    assert answered([Cell(None, source)], ["f"]) == defined([Cell(None, source)]) == set()
 
 
 @pytest.mark.parametrize(
-    "piece", [" ", "\n", '"""a', "'", "\\", ")", ") ->", "def f(", " def f():\n", "f:", "r", "\t\n"]
+    "piece",
+    [" ", "\n", '"""a', "'", "\\", ")", ") ->", "def f(", " def f():\n", "f:", "r", "\t\n", "a,"],
 )
 def test_long_repeats_are_read_through(piece):
     """Quadratic matching would not finish."""

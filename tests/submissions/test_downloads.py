@@ -42,7 +42,7 @@ def test_canvas_gives_ids_lateness_and_the_students_own_file_names(download):
         "103": ("gammastudent", False),
         "anon_aB3x9": ("", True),
     }
-    assert works["101"].files == {"helper.py": b"x = 1\n"}
+    assert works["101"].files == {"helper.py": b"x = 1\n", "helper-1.py": b"x = 1\n"}
     assert works["102"].file == "1_2_hw.zip/hw/coin.ipynb"
     assert "text.html" in works["103"].unreadable
 
@@ -73,7 +73,7 @@ def test_moodle_gives_participant_ids(download, joint):
         ("102", "Student Alpha"),
     ]
     assert students["101"].entry.startswith("Student Alpha_101_assignsubmission_file")
-    assert (works["101"].file, works["101"].unused) == ("coin.py", ("onlinetext.html",))
+    assert (works["101"].file, list(works["101"].files)) == ("coin.py", ["onlinetext.html"])
     assert works["102"].file == "my_coin.py"
 
 
@@ -100,7 +100,7 @@ def test_blackboard_grades_the_latest_attempt_and_lists_the_rest(download):
     assert list(students) == ["beta", "user_01"]
     assert students["user_01"].name == "Student Alpha"
     assert students["user_01"].time == datetime(2030, 1, 31, 23, 59)
-    assert (code(works["user_01"]), works["user_01"].unused) == (HALF, ("receipt", first))
+    assert (code(works["user_01"]), works["user_01"].unused) == (HALF, (first,))
 
 
 @pytest.mark.parametrize("joint", ["/", " - "], ids=["folders", "flat"])

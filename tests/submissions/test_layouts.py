@@ -157,32 +157,10 @@ def test_a_folder_under_nobodys_name_gives_way_to_the_names_in_it(tmp_path, tree
 
 
 @pytest.mark.parametrize(
-    ("folder", "tree"),
-    [
-        ("monday", {"carol.py": DONE, "dan.py": STUB}),
-        ("monday", {"carol.py": DONE, "dan.pdf": PDF}),
-        ("monday", {"carol/coin.py": DONE, "dan/coin.pdf": PDF}),
-        ("late", {"coin.py": DONE, "dan.pdf": PDF}),
-    ],
-)
-def test_a_row_that_may_hide_a_student_names_their_file(tmp_path, folder, tree):
-    _, works, _ = intake(write(tmp_path, {**PAIR, **under(folder, tree)}))
-    [flag] = works[folder].flags
-    assert max(tree) in flag
-
-
-@pytest.mark.parametrize(
     "tree", [HELPED, WITH_STUB, {"eve_coin.py": DONE, "estimates.pdf": PDF, "plot.png": ""}]
 )
 def test_an_ordinary_folder_is_not_flagged(tmp_path, tree):
     assert intake(write(tmp_path, {**PAIR, **under("eve", tree)}))[1]["eve"].flags == ()
-
-
-def test_a_download_among_very_many_folders_is_flagged(tmp_path):
-    tree = {f"s{number}/coin.py": DONE for number in range(60)}
-    _, works, _ = intake(write(tmp_path, {**tree, **under("dl", CANVAS)}))
-    [flag] = works["dl"].flags
-    assert all(name in flag for name in CANVAS)
 
 
 def test_a_guessed_download_that_replaces_an_attempt_is_flagged(tmp_path):

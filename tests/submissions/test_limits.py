@@ -63,7 +63,7 @@ def test_compression_that_cannot_be_capped_is_refused(tmp_path):
 
 
 def test_data_past_the_cap_is_left_out_and_flagged(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "BESIDE_BYTES", 10)
+    monkeypatch.setattr(limits, "PROJECT_BYTES", 10)
     work = work_of(tmp_path, {"coin.py": DONE, "a.csv": "1" * 9, "b.csv": "12"})
     assert (work.files, work.unused) == ({"b.csv": b"12"}, ("a.csv",))
     assert "a.csv" in work.flags[0]
@@ -81,7 +81,7 @@ def test_members_cannot_leave_their_folder(tmp_path):
     }
     _, works, unattributed = intake(write(tmp_path, {"class.zip": tree}) / "class.zip")
     assert (code(works["alice"]), works["alice"].unused) == (DONE, ())
-    assert (list(works["eve"].files), works["eve"].unused) == (["a.csv"], ("../", "a.csv/b.csv"))
+    assert (list(works["eve"].files), works["eve"].unused) == (["a.csv/b.csv"], ("../", "a.csv"))
     assert len(unattributed) == 1
 
 
@@ -108,4 +108,4 @@ def test_two_members_of_one_name_are_both_accounted_for(tmp_path):
         archive.writestr("coin.py", HALF)
         archive.writestr("coin.py", DONE)
     work = work_of(tmp_path, {"hw.zip": buffer.getvalue()})
-    assert (code(work), len(work.unused)) == (DONE, 1)
+    assert (code(work), len(work.files)) == (DONE, 1)

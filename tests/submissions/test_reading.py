@@ -1,12 +1,30 @@
+import hashlib
+import json
 import os
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import msgpack
 
+from grader.records.work import Student, Work
 from grader.runtime.cells import Cell
+from grader.submissions.reading import read_work
 from grader.submissions.source import decode
-from tests.submissions.trees import DONE, HALF, OTHER, PDF, STUB, code, notebook, work_of
+from grader.submissions.submission import Submission
+from tests.submissions.trees import (
+    DONE,
+    HALF,
+    NAMES,
+    OTHER,
+    PDF,
+    STUB,
+    as_bytes,
+    code,
+    notebook,
+    work_of,
+    write,
+)
 
 CHOICES = {
     "renamed": ({"answers.py": DONE, "plots.py": "x = 1"}, "answers.py"),
@@ -42,7 +60,7 @@ def test_checkpoints_and_litter_are_never_graded(tmp_path):
 )
 def test_a_tie_goes_to_the_higher_number_and_is_flagged(tmp_path, earlier, later):
     work = work_of(tmp_path, {later: OTHER, earlier: DONE})
-    assert (work.file, work.unused) == (later, (earlier,))
+    assert (work.file, list(work.files)) == (later, [earlier])
     assert earlier in work.flags[0]
 
 
@@ -53,30 +71,80 @@ def test_file_times_do_not_change_the_work(tmp_path):
     assert work_of(tmp_path, {}) == first
 
 
-def test_helpers_and_data_come_by_their_paths_from_the_graded_file(tmp_path):
-    tree = {
-        "hw/coin.py": "from lib import counts\n" + DONE,
-        "hw/lib/__init__.py": "",
-        "hw/lib/counts.py": "import maths\n",
-        "hw/maths.py": "# coding: cp1252\r\nname = 'é'\r\n".encode("cp1252"),
-        "hw/data/flips.csv": b"1\r\n\xff",
-        "hw/scratch.py": "x = 1",
-        "elsewhere.csv": "",
+def test_everything_handed_in_is_kept_by_its_path_in_the_project(tmp_path):
+    rest = {
+        "hw/lib/__init__.py": b"",
+        "hw/maths.py": "# coding: koi8-r\r\nname = 'я'\r\n".encode("koi8-r"),
+        "hw/data.v2/flips.sqlite": b"1\r\n\xff",
+        "hw/.env": b"A=1",
+        "src/tools.py": b"x = 1",
+        "flips.zip": as_bytes({"flips.csv": "1"}),
     }
-    work = work_of(tmp_path, tree)
-    assert work.files == {
-        "lib/__init__.py": b"",
-        "lib/counts.py": b"import maths\n",
-        "maths.py": "# coding: utf-8\nname = 'é'\n".encode(),
-        "data/flips.csv": b"1\r\n\xff",
-    }
-    assert work.unused == ("elsewhere.csv", "hw/scratch.py")
+    work = work_of(tmp_path, {"hw/coin.py": DONE, "saved.py": "é = 1".encode("utf-16"), **rest})
+    assert (work.file, work.unused) == ("hw/coin.py", ())
+    assert work.files == {**rest, "saved.py": "é = 1".encode()}
 
 
-def test_a_file_gets_credit_for_the_answers_that_it_imports(tmp_path):
-    main = "from part import mle\n\ndef posterior(flips):\n    return 1\n"
-    work = work_of(tmp_path, {"a.py": main, "part.py": HALF})
-    assert (work.file, list(work.files), work.flags) == ("a.py", ["part.py"], ())
+def test_a_lone_file_has_the_hash_that_format_1_gave_it(tmp_path):
+    stored = msgpack.encode({"file": "coin.ipynb", "cells": [[1, DONE]]})
+    work = work_of(tmp_path, {"coin.ipynb": notebook(DONE)})
+    assert work.digest == hashlib.sha256(stored).hexdigest()
+    assert msgpack.decode(stored, type=Work) == work
+
+
+MLE, POSTERIOR = "def mle(flips):\n    return 1\n", "class posterior:\n    x = 1\n"
+
+
+def test_answers_may_be_spread_over_the_modules_of_a_package(tmp_path):
+    tests = "from pkg.a import *\nfrom pkg.b import posterior\n"
+    work = work_of(tmp_path, {"pkg/a.py": MLE, "pkg/b.py": POSTERIOR, "test_it.py": tests})
+    [part] = work.parts
+    assert (work.file, part.file, part.names, work.flags) == ("pkg/b.py", "pkg/a.py", ("mle",), ())
+    assert work.files["pkg/a.py"] == MLE.encode()
+
+
+def test_a_draft_lends_no_answers_and_is_flagged(tmp_path):
+    work = work_of(tmp_path, {"coin.py": HALF, "draft.py": POSTERIOR})
+    assert (work.file, work.parts) == ("coin.py", ())
+    assert work.flags == ("coin.py was graded, but draft.py also answers posterior.",)
+
+
+def test_a_finished_copy_beats_a_stub_whose_classes_are_partly_given(tmp_path):
+    stub = "class mle:\n    x = 1\n    def f(self):\n        raise NotImplementedError\n"
+    done = stub.replace("raise NotImplementedError", "return 1")
+    work = work_of(tmp_path, {"coin.py": stub, "mine.py": done})
+    assert (work.file, work.flags) == ("mine.py", ())
+
+
+def test_numbered_data_is_not_copied_under_another_name(tmp_path):
+    tree = {"coin.py": DONE + "open('run.csv')", "run-1.csv": "", "run-2.csv": ""}
+    assert list(work_of(tmp_path, tree).files) == ["run-1.csv", "run-2.csv"]
+
+
+def test_a_scripts_coding_line_is_honoured(tmp_path):
+    source = "# -*- coding: koi8-r -*-\n# орёл\n" + DONE
+    assert code(work_of(tmp_path, {"coin.py": source.encode("koi8-r")})) == source
+
+
+def test_prose_and_pictures_are_kept_only_when_asked_for(tmp_path):
+    cells = [
+        {"cell_type": "markdown", "source": "Why", "attachments": {"a": {"image/png": "QQ=="}}},
+        {"cell_type": "code", "source": DONE, "outputs": [{"data": {"image/png": ["Qg==\n"]}}, {}]},
+        {"cell_type": "code", "source": "", "outputs": None},
+    ]
+    folder = write(tmp_path, {"coin.ipynb": json.dumps({"cells": cells})})
+    submission = Submission.on_disk(Student("ann"), folder)
+    work = read_work(submission, "coin", NAMES, prose=True)
+    assert (work.prose, work.figures) == ((Cell(1, "Why"),), {1: (b"A",), 2: (b"B",)})
+    assert read_work(submission, "coin", NAMES) == Work("coin.ipynb", work.cells)
+
+
+@pytest.mark.parametrize(
+    "line", ["from lib.part import mle", "from part import (\n  x, mle)", "from lib import *"]
+)
+def test_a_helper_that_the_main_file_imports_answers_from_is_no_part(tmp_path, line):
+    work = work_of(tmp_path, {"a.py": f"{line}\n{POSTERIOR}", "lib/part.py": HALF})
+    assert (work.file, work.parts, work.flags) == ("a.py", (), ())
 
 
 UNREADABLE = {
@@ -125,7 +193,7 @@ def test_so_does_a_notebook(tmp_path, encoding):
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\r\ufeff"), min_size=1),
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), min_size=1),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_even_the_shortest_unicode_text_decodes_exactly(text, encoding):

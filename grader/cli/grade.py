@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import options
-from grader.cli.terminal import say, table
+from grader.cli.terminal import listing, say, table
 
 if TYPE_CHECKING:
     from grader.authoring.course import Course
@@ -160,16 +160,30 @@ def doctor(course_folder: Path | None) -> int:
 def similar(results: Path) -> None:
     """Rank pairs of similar submissions, as leads for a person. No grade changes."""
     from grader.gradebook.store import open_gradebook
+    from grader.records.listing import code_files
     from grader.reports.folder import export
-    from grader.reports.similarity import similarity_page
+    from grader.reports.pages import counted, percent
+    from grader.reports.similarity import similar_pairs, similarity_page
 
     with open_gradebook(results) as book:
-        suite = book.finished_suite()
+        suite, records = book.finished_suite(), book.records()
+        names = {id_: record.student.name or id_ for id_, record in records.items()}
         sources = {
-            student: "\n\n".join(cell.source for cell in book.work(record.work_hash).cells)
-            for student, record in book.records().items()
+            id_: "\n\n".join(
+                cell.source
+                for cells in code_files(book.work(record.work_hash)).values()
+                for cell in cells
+            )
+            for id_, record in records.items()
         }
-        given = "\n\n".join((suite.stub, *suite.added_cells))
+        helpers = (data for name, data in suite.data.items() if name.endswith(".py"))
+        given = (suite.stub, *suite.added_cells, *(d.decode(errors="replace") for d in helpers))
+        pairs = similar_pairs("\n\n".join(given), sources)
         page = results / "similarity.html"
-        export(book, page, similarity_page(suite.title, given, sources).encode())
+        export(book, page, similarity_page(suite.title, sources, pairs, names).encode())
+    leads = [f"{names[p.first]} and {names[p.second]}: {percent(p.overlap)}" for p in pairs]
+    listing("Share of the shorter submission that is shared and rare", leads, str(page))
+    say(
+        f"Compared {counted(len(sources), 'submission')}: {counted(len(pairs), 'pair')} to look at."
+    )
     say(f"Open {page}")

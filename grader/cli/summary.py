@@ -8,10 +8,12 @@ from grader.operations.grade import Run
 from grader.records.results import FinalGrade
 from grader.records.suite import Suite
 from grader.reports import folder
-from grader.reports.overview import mistakes, tally
+from grader.reports.overview import tally
 from grader.reports.pages import counted, page_name
 from grader.reports.spreadsheet import number
 from grader.reports.text import explanation
+
+_MISTAKES_NAMED = 3  # for each question; the report has more
 
 
 def print_summary(
@@ -19,7 +21,7 @@ def print_summary(
 ) -> None:
     out = run.book.folder
     if len(run.download.submissions) > 1:
-        _print_questions(suite, final_grades)
+        print_questions(suite, final_grades)
     moves = [
         f"{m.student}: {number(m.before) or 'none'} → {number(m.after) or 'none'}, {m.reason}"
         for m in run.moves
@@ -46,25 +48,19 @@ def print_summary(
     say(f"Open {report}\n     {out / folder.GRADES}\n     {out / folder.FEEDBACK}/{page}")
 
 
-def _print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
-    found = mistakes(suite.questions, final_grades)
-    commonest: dict[str, str] = {}
-    for mistake in sorted(found.misconceptions + found.diagnoses, key=lambda m: -len(m.students)):
-        commonest.setdefault(mistake.question.name, f"{mistake.name} ({len(mistake.students):,})")
-    tallies = [tally(question, final_grades) for question in suite.questions]
-    table(
-        (suite.name, "full marks", "mean", "commonest mistake"),
-        (
-            (
-                t.question.name,
-                f"{t.credits['full']:,}/{t.scored:,}",
-                f"{t.mean:.2f}/{number(t.question.points)}",
-                commonest.get(t.question.name, ""),
-            )
-            for t in tallies
-        ),
-        numeric=(1, 2),
-    )
+def print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
+    rows = []
+    for question in suite.questions:
+        found = tally(question, final_grades)
+        counts = [(len(m.students), m.name) for m in found.mistakes[:_MISTAKES_NAMED]]
+        if rest := found.mistakes[_MISTAKES_NAMED:]:
+            others = sum(len(mistake.students) for mistake in rest)
+            counts.append((others, f"in {counted(len(rest), 'more group')}"))
+        first, *more = [(f"{count:,}", name) for count, name in counts] or [("", "")]
+        full = f"{found.credits['full']:,}/{found.scored:,}"
+        rows.append((question.name, full, f"{found.mean:.2f}/{number(question.points)}", *first))
+        rows += [("", "", "", *line) for line in more]
+    table((suite.name, "full marks", "mean", "lost", "why"), rows, numeric=(1, 2, 3))
 
 
 def print_feedback(grade: FinalGrade) -> None:

@@ -1,12 +1,16 @@
 """A student's feedback: one page that needs no other file and runs no script."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from grader.records.listing import code_files
 from grader.records.results import FinalGrade, Mark, Verdict
 from grader.records.suite import Question, add_up
+from grader.records.work import Work
 from grader.reports.pages import Credit, credit, number, template
 
+_MOST_FILES = 20  # of a project's code, shown on its page
 _VERDICTS: dict[Verdict, str] = {
     "correct": "Correct",
     "wrong on an edge case": "Right, except in a special case",
@@ -22,7 +26,7 @@ _VERDICTS: dict[Verdict, str] = {
 }
 
 
-class _Answer(NamedTuple):
+class AnswerCard(NamedTuple):
     """One question, as the page shows it."""
 
     question: Question
@@ -33,29 +37,32 @@ class _Answer(NamedTuple):
     remark: str
 
 
-def feedback_page(title: str, questions: Sequence[Question], grade: FinalGrade) -> str:
+def feedback_page(
+    title: str, questions: Sequence[Question], grade: FinalGrade, work: Work | None = None
+) -> str:
     """The page for one student. Flags and the cause of a grader fault are for staff alone."""
-    result = grade.result
-    marks = {mark.question: mark for mark in result.marks}
-    answers = [
-        _answer(question, marks.get(question.name), grade)
-        for question in questions
-        if question.name in marks
-        or question.name in grade.remarks
-        or grade.scores.get(question.name)
-    ]
     return template("feedback.html").render(
         title=title,
         grade=grade,
-        result=result,
-        answers=answers,
+        result=grade.result,
+        answers=[
+            answer
+            for answer in answer_cards(questions, grade)
+            if answer.mark or answer.remark or grade.scores.get(answer.question.name)
+        ],
         so_far=add_up(score or 0 for score in grade.scores.values()),
+        files=dict(islice(code_files(work).items(), _MOST_FILES)) if work else {},
     )
 
 
-def _answer(question: Question, mark: Mark | None, grade: FinalGrade) -> _Answer:
+def answer_cards(questions: Sequence[Question], grade: FinalGrade) -> list[AnswerCard]:
+    marks = {mark.question: mark for mark in grade.result.marks}
+    return [_card(question, marks.get(question.name), grade) for question in questions]
+
+
+def _card(question: Question, mark: Mark | None, grade: FinalGrade) -> AnswerCard:
     score = grade.scores.get(question.name)
-    return _Answer(
+    return AnswerCard(
         question,
         mark,
         credit(score, question.points, mark),

@@ -1,15 +1,24 @@
 """How the class did: the counts behind the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.records.results import FinalGrade, Mark
+from grader.records.behaviour import behaviour, describe
+from grader.records.results import Concern, FinalGrade, Mark
 from grader.records.suite import Question
 from grader.reports.pages import Credit, credit
 
 
-class Tally(NamedTuple):
+class SharedMistake(NamedTuple):
+    """Students who lost points on one question for the same reason."""
+
+    name: str
+    students: list[int]  # by position in the class
+    example: Mark | None  # the first student's
+
+
+class QuestionTally(NamedTuple):
     """One question's results, over the students who have a score for it."""
 
     question: Question
@@ -17,75 +26,43 @@ class Tally(NamedTuple):
     scored: int
     mean: float
     missed: list[int]  # who lost points, by position in the class
+    mistakes: list[SharedMistake]  # most common first; each of `missed` is in exactly one
 
 
-class Mistake(NamedTuple):
-    """Students who went wrong in the same way on one question."""
-
-    question: Question
-    name: str
-    students: list[int]  # by position in the class
-    example: Mark  # the first student's
-
-
-class Mistakes(NamedTuple):
-    """Each list has the most common first."""
-
-    misconceptions: list[Mistake]
-    diagnoses: list[Mistake]
-    unexplained: list[Mistake]  # named by fingerprint
-
-
-def tally(question: Question, final_grades: Sequence[FinalGrade]) -> Tally:
+def tally(question: Question, final_grades: Sequence[FinalGrade]) -> QuestionTally:
     credits: Counter[Credit] = Counter()
+    mistakes: dict[str, SharedMistake] = {}
     missed, total = [], 0.0
     for position, grade in enumerate(final_grades):
         score = grade.scores.get(question.name)
-        earned = credit_on(question, grade)
+        mark = next((mark for mark in grade.result.marks if mark.question == question.name), None)
+        earned = credit(score, question.points, mark)
         credits[earned] += 1
         total += score or 0
         if earned in ("part", "none"):
             missed.append(position)
+            key, name = _reason(mark)
+            mistakes.setdefault(key, SharedMistake(name, [], mark)).students.append(position)
     scored = len(final_grades) - credits["pending"]
-    return Tally(question, credits, scored, total / scored if scored else 0, missed)
+    ranked = sorted(mistakes.values(), key=lambda mistake: -len(mistake.students))
+    return QuestionTally(question, credits, scored, total / scored if scored else 0, missed, ranked)
 
 
-def credit_on(question: Question, grade: FinalGrade) -> Credit:
-    mark = next((mark for mark in grade.result.marks if mark.question == question.name), None)
-    return credit(grade.scores.get(question.name), question.points, mark)
+def _reason(mark: Mark | None) -> tuple[str, str]:
+    """A key and a name. Behaviours with one name count together, unless it is merely "wrong"."""
+    if mark is None or mark.verdict in ("correct", "written"):
+        return "", "marked by staff"
+    name = describe(mark)
+    return behaviour(mark) if name == "wrong" else name, name
 
 
-def mistakes(questions: Sequence[Question], final_grades: Sequence[FinalGrade]) -> Mistakes:
-    by_name = {question.name: question for question in questions}
-    wrong = [
-        (position, mark)
-        for position, grade in enumerate(final_grades)
-        for mark in grade.result.marks
-        if mark.verdict != "correct" and mark.question in by_name
-    ]
-    unnamed = [(position, mark) for position, mark in wrong if not mark.misconception]
-
-    def ranked(named: Iterable[tuple[str | None, int, Mark]]) -> list[Mistake]:
-        groups: dict[tuple[str, str], Mistake] = {}
-        for name, position, mark in named:
-            if name:
-                first = Mistake(by_name[mark.question], name, [], mark)
-                groups.setdefault((mark.question, name), first).students.append(position)
-        return sorted(groups.values(), key=lambda mistake: -len(mistake.students))
-
-    return Mistakes(
-        ranked((mark.misconception, position, mark) for position, mark in wrong),
-        ranked((mark.diagnosis, position, mark) for position, mark in unnamed),
-        ranked((mark.fingerprint, position, mark) for position, mark in unnamed),
-    )
-
-
-def attention(final_grades: Sequence[FinalGrade]) -> list[tuple[str, list[int]]]:
+def concerns(final_grades: Sequence[FinalGrade]) -> list[tuple[Concern, list[int]]]:
     """Each reason to look at a submission, with the students it concerns; most common first."""
     students = defaultdict(list)
     for position, grade in enumerate(final_grades):
-        for reason in dict.fromkeys(grade.attention):
-            students[reason].append(position)
+        plain = [Concern("flag", "", text) for text in grade.attention]
+        for concern in dict.fromkeys(grade.concerns or plain):
+            students[concern].append(position)
     return sorted(students.items(), key=lambda item: -len(item[1]))
 
 

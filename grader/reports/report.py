@@ -4,10 +4,10 @@ import base64
 import hashlib
 from collections.abc import Sequence
 
-from grader.records.results import FinalGrade
+from grader.records.results import Decision, FinalGrade
 from grader.records.suite import Question
 from grader.reports import overview
-from grader.reports.pages import asset, feedback_link, template
+from grader.reports.pages import asset, feedback_link, number, template
 
 
 def report_page(
@@ -15,10 +15,12 @@ def report_page(
     questions: Sequence[Question],
     final_grades: Sequence[FinalGrade],
     unattributed: Sequence[str],
+    similarity: bool = False,
 ) -> str:
     """The report, to be saved beside the `feedback` folder.
 
-    `unattributed` lists the files in the download that belong to no student.
+    `unattributed` lists the files in the download that belong to no student, and `similarity`
+    says whether there is a page of similar submissions to link to.
     """
     totals = sorted(grade.total for grade in final_grades if grade.total is not None)
     middle = totals[(len(totals) - 1) // 2 : len(totals) // 2 + 1]
@@ -36,8 +38,9 @@ def report_page(
         perfect=bands[-1],
         bands=bands,
         tallies=[overview.tally(question, final_grades) for question in questions],
-        mistakes=overview.mistakes(questions, final_grades),
-        attention=overview.attention(final_grades),
+        concerns=overview.concerns(final_grades),
+        unmarked=[position for position, g in enumerate(final_grades) if g.status == "incomplete"],
+        similarity=similarity,
         needy=[position for position, grade in enumerate(final_grades) if grade.attention],
         rows=[_row(questions, grade) for grade in final_grades],
         script=script,
@@ -58,4 +61,12 @@ def _row(questions: Sequence[Question], grade: FinalGrade) -> list[object]:
         grade.penalty,
         grade.total,
         [grade.scores.get(question.name) for question in questions],
+        [_note(question, decision) for question, decision in grade.decisions.items()],
     ]
+
+
+def _note(question: str, decision: Decision) -> str:
+    """For example: "coin_map set to 2 by Ann: Appeal upheld"."""
+    note = f"{question or 'Total'} set to {number(decision.score)} by {decision.author or 'staff'}"
+    reason = "; ".join([*(item.text for item in decision.items), decision.comment]).strip("; ")
+    return f"{note}: {reason}" if reason else note

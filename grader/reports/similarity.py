@@ -54,15 +54,26 @@ class _Prints(NamedTuple):
         return frozenset(line for first, last in spans for line in range(first, last + 1))
 
 
-def similarity_page(title: str, stub: str, sources: Mapping[str, str]) -> str:
-    """The pairs side by side, to be saved beside the `feedback` folder."""
+def similarity_page(
+    title: str,
+    sources: Mapping[str, str],
+    pairs: Sequence[Pair],
+    names: Mapping[str, str],
+    basis: str = "",
+) -> str:
+    """The pairs side by side, to be saved beside the `feedback` folder.
+
+    `basis` identifies the work that was compared, so that the page can be marked as out of date.
+    """
     return template("similarity.html").render(
         title=title,
         students=len(sources),
         most_holders=_most_holders(len(sources)),
         longest_source=_LONGEST_SOURCE,
         cut_short=[student for student, code in sources.items() if len(code) > _LONGEST_SOURCE],
-        pairs=similar_pairs(stub, sources),
+        pairs=pairs,
+        name=lambda student: names.get(student) or student,
+        basis=basis,
         excerpt=lambda student, shared: _excerpt(sources[student], shared),
     )
 

@@ -4,7 +4,7 @@ import random
 
 from msgspec.structs import replace
 
-from grader.records.results import Failure, FinalGrade, Mark, Result, Shown
+from grader.records.results import Concern, Failure, FinalGrade, LineComment, Mark, Result, Shown
 from grader.records.suite import Misconception, Question
 from grader.records.work import Student
 from grader.runtime.values.compare import Tolerance
@@ -56,6 +56,7 @@ def faulted(student_id, fault="the disk is full"):
         scores={question.name: None for question in QUESTIONS},
         total=None,
         attention=(fault,),
+        concerns=(Concern("fault", "", fault),),
     )
 
 
@@ -73,6 +74,8 @@ def hostile():
         result={"file": text, "unused": (text,), "notes": (text,)},
         remarks={"": text, "coin_map": text},
         attention=(text,),
+        concerns=(Concern("flag", text, text),),
+        comments=(LineComment(text, 1, 1, text, text, text),),
     )
 
 

@@ -1,9 +1,10 @@
+from datetime import datetime
 from typing import get_args
 
 import pytest
 from msgspec.structs import replace
 
-from grader.records.results import Shown, Verdict
+from grader.records.results import Decision, Shown, Verdict
 from grader.reports.feedback import feedback_page
 from grader.reports.pages import page_name
 from tests.reports.reading import PHONE, overflows, unfold, words
@@ -92,6 +93,17 @@ def test_an_unreadable_submission_says_why():
     unreadable = {"marks": (), "unreadable": "It is a PDF."}
     student = standing("s", result=unreadable, status="unreadable", scores={}, total=0)
     assert "could not be read It is a PDF." in words(page_of(student))
+
+
+def test_a_total_set_by_staff_says_so_and_asks_for_nothing_more():
+    unreadable = {"marks": (), "unreadable": "It is a PDF."}
+    waiting = standing("s", result=unreadable, status="unreadable", scores={}, total=None)
+    assert "tell the course staff" in words(page_of(waiting))
+    decisions = {"": Decision("override", 7, "Marked on paper.", "A", datetime(2030, 1, 1))}
+    settled = replace(waiting, total=7, decisions=decisions, remarks={"": "Marked on paper."})
+    text = words(page_of(settled))
+    assert "The course staff set your total. Marked on paper." in text
+    assert "tell the course staff" not in text
 
 
 def test_an_unmarked_written_answer_leaves_the_score_open():

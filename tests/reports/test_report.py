@@ -1,8 +1,13 @@
+from datetime import datetime
+
 import pytest
 from msgspec.structs import replace
 
+from grader.cli.summary import print_questions
+from grader.records.results import Decision
+from grader.records.suite import Suite
 from grader.reports.feedback import feedback_page
-from grader.reports.overview import deciles
+from grader.reports.overview import deciles, tally
 from grader.reports.pages import page_name
 from grader.reports.report import report_page
 from tests.reports.reading import PHONE, overflows, unfold, words
@@ -18,6 +23,7 @@ from tests.reports.synthetic_class import (
     standing,
     whole_class,
 )
+from tests.support import script
 
 LIKELIHOOD, MLE, MAP = QUESTIONS
 MEAN = mark(MAP, 0.5, misconception="posterior_mean", fingerprint="a", hint=HINT)
@@ -40,7 +46,7 @@ def texts(page, selector):
 
 
 def listed(page):
-    return texts(page, "#students tbody a")
+    return texts(page, "#students td > a")
 
 
 def test_a_grader_fault_is_left_out_of_the_figures():
@@ -70,17 +76,51 @@ def test_a_class_without_scores_has_a_report(visit, standings):
 def test_the_report_counts_and_ranks_what_went_wrong(visit):
     page = visit(report(unattributed=["stray.py"]))
     assert texts(page, ".histogram a") == ["2", "2", "1"]
-    assert texts(page, "#misconceptions li") == [
-        f"posterior mean in coin_map {HINT} 2 students 33%",
-        "counts tails in coin_mle 1 student 17%",
+    assert texts(page, "#mistakes h3, #mistakes li") == [
+        "likelihood 1 student",
+        "returned None 1 student 17%",
+        "coin_mle 1 student",
+        "counts tails 1 student 17%",
+        "coin_map 4 students",
+        f"posterior mean {HINT} 2 students 33%",
+        "wrong 2 students 33%",
     ]
-    assert texts(page, "#diagnoses li") == ["returned None in likelihood 1 student 17%"]
-    assert texts(page, "#unexplained summary") == [
-        "2 students on coin_map · wrong",
-        "1 student on likelihood · returned None",
-    ]
-    assert FAILURE.call in page.inner_text("#unexplained")
-    assert texts(page, "#attention li, #attention pre") == ["the disk is full s11", "stray.py"]
+    unfold(page)
+    assert FAILURE.call in page.inner_text("#mistakes")
+    fault, stray = texts(page, "#attention li, #attention pre")
+    assert fault.startswith("the disk is full") and "grader grade" in fault and stray == "stray.py"
+
+
+def test_every_lost_mark_is_in_exactly_one_group(visit, capsys):
+    kinds = {
+        40: mark(MAP, 0.75, verdict="wrong on an edge case", edge="no flips"),
+        30: mark(MAP, 0, verdict="raised an error", error="NameError"),
+        5: MEAN,
+        4: mark(MAP, 0, verdict="timed out"),
+        3: mark(MAP, 0, verdict="crashed"),
+        2: mark(MAP, 0, verdict="not attempted"),
+    }
+    class_ = [standing("s", kind) for count, kind in kinds.items() for _ in range(count)]
+    class_ += [standing("s", mark(MAP, 0, fingerprint=text)) for text in "abc"]
+    class_ += [standing("lowered", scores={"coin_map": 1}), standing("right"), faulted("s")]
+    class_ += [standing("raised", MEAN, scores={"coin_map": 5})]
+    found = tally(MAP, class_)
+    assert [len(mistake.students) for mistake in found.mistakes] == [*kinds, 1, 1, 1, 1]
+    assert sorted(n for mistake in found.mistakes for n in mistake.students) == [*range(88)]
+
+    counts = texts(visit(report(class_)), "#mistakes li > div > a")
+    assert [int(count.split()[0]) for count in counts] == [*kinds, 4]
+    print_questions(Suite("coin", questions=(MAP,)), class_)
+    assert " ".join(capsys.readouterr().out.split()).endswith(
+        "40 fails on the edge case: no flips 30 raises NameError 5 posterior_mean "
+        "13 in 7 more groups"
+    )
+
+
+def test_the_table_says_who_set_a_score_and_why(visit):
+    decision = Decision("override", 4, "Appeal upheld", "Marker A", datetime(2030, 1, 1))
+    page = visit(report([standing("s", decisions={"coin_map": decision})]))
+    assert "coin_map set to 4 by Marker A: Appeal upheld" in page.inner_text("#students")
 
 
 def test_the_table_sorts_naturally_and_keeps_missing_scores_last(visit):
@@ -101,21 +141,22 @@ def test_search_ignores_case_accents_and_word_order(visit):
 
 def test_a_count_lists_its_students(visit):
     page = visit(report())
-    page.click("#misconceptions a")
+    page.click("#mistakes li:has-text('posterior') > div a")
     assert listed(page) == ["s2", "s3"]
     page.click("#narrowed")
     assert len(listed(page)) == len(CLASS)
 
 
 @pytest.mark.parametrize("student_id", ["Étudiant (2)", "javascript:a/b#c?%41"])
-def test_a_row_links_to_the_feedback(visit, tmp_path, student_id):
+def test_a_row_links_to_the_feedback_and_the_code(visit, tmp_path, student_id):
     student = standing(student_id)
     path = tmp_path / "feedback" / page_name(student_id)
     path.parent.mkdir()
-    path.write_text(feedback_page("Coin", QUESTIONS, student), encoding="utf-8")
+    path.write_text(feedback_page("Coin", QUESTIONS, student, script("x = 1")), encoding="utf-8")
     page = visit(report([student]))
     with page.expect_navigation():
-        page.click("#students tbody a")
+        page.click("#students a:text-is('code')")
+    assert page.get_by_text("x = 1").is_visible()
     assert page.inner_text(".kicker") == f"Feedback for {student_id}"
 
 
@@ -162,7 +203,7 @@ def test_seven_long_questions_fit_a_laptop(visit):
 def test_hostile_text_stays_text_and_fits_a_phone(visit):
     questions = [replace(question, title=HOSTILE) for question in QUESTIONS]
     page = visit(report_page(HOSTILE, questions, [hostile(), hostile()], [HOSTILE]), PHONE)
-    page.click("#attention a")
+    page.click("#attention a[data-students]")
     unfold(page)
     assert page.locator("img").count() == 0
     assert page.locator("script").count() == 2

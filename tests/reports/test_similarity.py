@@ -48,6 +48,10 @@ def disguised(source):
     return re.sub(r"(?m)^(    acc.*)$", r"\1  # my own work\n", renamed)
 
 
+def page_of(title, sources):
+    return similarity_page(title, sources, similar_pairs(STUB, sources), {"b": "Student Beta"})
+
+
 def names(pairs):
     return [(pair.first, pair.second) for pair in pairs]
 
@@ -97,7 +101,7 @@ def test_the_order_of_the_class_changes_nothing():
 def test_code_is_only_read_whatever_it_holds(tmp_path):
     witness = tmp_path / "ran"
     odd = ["", "\0", '"""never closed', "def (((", "(" * 500_000, f"open({str(witness)!r}, 'w')"]
-    text = words(similarity_page("Coin", STUB, {f"s{n}": code for n, code in enumerate(odd)}))
+    text = words(page_of("Coin", {f"s{n}": code for n, code in enumerate(odd)}))
     assert "No two submissions" in text
     assert "Only the first 100,000 characters were read of: s4." in text
     assert not witness.exists()
@@ -115,10 +119,11 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 def test_pairs_stand_side_by_side_as_text(visit):
     code = original(1).replace("total\n", f"total  # {HOSTILE}\n")
-    html = similarity_page(HOSTILE, STUB, {HOSTILE: code, "b": disguised(code)})
+    html = page_of(HOSTILE, {HOSTILE: code, "b": disguised(code)})
     page = visit(html)
     left, right = (side.bounding_box() for side in page.locator(".sides > div").all())
     assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
+    assert "and Student Beta" in page.inner_text("summary")
     assert HOSTILE in page.locator(".shared").nth(2).inner_text()
     assert page.locator("script, img").count() == 0
     unfold(visit(html, PHONE))

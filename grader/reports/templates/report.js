@@ -10,10 +10,10 @@ const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase(
 const number = (score) => (score === null ? "–" : String(Number(score.toFixed(3))));
 
 const students = JSON.parse(find("#rows").textContent).map(
-  ([id, name, email, link, status, attention, penalty, total, scores], position) => ({
-    position, id, name, link, status, attention, penalty, total, scores,
+  ([id, name, email, link, status, attention, penalty, total, scores, decisions], position) => ({
+    position, id, name, link, status, attention, penalty, total, scores, decisions,
     keys: [name || id, status, total, ...scores],
-    text: fold([id, name, email, status, penalty ? "late" : "", ...attention].join(" ")),
+    text: fold([id, name, email, status, penalty ? "late" : "", ...attention, ...decisions].join(" ")),
   }),
 );
 const links = [...document.querySelectorAll("[data-students]")];
@@ -31,11 +31,12 @@ function scoreCell(score, question) {
   return element("td", { className: lost ? (score > 0 ? "part" : "none") : "" }, number(score));
 }
 
-function row({ id, name, link, status, attention, penalty, total, scores }) {
+function row({ id, name, link, status, attention, penalty, total, scores, decisions }) {
   const aside = (text) => element("small", {}, text);
   return element("tr", {},
-    element("td", {}, element("a", { href: link }, name || id), name ? aside(id) : ""),
-    element("td", {}, status, ...attention.map(aside)),
+    element("td", {}, element("a", { href: link }, name || id),
+      element("small", {}, name ? `${id} · ` : "", element("a", { href: `${link}#code` }, "code"))),
+    element("td", {}, status, ...[...attention, ...decisions].map(aside)),
     element("td", {}, element("b", {}, number(total)), penalty ? aside(`−${number(penalty)} late`) : ""),
     ...scores.map(scoreCell),
   );

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import msgspec
+from platformdirs import user_cache_path
 
 from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
@@ -37,7 +38,7 @@ class Draw(msgspec.Struct, frozen=True):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "grader"
+    return user_cache_path("grader").resolve()
 
 
 def stamp(path: str) -> Stamp:

@@ -6,7 +6,11 @@ import click
 
 from grader.cli import options
 from grader.cli.terminal import listing, say
-from grader.errors import UsageError
+
+_MOODLE_ORDER = (
+    "Moodle drops the grades in a worksheet that was downloaded before its last upload of feedback "
+    "or grades.\nAfter any upload, download a new worksheet to export into."
+)
 
 
 @click.group()
@@ -22,32 +26,30 @@ def export() -> None:
 @click.option("--groups", type=options.INPUT_FILE, metavar="CSV", help="Who is in which group.")
 def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: Path | None) -> None:
     """Fill in a GRADEBOOK exported from Canvas, Moodle, Blackboard or Brightspace."""
-    from grader.gradebook.store import open_gradebook
-    from grader.lms.fill import fill_gradebook
-    from grader.reports import folder
+    from grader.operations.export import export_grades
 
-    with open_gradebook(results) as book:
-        suite = book.finished_suite()
-        filled = fill_gradebook(
-            gradebook.read_bytes(),
-            book.final_grades(suite),
-            assignment=suite.name,
-            column=column,
-            groups=groups.read_bytes() if groups else None,
+    filled = export_grades(results, gradebook, out, column, groups)
+    listing("Replaced another grade", filled.changed)
+    listing("Matched by name only", filled.by_name)
+    listing("Left as it was", filled.kept)
+    listing(f"Only in {filled.lms}", filled.only_in_lms)
+    listing("Only in the results", filled.only_in_results)
+    listing("Written, though flagged", filled.flagged)
+    listing("Written, though only a draft that was never submitted", filled.drafts)
+    count = len(filled.filled)
+    say(f"\nWrote {count:,} grades, out of {filled.maximum:g}, under {filled.column!r}.")
+    if filled.lms == "Moodle":
+        say(f"1. Upload {out} with 'Upload grading worksheet'.")
+        say(f"2. Then upload the zip from `grader export moodle-feedback {results} --out ZIP`.")
+        say(_MOODLE_ORDER)
+        return
+    say(f"Upload {out} to {filled.lms}.")
+    if filled.lms == "Canvas" and filled.has_late_penalties:
+        say(
+            "These grades include late penalties, and Canvas's own late policy would be applied on "
+            "top. Turn it off there first.",
+            colour="yellow",
         )
-        folder.export(book, out, filled.data)
-    for heading, notes in (
-        ("Replaced another grade", filled.changed),
-        ("Matched by name only", filled.by_name),
-        ("Left as it was", filled.kept),
-        (f"Only in {filled.lms}", filled.only_in_lms),
-        ("Only in the results", filled.only_in_results),
-    ):
-        listing(heading, [f"{note.who}: {note.detail}".removesuffix(": ") for note in notes])
-    say(
-        f"\nWrote {len(filled.filled):,} grades, out of {filled.maximum:g}, under "
-        f"{filled.column!r}. Upload {out} to {filled.lms}."
-    )
 
 
 @export.command("moodle-feedback")
@@ -55,19 +57,15 @@ def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: P
 @options.out_file
 def moodle_feedback(results: Path, out: Path) -> None:
     """Zip the feedback pages for Moodle's "Upload multiple feedback files"."""
-    from grader.gradebook.store import open_gradebook
-    from grader.lms import moodle
-    from grader.reports import folder
-    from grader.reports.feedback import feedback_page
+    from grader.operations.export import export_moodle_feedback
 
-    with open_gradebook(results) as book:
-        suite = book.finished_suite()
-        final_grades = book.final_grades(suite)
-        pages = ((s.student, feedback_page(suite.title, suite.questions, s)) for s in final_grades)
-        folder.export(book, out, moodle.feedback_zip(pages))
-    strangers = [s.student.id for s in final_grades if moodle.feedback_folder(s.student) is None]
-    listing("Left out, since their work did not come from Moodle", strangers)
+    listing(
+        "Left out, since their work did not come from Moodle", export_moodle_feedback(results, out)
+    )
     say(f"Wrote {out}")
+    say(f"1. Upload the grades first, from `grader export lms {results} WORKSHEET --out CSV`.")
+    say(f"2. Then upload {out} with 'Upload multiple feedback files in a zip'.")
+    say(_MOODLE_ORDER)
 
 
 @export.command()
@@ -75,13 +73,7 @@ def moodle_feedback(results: Path, out: Path) -> None:
 @options.out_file
 def written(results: Path, out: Path) -> None:
     """Collect the written answers in a sheet, to mark and hand back with `grader mark`."""
-    from grader.gradebook.store import open_gradebook
-    from grader.reports import folder
-    from grader.reports.written import marking_sheet
+    from grader.operations.export import export_marking_sheet
 
-    with open_gradebook(results) as book:
-        suite = book.finished_suite()
-        if all(question.kind != "written" for question in suite.questions):
-            raise UsageError(f"{suite.name} has no written question, so there is nothing to mark.")
-        folder.export(book, out, marking_sheet(suite.questions, book.final_grades(suite)))
+    export_marking_sheet(results, out)
     say(f"Wrote {out}. Fill in its scores and comments, then run `grader mark {results} {out}`.")

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.lms.directory import Directory, Match, Miss, portable_id, words
+from grader.lms.directory import Directory, Match, Miss, letters_and_digits, portable_id
 from grader.lms.gradebook_file import GradebookFile
 from grader.lms.groups import Groups, read_groups
+from grader.lms.scores import label
 from grader.records.results import FinalGrade
-from grader.records.work import Student
+from grader.records.work import Member, Student
 
 _UNKNOWN_GROUP = Miss("seems to be a group, whose members are not known; list them with --groups")
 
@@ -26,6 +28,8 @@ def find_claims(
 ) -> list[Claim]:
     directory = Directory(export.people)
     groups = read_groups(membership, export, directory)
+    if membership is not None:
+        export = replace(export, may_be_group_work=True)
     claims = [
         Claim(grade, who, found)
         for grade in final_grades
@@ -37,22 +41,32 @@ def find_claims(
 def _recipients(
     student: Student, export: GradebookFile, directory: Directory, groups: Groups
 ) -> list[tuple[str, Match | Miss]]:
-    label = f"{student.name} ({student.id})" if student.name else student.id
+    who = label(student)
     if student.members:
         return [
             (
-                f"{member.name or member.email or member.id}, in {label}",
-                directory.find(handles=(member.id, member.email), name=member.name),
+                f"{each.name or each.email or each.id}, in {who}",
+                _find_member(each, student, export, directory),
             )
-            for member in student.members
+            for each in student.members
         ]
     found = _find(student, export, directory)
     if isinstance(found, Miss):
         members = groups.called(student)
-        return [(f"{each.member}, in {label}", each.found) for each in members] or [(label, found)]
-    # Canvas files a group's work under one member's id.
-    teammates = [each for each in groups.around(found.person) if each.found != found]
-    return [(label, found), *((f"{each.member}, with {label}", each.found) for each in teammates)]
+        return [(f"{each.member}, in {who}", each.found) for each in members] or [(who, found)]
+    # Canvas names a group's work after the group and one member, who may since have left it.
+    named = groups.called(student) if student.origin == "canvas" else []
+    others = [each for each in named or groups.around(found.person) if each.found != found]
+    return [(who, found), *((f"{each.member}, with {who}", each.found) for each in others)]
+
+
+def _find_member(
+    member: Member, group: Student, export: GradebookFile, directory: Directory
+) -> Match | Miss:
+    if group.origin == export.lms == "canvas":
+        return directory.find(lms_id=member.id)
+    known_as = "" if group.origin == "canvas" else member.id  # Canvas's ids mean nothing elsewhere
+    return directory.find(handles=(known_as, member.email), name=member.name)
 
 
 def _find(student: Student, export: GradebookFile, directory: Directory) -> Match | Miss:
@@ -80,7 +94,7 @@ def _find_participant(
 
 
 def _letters(name: str) -> str:
-    return "".join(filter(str.isalpha, words(name)))
+    return "".join(filter(str.isalpha, letters_and_digits(name)))
 
 
 def _without_namesakes(claims: list[Claim]) -> Iterator[Claim]:

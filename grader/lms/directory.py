@@ -13,6 +13,7 @@ from grader.records.work import Student
 from grader.reports.spreadsheet import fold
 
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?e\+\d+")
+_ENTITY = re.compile(r"(?:amp|lt|gt|quot|#0?39);")
 _LONG_NUMBER = re.compile(r"\d{12,}")  # which Excel saves as 1.23457E+11
 
 
@@ -75,6 +76,11 @@ def portable_id(student: Student) -> str:
 def words(text: str) -> str:
     """`text` without case and punctuation, so that "HW 1" and "hw_1" are the same."""
     return " ".join(re.findall(r"\d+|[^\W\d_]+", _composed(text)))
+
+
+def letters_and_digits(name: str) -> str:
+    """What is left of a name in any download: "R&D_2" is "rd_2" in Canvas, "Ramp;D 2" in Moodle."""
+    return words(_ENTITY.sub("", name)).replace(" ", "")
 
 
 def _id_key(text: str) -> str:

@@ -10,6 +10,7 @@ from grader.lms.claims import Claim, find_claims
 from grader.lms.directory import Match, Miss, words
 from grader.lms.exports import read_export
 from grader.lms.gradebook_file import GradebookFile, Item, Person
+from grader.lms.scores import NoScore, Note, flags, score_out_of
 from grader.records.results import FinalGrade
 from grader.records.work import Origin
 from grader.reports.spreadsheet import fold, number, parse_number
@@ -17,11 +18,6 @@ from grader.reports.spreadsheet import fold, number, parse_number
 # Any other text in a grade's cell, such as EX or N/A, is someone's decision and stays.
 _UNGRADED = re.compile(r"-?|(needs grading|in progress).*")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-
-
-class Note(Struct, frozen=True):
-    who: str
-    detail: str
 
 
 class Filled(Struct, frozen=True):
@@ -32,9 +28,12 @@ class Filled(Struct, frozen=True):
     filled: list[Note]  # every row that now holds our grade, with that grade
     changed: list[Note]  # of those, the rows that held another
     by_name: list[Note]  # of those, the rows that no id led to
+    flagged: list[Note]  # of those, the rows whose result is flagged, and why
+    drafts: list[Note]  # of those, the rows whose work was never submitted
     kept: list[Note]  # rows that have a result but were left alone, and why
     only_in_lms: list[Note]
     only_in_results: list[Note]
+    has_late_penalties: bool
 
 
 def fill_gradebook(
@@ -64,16 +63,14 @@ def fill_gradebook(
     columns = [item.column, *(each.column for each in export.items), item.column + 1]
     mark = export.sheet.decimal_mark(columns)
     old = {person: person.row[item.column] for person in export.people}
-    grades = {
-        person: _grade(person, old[person], claims_on[person], maximum, export.lms)
-        for person in export.people
-        if person in claims_on
-    }
-    new = {
-        person: number(grade).replace(".", mark)
-        for person, grade in grades.items()
-        if not isinstance(grade, Miss)
-    }
+    results = {person: [claim.grade for claim in own] for person, own in claims_on.items()}
+    grades, kept = {}, []
+    for person in (each for each in export.people if each in results):
+        try:
+            grades[person] = _score(person, old[person], results[person], maximum, export.lms)
+        except NoScore as why:
+            kept.append(Note(person.label, str(why)))
+    new = {person: number(grade).replace(".", mark) for person, grade in grades.items()}
     moved = [person for person in new if parse_number(old[person]) != grades[person]]
     return Filled(
         data=export.sheet.with_numbers(item.column, {each.row.number: new[each] for each in moved}),
@@ -91,15 +88,16 @@ def fill_gradebook(
             for person in new
             if claims_on[person][0].found == Match(person, by_name=True)
         ],
-        kept=[
-            Note(each.label, why.reason) for each, why in grades.items() if isinstance(why, Miss)
-        ],
+        flagged=[note for person in new for note in flags(person.label, results[person])],
+        drafts=[Note(person.label) for person in new if person.draft],
+        kept=kept,
         only_in_lms=[
             Note(person.label, f"no result; keeps {cell}" if cell else "no result")
             for person, cell in old.items()
             if person not in claims_on
         ],
         only_in_results=strays,
+        has_late_penalties=any(grade.penalty for person in new for grade in results[person]),
     )
 
 
@@ -149,32 +147,14 @@ def _by_person(claims: list[Claim]) -> dict[Person, list[Claim]]:
     return claims_on
 
 
-def _grade(
-    person: Person, old: str, claims: list[Claim], maximum: float, lms: Origin
-) -> float | Miss:
-    """The grade for this row, or why it must stay as it is."""
+def _score(
+    person: Person, old: str, grades: list[FinalGrade], maximum: float, lms: Origin
+) -> float:
     if parse_number(old) is None and not _UNGRADED.fullmatch(fold(old)):
-        return Miss(f"the file says {old}")
+        raise NoScore(f"the file says {old}")
     if person.locked:
-        return Miss("the grade is locked")
-    final_grades = [claim.grade for claim in claims]
-    grade, *others = {_scaled(final, maximum) for final in final_grades}
-    if others:
-        ids = " and ".join(sorted({grade.student.id for grade in final_grades}))
-        return Miss(f"the results of {ids} both apply, and differ")
-    if grade is None:
-        return Miss(f"no total: {final_grades[0].status}")
-    if lms == "moodle" and not 0 <= grade <= maximum:
-        return Miss(f"Moodle would ignore {number(grade)} out of {number(maximum)}")
-    return grade
-
-
-def _scaled(grade: FinalGrade, maximum: float) -> float | None:
-    if grade.total is None:
-        return None
-    if grade.maximum == 0:
-        raise UsageError("The assignment is worth no points, so it has no grades to export.")
-    share = grade.total / grade.maximum
-    # Two decimals are all that an LMS shows, but rounding must not lift a grade over the maximum.
-    scaled = round(share * maximum, 2)
-    return min(scaled, maximum) if share <= 1 else scaled
+        raise NoScore("the grade is locked")
+    score = score_out_of(maximum, grades)
+    if lms == "moodle" and not 0 <= score <= maximum:
+        raise NoScore(f"Moodle would ignore {number(score)} out of {number(maximum)}")
+    return score

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from grader.errors import UsageError
-from grader.lms.directory import Directory, Match, Miss, portable_id, words
+from grader.lms.directory import Directory, Match, Miss, letters_and_digits, portable_id
 from grader.lms.gradebook_file import HANDLES, GradebookFile, Person
 from grader.records.work import Student
 from grader.reports import spreadsheet
@@ -30,13 +30,13 @@ class Membership(Struct, frozen=True):
 class Groups:
     def __init__(self, memberships: Iterable[Membership]) -> None:
         self._members: defaultdict[str, list[Membership]] = defaultdict(list)
-        self._by_words: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_spelling: defaultdict[str, set[str]] = defaultdict(set)
         self._by_id: defaultdict[str, set[str]] = defaultdict(set)
         self._of: dict[Person, str] = {}
         for membership in memberships:
             group = fold(membership.group) or f"id {membership.group_id}"
             self._members[group].append(membership)
-            self._by_words[words(group) or group].add(group)
+            self._by_spelling[letters_and_digits(group) or group].add(group)
             self._by_id[membership.group_id].add(group)
             if isinstance(membership.found, Match):
                 person = membership.found.person
@@ -53,10 +53,11 @@ class Groups:
     def called(self, student: Student) -> list[Membership]:
         """The members of the one group that has this submitter's name or group id."""
         name = student.name or portable_id(student)
+        number = student.group or (student.id if student.origin == "moodle" else None)
         for groups in (
             self._members.keys() & {fold(name), fold(portable_id(student))},
-            self._by_words.get(words(name), set()),  # a download drops some punctuation
-            self._by_id.get(student.group, set()) if student.group else set(),
+            self._by_spelling.get(letters_and_digits(name), set()),
+            self._by_id.get(number, set()) if number else set(),
         ):
             if len(groups) == 1:
                 return self._members[next(iter(groups))]

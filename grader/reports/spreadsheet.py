@@ -18,6 +18,8 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last gives any byte
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _FORMULA = re.compile(r"""[\s"']*[=+\-@]""")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
+# As in 1,500.00 or 1 500,00. Without the decimals, 1,500 could be one and a half.
+_GROUPED = re.compile(r"[+-]?\d{1,3}([.,\s'\u2019])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 _BOM = "\ufeff"
 
 
@@ -51,7 +53,7 @@ class Sheet(Struct, frozen=True):
     def decimal_mark(self, columns: Sequence[int]) -> str:
         """The mark that the numbers in `columns` use, else the one that goes with the separator."""
         cells = (row[column] for column in columns for row in self.rows)
-        numbers = filter(_NUMBER.fullmatch, cells)
+        numbers = filter(_NUMBER.fullmatch, map(_ungrouped, cells))
         marks = (mark for text in numbers for mark in ".," if mark in text)
         return next(marks, "," if self.separator == ";" else ".")
 
@@ -109,8 +111,12 @@ def fold(text: str) -> str:
 
 def parse_number(text: str) -> float | None:
     """The value of a plain number with a decimal point or comma, else None."""
-    text = text.replace("\N{FULLWIDTH FULL STOP}", ".")  # as an East Asian keyboard types it
+    text = _ungrouped(text.replace("\N{FULLWIDTH FULL STOP}", "."))  # as East Asian keyboards type
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _ungrouped(text: str) -> str:
+    return text.replace(found[1], "") if (found := _GROUPED.fullmatch(text)) else text
 
 
 def number(value: float | None) -> str:

@@ -2,10 +2,12 @@ import io
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.fill import Note, fill_gradebook
+from grader.lms.fill import fill_gradebook
 from grader.lms.moodle import feedback_folder, feedback_zip
+from grader.lms.scores import Note
 from grader.records.results import FinalGrade, Result
 from grader.records.work import Member, Student
 
@@ -96,6 +98,34 @@ def test_the_files_own_decimal_mark_is_used():
     assert fill(points, result("101", 7)).data == holding(points, "17.5", "", "")
     quoted = MOODLE.replace("20.00", '"20,00"')
     assert fill(quoted, result("101", 7, "moodle")).data == holding(quoted, '"17,5"', "", "")
+
+
+@pytest.mark.parametrize(
+    ("maximum", "grade"),
+    [("1,500.00", "1312.5"), ("1.500,00", '"1312,5"'), ("1\u202f500,00", '"1312,5"')],
+)
+def test_a_maximum_may_have_its_thousands_set_apart(maximum, grade):
+    file = CANVAS.replace("20.00", f'"{maximum}"')
+    done = fill(file, result("101", 7), result("102", 8), old=("", f'"{maximum}"', ""))
+    assert done.data == holding(file, grade, f'"{maximum}"', "")
+    assert (done.maximum, done.kept, done.changed) == (1500, [], [])
+
+
+def test_flagged_rows_and_drafts_are_named_if_they_are_written():
+    file = (
+        "Identifier,Full name,Status,Grade,Maximum grade\n"
+        "Participant 101,Alpha,Draft (not submitted) - 2 days late,{},20\n"
+        "Participant 102,Beta,Submitted for grading,{},20\n"
+        "Participant 103,Gamma,Draft (not submitted),{},20\n"
+    )
+    beta, gamma = (
+        replace(result(id, 4, "moodle"), status="flagged", attention=("Two files tie.",))
+        for id in ("102", "103")
+    )
+    done = fill(file, result("101", 8, "moodle"), beta, gamma, old=("", "", "EX"))
+    assert done.data == holding(file, "20", "10", "EX")
+    assert done.flagged == [Note("Beta (102)", "Two files tie.")]
+    assert done.drafts == [Note("Alpha (101)")]
 
 
 def test_thirds_round_to_two_decimals_and_full_marks_stay_full():
@@ -261,8 +291,35 @@ def test_a_moodle_group_is_never_taken_for_the_participant_with_its_number(known
         fill(MOODLE_GERMAN, owls, column="Bewertung")
 
 
+@pytest.mark.parametrize(
+    ("in_worksheet", "in_download"),
+    [
+        ("R&D_2", "Ramp;D 2"),
+        ("R&amp;D_2", "Ramp;D 2"),
+        ("O'Neil <3", "ONeil lt;3"),
+        ("Équipe Ñ", "E\u0301quipe N\u0303"),
+        ("E\u0301quipe N\u0303", "Équipe Ñ"),
+    ],
+)
+def test_a_moodle_group_is_found_however_the_download_spells_it(in_worksheet, in_download):
+    file = MOODLE_TEAMS.replace("The Owls: A", in_worksheet)
+    done = fill(file, result("103", 8, "moodle", name=in_download))
+    assert done.data == holding(file, "20", "20", "")
+
+
+def test_a_canvas_groups_members_are_found_by_their_canvas_ids_alone():
+    owls = result("group-7", 8, group="7", members=(Member("101"), Member("102")))
+    assert fill(CANVAS, owls).data == holding(CANVAS, "20", "20", "")  # 101 is Gamma's SIS id too
+
+
+def test_a_canvas_groups_score_does_not_follow_its_uploader_into_another_group():
+    groups = "group,student\nThe Owls,0071\nLarks,102\nLarks,103\n"
+    done = fill(CANVAS, result("102", 8, name="theowls"), groups=groups)
+    assert done.data == holding(CANVAS, "20", "20", "")
+
+
 def test_a_moodle_group_can_be_listed_by_its_id():
-    owls = result("group-103", 8, "moodle", name="Owls", group="103")
+    owls = result("103", 8, "moodle", name="Owls")
     groups = "group id,student\n103,alpha@example.edu\n103,Participant 102\n103,103\n"
     assert fill(MOODLE, owls, groups=groups).data == holding(MOODLE, "20", "20", "")
 

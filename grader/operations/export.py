@@ -1,0 +1,45 @@
+"""Writing a file for another program, from the gradebook."""
+
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.store import open_gradebook
+from grader.lms import moodle
+from grader.lms.fill import Filled, fill_gradebook
+from grader.reports import folder
+from grader.reports.feedback import feedback_page
+from grader.reports.written import marking_sheet
+
+
+def export_grades(
+    results: Path, gradebook: Path, out: Path, column: str | None, groups: Path | None
+) -> Filled:
+    with open_gradebook(results) as book:
+        suite = book.finished_suite()
+        filled = fill_gradebook(
+            gradebook.read_bytes(),
+            book.final_grades(suite),
+            assignment=suite.name,
+            column=column,
+            groups=groups.read_bytes() if groups else None,
+        )
+        folder.export(book, out, filled.data)
+    return filled
+
+
+def export_moodle_feedback(results: Path, out: Path) -> list[str]:
+    """Returns the students who were left out, since Moodle has no folder for them."""
+    with open_gradebook(results) as book:
+        suite = book.finished_suite()
+        grades = [grade for grade in book.final_grades(suite) if grade.status != "missing"]
+        pages = ((g.student, feedback_page(suite.title, suite.questions, g)) for g in grades)
+        folder.export(book, out, moodle.feedback_zip(pages))
+    return [grade.student.id for grade in grades if not moodle.feedback_folder(grade.student)]
+
+
+def export_marking_sheet(results: Path, out: Path) -> None:
+    with open_gradebook(results) as book:
+        suite = book.finished_suite()
+        if all(question.kind != "written" for question in suite.questions):
+            raise UsageError(f"{suite.name} has no written question, so there is nothing to mark.")
+        folder.export(book, out, marking_sheet(suite.questions, book.final_grades(suite)))

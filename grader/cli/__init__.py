@@ -27,6 +27,7 @@ grader.add_command(adjust.override)
 grader.add_command(adjust.mark)
 grader.add_command(adjust.late)
 grader.add_command(adjust.drop)
+grader.add_command(adjust.dismiss)
 grader.add_command(export.export)
 export.export.add_command(publish.gradescope)
 

@@ -13,22 +13,20 @@ from grader.cli.terminal import listing, say
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.gradebook.store import Gradebook
+    from grader.operations.adjust import Adjustment
+
+_by = click.option("--by", metavar="NAME", help="Who decided. [default: your login]")
 
 
 @contextlib.contextmanager
-def _adjusting(results: Path) -> Iterator["Gradebook"]:
-    from grader.gradebook.store import open_gradebook
+def _adjusting(results: Path, by: str | None) -> Iterator["Adjustment"]:
+    from grader.operations.adjust import adjusting
     from grader.reports import folder
     from grader.reports.spreadsheet import number
 
-    with open_gradebook(results) as book:
-        suite = book.finished_suite()
-        before = {grade.student.id: grade for grade in book.final_grades(suite)}
-        yield book
-        book.commit()
-        folder.refresh(book, suite, after := book.final_grades(suite))
-    pairs = [(before[grade.student.id], grade) for grade in after]
+    with adjusting(results, by) as adjustment:
+        yield adjustment
+    pairs = adjustment.changes
     moves = [
         f"{new.student.id}: {number(old.total) or 'none'} → {number(new.total) or 'none'}"
         for old, new in pairs
@@ -51,7 +49,10 @@ def _adjusting(results: Path) -> Iterator["Gradebook"]:
 @click.argument("score")
 @click.option("--question", default="", metavar="NAME", help="[default: the final total]")
 @click.option("--reason", required=True, help="Shown to the student, and kept in the history.")
-def override(results: Path, student: str, score: str, question: str, reason: str) -> None:
+@_by
+def override(
+    results: Path, student: str, score: str, question: str, reason: str, by: str | None
+) -> None:
     """Set a score by hand. It survives regrades; a SCORE of `auto` lifts it."""
     from grader.gradebook import decisions
     from grader.reports.spreadsheet import parse_number
@@ -59,38 +60,60 @@ def override(results: Path, student: str, score: str, question: str, reason: str
     points = parse_number(score)
     if points is None and score.lower() != "auto":
         raise UsageError(f"{score!r} is not a score; give a number, or `auto`.")
-    with _adjusting(results) as book:
-        decisions.override(book, student, question, points, reason)
+    with _adjusting(results, by) as adjustment:
+        student = adjustment.ids.require(student)
+        decisions.override(adjustment.book, student, question, points, reason)
 
 
 @click.command()
 @options.results
 @click.argument("students", nargs=-1, required=True)
-def drop(results: Path, students: tuple[str, ...]) -> None:
-    """Remove rows, such as a test student's. Grading their work again brings them back."""
+@click.option("--undo", is_flag=True, help="Bring the rows back.")
+@_by
+def drop(results: Path, students: tuple[str, ...], undo: bool, by: str | None) -> None:
+    """Leave out rows, such as a test student's, even when their work is graded again."""
     from grader.gradebook import decisions
-    from grader.reports.folder import remove_page
 
-    with _adjusting(results) as book:
-        decisions.drop(book, students)
-        for student in students:
-            remove_page(book, student)
-        say(f"Dropped {', '.join(students)}.")
+    with _adjusting(results, by) as adjustment:
+        ids = list(dict.fromkeys(map(adjustment.ids.require, students)))
+        (decisions.restore if undo else decisions.drop)(adjustment.book, ids)
+        say(f"{'Restored' if undo else 'Dropped'} {', '.join(ids)}.")
+
+
+@click.command()
+@options.results
+@click.argument("students", nargs=-1, required=True)
+@_by
+def dismiss(results: Path, students: tuple[str, ...], by: str | None) -> None:
+    """Clear the flags on rows that you have looked at, until new work comes in."""
+    from grader.gradebook import decisions
+
+    with _adjusting(results, by) as adjustment:
+        for student in map(adjustment.ids.require, students):
+            for concern in adjustment.book.final_grade(student).concerns:
+                decisions.dismiss(adjustment.book, student, concern)
+                say(f"Dismissed for {student}: {concern.text}")
 
 
 @click.command()
 @options.results
 @click.argument("sheet", type=options.INPUT_FILE)
-def mark(results: Path, sheet: Path) -> None:
+@click.option("--overwrite", is_flag=True, help="Replace marks given since the sheet was made.")
+@click.option("--by", metavar="NAME", help="Who marked. [default: the sheet's path]")
+def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
     """Take in the marked sheet of written answers, from `grader export written`."""
-    from grader.gradebook.decisions import mark_written
-    from grader.reports.written import read_marks
+    from grader.operations.adjust import take_in_sheet
 
-    with _adjusting(results) as book:
-        suite = book.finished_suite()
-        marks = read_marks(sheet.read_bytes(), suite.questions, book.final_grades(suite))
-        count = mark_written(book, ((m.student, m.question, m.score, m.comment) for m in marks))
-        say(f"Read {len(marks):,} marks, {count:,} of them new.")
+    with _adjusting(results, by or str(sheet)) as adjustment:
+        count, refused = take_in_sheet(adjustment.book, sheet.read_bytes(), overwrite=overwrite)
+        say(f"Took in {count:,} new mark{'s' * (count != 1)}.")
+        listing(
+            "Left as they were, as someone marked them meanwhile; --overwrite replaces them",
+            [
+                f"{new.student}, {new.question}: {old.score:g} by {old.author}, {new.score:g} here"
+                for new, old in refused
+            ],
+        )
 
 
 @click.command()
@@ -100,7 +123,9 @@ def mark(results: Path, sheet: Path) -> None:
 @click.option(
     "--per-day", type=float, metavar="PERCENT", help="Of the score, for each started day."
 )
+@click.option("--flat", type=float, metavar="PERCENT", help="Of the score, for being late at all.")
 @click.option("--grace", type=click.IntRange(0, 10**6), metavar="MINUTES")
+@click.option("--slip-days", type=click.IntRange(0), metavar="N", help="Days that cost nothing.")
 @click.option(
     "--extend", type=(str, str), multiple=True, metavar="STUDENT TIME", help="Their own due time."
 )
@@ -108,42 +133,43 @@ def mark(results: Path, sheet: Path) -> None:
     "--download-zone", metavar="ZONE", help="Of the download's times, where it names none."
 )
 @click.option("--off", is_flag=True, help="Remove the policy.")
+@_by
 def late(
     results: Path,
     due: str | None,
     zone: str | None,
     per_day: float | None,
+    flat: float | None,
     grace: int | None,
+    slip_days: int | None,
     extend: tuple[tuple[str, str], ...],
     download_zone: str | None,
     off: bool,
+    by: str | None,
 ) -> None:
     """Set or change the late policy. What you leave out stays as it was."""
-    from grader.gradebook.decisions import require_student
-    from grader.gradebook.lateness import LatePolicy, parse_time
+    from grader.gradebook import decisions
+    from grader.operations.adjust import set_late_policy
 
-    with _adjusting(results) as book:
+    with _adjusting(results, by) as adjustment:
+        book = adjustment.book
         if off:
             book.configure("late policy", None)
             return
-        old = book.late_policy()
-        if old is None:
-            if due is None or zone is None or per_day is None:
-                raise UsageError("There is no late policy yet; give --due, --zone and --per-day.")
-            old = LatePolicy(parse_time(due, zone), zone, per_day / 100)
-        zone, students = zone or old.zone, book.records()
-        for student, _ in extend:
-            require_student(student, students)
-        policy = LatePolicy(
-            parse_time(due, zone) if due else old.due,
-            zone,
-            old.per_day if per_day is None else per_day / 100,
-            old.grace if grace is None else timedelta(minutes=grace),
-            old.extensions | {student: parse_time(time, zone) for student, time in extend},
-            download_zone or old.download_zone,
+        policy = set_late_policy(
+            book,
+            due,
+            zone=zone,
+            per_day=None if per_day is None else per_day / 100,
+            flat=None if flat is None else flat / 100,
+            grace=None if grace is None else timedelta(minutes=grace),
+            slip_days=slip_days,
+            download_zone=download_zone,
         )
-        book.configure("late policy", policy)
+        for student, time in extend:
+            decisions.extend(book, adjustment.ids.require(student), time)
         say(
             f"Due {policy.due.isoformat(' ')}, grace {policy.grace}, "
-            f"{policy.per_day * 100:g}% a day, extensions: {len(policy.extensions)}."
+            f"slip days: {policy.slip_days}. "
+            f"Late work loses {policy.flat * 100:g}%, and {policy.per_day * 100:g}% a day."
         )

@@ -13,6 +13,11 @@ from grader.cli.terminal import listing, say, table
 
 if TYPE_CHECKING:
     from grader.authoring.course import Course
+    from grader.gradebook.attempts import Namesakes
+    from grader.operations.grade import GradeOptions
+    from grader.records.suite import Suite
+    from grader.records.work import Student
+    from grader.submissions.download import Download
 
 
 @click.command()
@@ -29,6 +34,11 @@ if TYPE_CHECKING:
 @click.option(
     "--unconfined", is_flag=True, help="Grade even if the sandbox leaks. For throwaway machines."
 )
+@click.option(
+    "--namesakes",
+    type=click.Choice(["same", "different"]),
+    help="Whether an id that was graded from another folder is the same person's.",
+)
 @options.course
 def grade(
     assignment: str,
@@ -38,6 +48,7 @@ def grade(
     seed: int | None,
     scheduler: str | None,
     unconfined: bool,
+    namesakes: "Namesakes | None",
     course_folder: Path | None,
 ) -> int:
     """Grade a download, a folder of students' work, or single files.
@@ -45,10 +56,12 @@ def grade(
     Run it again with the same --out to resume, to add late work, or after changing the rubric.
     """
     from grader.authoring.course import Course
+    from grader.operations.grade import GradeOptions
 
     out = out or Path("results", assignment)
     course = Course.find(course_folder)
-    return _grade(course, assignment, submissions, out, jobs, seed, scheduler, not unconfined)
+    settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes)
+    return _grade(course, assignment, submissions, out, settings)
 
 
 @click.command()
@@ -58,58 +71,41 @@ def demo(out: Path, course_folder: Path | None) -> int:
     """Make a synthetic class and grade it."""
     from grader.authoring.course import Course
     from grader.authoring.demo_class import write_sample_class
+    from grader.operations.grade import GradeOptions
     from grader.reports.folder import prepare
 
     course, submissions = Course.find(course_folder), out / "synthetic-submissions"
     prepare(out)
     name = write_sample_class(course, submissions)
     say(f"Made a synthetic class for {name} in {submissions}: right, mistaken and broken work.\n")
-    return _grade(course, name, [submissions], out, confined=False)
+    return _grade(course, name, [submissions], out, GradeOptions(confined=False))
 
 
 def _grade(
-    course: "Course",
-    assignment: str,
-    paths: Sequence[Path],
-    out: Path,
-    jobs: int | None = None,
-    seed: int | None = None,
-    scheduler: str | None = None,
-    confined: bool = True,
+    course: "Course", assignment: str, paths: Sequence[Path], out: Path, settings: "GradeOptions"
 ) -> int:
-    from grader.authoring.cache import cache_folder, load_suite
     from grader.cli.summary import print_feedback, print_summary
-    from grader.gradebook.store import open_gradebook
-    from grader.grading.executors import cores
-    from grader.grading.workers import Job
-    from grader.operations.grade import Run
-    from grader.reports import folder
-    from grader.sandbox.policy import Policy
+    from grader.operations.grade import grade
     from grader.submissions.download import find_submissions
 
-    started = time.monotonic()
-    course.assignment(assignment)
-    with find_submissions(paths, assignment, ignore=[out]) as download:
-        folder.prepare(out)
-        with open_gradebook(out, create=True) as book:
-            if seed is None:
-                seed = last.seed if (last := book.last_suite()) else 0
-            suite = load_suite(course, assignment, seed)
-            secrets = (*course.secrets, cache_folder(), out, *paths)
-            policy = Policy(tuple(str(path.resolve()) for path in secrets), confined)
-            run = Run(book, Job(suite, policy), download, " ".join(str(p.resolve()) for p in paths))
-            hidden = not sys.stderr.isatty()
-            with click.progressbar(
-                length=run.students, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
-            ) as bar:
-                run.go(jobs or cores(), scheduler, bar.update)
-            final_grades = book.final_grades(suite)
-            folder.refresh(book, suite, final_grades)
-    if len(download.submissions) == 1:
-        only = download.submissions[0].student.id
-        print_feedback(next(grade for grade in final_grades if grade.student.id == only))
-    print_summary(suite, final_grades, run, time.monotonic() - started)
-    return 1 if any(grade.status == "grader fault" for grade in final_grades) else 0
+    def find(suite: "Suite", roster: Sequence["Student"]) -> "Download":
+        return find_submissions(paths, assignment, ignore=[out])
+
+    def show(done: int, students: int) -> None:
+        bar.length = students
+        bar.update(done - bar.pos)
+
+    started, hidden = time.monotonic(), not sys.stderr.isatty()
+    with click.progressbar(
+        length=1, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
+    ) as bar:
+        run = grade(course, assignment, find, paths, out, settings._replace(progress=show))
+    for final_grade in run.grades:
+        if [final_grade.student.id] == [student.id for student in run.handed_in[:2]]:
+            print_feedback(final_grade)
+    listing("Left out, since you dropped them; `grader drop --undo` brings them back", run.dropped)
+    print_summary(run.job.suite, run.grades, run, time.monotonic() - started)
+    return 1 if any(final_grade.status == "grader fault" for final_grade in run.grades) else 0
 
 
 @click.command()

@@ -1,23 +1,214 @@
-"""What people decide about a score. Each decision joins the history, and none is ever removed."""
+"""What people decide. Each decision joins the history with its author, and none is ever removed."""
 
-from collections.abc import Collection, Iterable
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
-from grader.errors import UsageError
+from msgspec.structs import replace
+
+from grader.errors import Conflict, UsageError
+from grader.gradebook import queries
+from grader.gradebook.final_grades import decision_of, entry_for
+from grader.gradebook.lateness import parse_time
 from grader.gradebook.store import Gradebook
-from grader.records.results import HistoryEntry
+from grader.records.behaviour import behaviour, describe
+from grader.records.listing import code_files, source_lines
+from grader.records.results import Change, Concern, HistoryEntry, LineComment, Mark, Record
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-def require_student(student: str, known: Collection[str]) -> None:
-    if student not in known:
-        raise UsageError(f"There is no student {student!r}; use an id from grades.csv.")
+def _atomic(
+    decide: Callable[Concatenate[Gradebook, P], T],
+) -> Callable[Concatenate[Gradebook, P], T]:
+    @wraps(decide)
+    def in_a_transaction(book: Gradebook, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with book.transaction():
+            return decide(book, *args, **kwargs)
+
+    return in_a_transaction
 
 
+@_atomic
 def override(
     book: Gradebook, student: str, question: str, score: float | None, reason: str
 ) -> None:
     """Set a question's score, or with no `question` the final total. None lifts an override."""
-    suite, records = book.finished_suite(), book.records()
-    require_student(student, records)
+    grade, points = book.final_grade(student), _points(book, question, score)
+    if not reason.strip():
+        raise UsageError("An override needs a reason, which the student will see.")
+    before = grade.scores[question] if question else grade.total
+    record(book, HistoryEntry("override", student, question, before, score, reason, points=points))
+
+
+@_atomic
+def mark_group(
+    book: Gradebook,
+    question: str,
+    key: str,
+    score: float | None,
+    comment: str = "",
+    items: Sequence[str] = (),
+) -> None:
+    """Give `score`, plus the points of `items`, to all who answer alike, now or later."""
+    group = queries.group(book, question, key)
+    if group is None:
+        raise Conflict("That group has no members any more; reload the page.")
+    if not {item.id for item in queries.items(book, question)}.issuperset(items):
+        raise Conflict("One of those rubric items was deleted; reload the page.")
+    student = group.student.id if group.is_apart else ""
+    before = group.decision.score if group.decision else group.mark.score
+    entry = _marking(book, student, group.mark, score, comment)
+    record(book, replace(entry, before=before, items=tuple(dict.fromkeys(items))))
+    is_decided = score is not None
+    book.sql(
+        "UPDATE groups SET decided = ? WHERE (question, key) = (?, ?)", is_decided, question, key
+    )
+
+
+@_atomic
+def mark_alone(book: Gradebook, student: str, question: str, score: float, comment: str) -> None:
+    """Mark one student's answer, and nobody else's that is like it."""
+    entry = _marking(book, student, _answer(book, student, question), score, comment)
+    record(book, replace(entry, before=book.final_grade(student).scores[question]))
+
+
+@_atomic
+def take_out(book: Gradebook, student: str, question: str) -> None:
+    """Make a member of a group a group of one, with no decision yet."""
+    key = behaviour(_answer(book, student, question))
+    if question not in book.final_grade(student).apart:
+        record(book, HistoryEntry("taken out", student, question, key=key))
+
+
+@_atomic
+def put_back(book: Gradebook, student: str, question: str) -> None:
+    key = behaviour(_answer(book, student, question))
+    record(book, HistoryEntry("put back", student, question, key=key))
+
+
+@_atomic
+def set_item(
+    book: Gradebook, question: str, text: str, points: float | None, item: str = ""
+) -> str:
+    """Add a rubric item, or change one for everyone who has it. No `points` deletes it."""
+    most = _points(book, question, None)
+    if points is not None and not (text.strip() and abs(points) <= most):
+        raise UsageError(f"A rubric item needs a text, and points from -{most:g} to {most:g}.")
+    key = item or secrets.token_hex(4)
+    record(book, HistoryEntry("item", "", question, None, points, text, key=key, points=most))
+    return key
+
+
+@_atomic
+def comment(
+    book: Gradebook, student: str, file: str, cell: int | None, line: int, text: str
+) -> None:
+    """Comment on a line, counted from 1 within its cell. No `text` deletes the comment."""
+    found = None
+    if text.strip():
+        cells = code_files(book.work(book.record(student).work_hash)).get(file, ())
+        lines = next((source_lines(c.source) for c in cells if c.number == cell), [])
+        if not 1 <= line <= len(lines):
+            raise UsageError(f"{file} has no line {line} there.")
+        found = LineComment(file, cell, line, lines[line - 1], text, book.author)
+    key = f"{file}:{cell or ''}:{line}"
+    record(book, HistoryEntry("comment", student, reason=text, key=key, comment=found))
+
+
+@_atomic
+def dismiss(book: Gradebook, student: str, concern: Concern) -> None:
+    """Clear a flag until the student hands in new work."""
+    text = concern.text
+    record(book, HistoryEntry("dismissed", student, concern.question, reason=text, key=text))
+
+
+@_atomic
+def extend(book: Gradebook, student: str, time: str) -> None:
+    """Give a student their own due time, on the late policy's clocks. No `time` lifts it."""
+    if (policy := book.late_policy()) is None:
+        raise UsageError("There is no late policy to extend; set one with `grader late`.")
+    due = parse_time(time, policy.zone) if time.strip() else None
+    record(book, HistoryEntry("extension", student, when=due))
+
+
+@_atomic
+def drop(book: Gradebook, students: Iterable[str]) -> None:
+    """Leave rows out of every output. Their work is still kept, and still graded."""
+    for student in students:
+        record(book, HistoryEntry("dropped", student, before=book.final_grade(student).total))
+        book.sql("UPDATE submissions SET dropped = 1 WHERE student = ?", student)
+        book.reindex([student])
+
+
+@_atomic
+def restore(book: Gradebook, students: Iterable[str]) -> None:
+    for student in students:
+        book.sql("UPDATE submissions SET dropped = 0 WHERE student = ?", student)
+        record(book, HistoryEntry("restored", student))
+
+
+def record(book: Gradebook, entry: HistoryEntry) -> None:
+    """Add a decision to the history, unless its author had not seen what it would replace."""
+    basis = book.record(entry.student).work_hash if entry.student else ""
+    if book.seen is not None:
+        _refuse_if_stale(book, entry, book.seen)
+    book.add_to_history(replace(entry, author=book.author, basis=basis))
+    if entry.student:
+        book.reindex([entry.student])
+
+
+def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
+    """Keep people's marks when a regrade of the same work gives its behaviour another key.
+
+    New cases change a fingerprint, for example. A mark is let go only where the tests now give
+    more than it does, and more than they did.
+    """
+    student, earlier = old.student.id, {mark.question: mark for mark in old.result.marks}
+    for new in marks:
+        was, key = earlier.get(new.question), behaviour(new)
+        if was is None or key in ("", behaviour(was)):
+            continue
+        decisions = book.decisions([old])
+        entry = entry_for(was, decisions[student], decisions[""])
+        if entry is None or (entry.after is None and not entry.student):
+            continue
+        decision = decision_of(entry, new.points, decisions[""])
+        decided = decision.score if decision else 0
+        tested = was.score * new.points / was.points if was.points else 0
+        if new.score > max(decided, tested) + 1e-9:
+            continue
+        moved = replace(entry, key=key)
+        taken = book.latest(moved)
+        is_same_mistake = (was.verdict, describe(was)) == (new.verdict, describe(new))
+        if not entry.student and taken and taken[1] == moved:
+            continue  # an earlier member brought it along
+        book.add_to_history(
+            moved if is_same_mistake and not taken else replace(moved, student=student)
+        )
+
+
+def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:
+    revision, last = book.latest(entry) or (0, entry)
+    if revision > seen:
+        details = (last.kind, "" if last.after is None else f"{last.after:g}", last.reason)
+        raise Conflict(
+            f"{last.author or 'Someone'} decided this since you loaded it "
+            f"({', '.join(filter(None, details))}); reload the page, and decide again if need be."
+        )
+    if book.sql(
+        "SELECT 1 FROM submissions WHERE student = ? AND revision > ?", entry.student, seen
+    ):
+        raise Conflict("New work came in since you loaded this; reload the page.")
+    if (book.setting("points changed at", int) or 0) > seen:
+        raise Conflict("The questions' points changed since you loaded this; reload the page.")
+
+
+def _points(book: Gradebook, question: str, score: float | None) -> float:
+    """What the question, or the total, is worth. A score that is not within that is refused."""
+    suite = book.outline()
     maxima = {"": suite.points} | {q.name: q.points for q in suite.questions}
     if question not in maxima:
         raise UsageError(
@@ -25,34 +216,20 @@ def override(
         )
     if score is not None and not 0 <= score <= maxima[question]:
         raise UsageError(f"{score:g} is out of range; give a score from 0 to {maxima[question]:g}.")
-    if not reason.strip():
-        raise UsageError("An override needs a --reason, which the student will see.")
-    grade = next(s for s in book.final_grades(suite) if s.student.id == student)
-    before = grade.scores[question] if question else grade.total
-    basis = records[student].work_hash
-    book.add_to_history(HistoryEntry("override", student, question, before, score, reason, basis))
+    return maxima[question]
 
 
-def drop(book: Gradebook, students: Collection[str]) -> None:
-    """Remove rows. Their code and history stay in the gradebook."""
-    totals = {s.student.id: s.total for s in book.final_grades(book.finished_suite())}
-    for student in students:
-        require_student(student, totals)
-        book.remove(student)
-        book.add_to_history(HistoryEntry("dropped", student, "", totals[student], None, ""))
+def _answer(book: Gradebook, student: str, question: str) -> Mark:
+    for mark in book.record(student).result.marks:
+        if mark.question == question and behaviour(mark):
+            return mark
+    raise UsageError(f"{student} has no answer to {question!r} that is left to mark.")
 
 
-def mark_written(book: Gradebook, marks: Iterable[tuple[str, str, float, str]]) -> int:
-    """Record each (student, question, score, comment) that is news, and count those."""
-    final_grades = {s.student.id: s for s in book.final_grades(book.finished_suite())}
-    count = 0
-    for student, question, score, comment in marks:
-        grade = final_grades[student]
-        before = grade.scores[question]
-        if (score, comment) != (before, grade.remarks.get(question, "")):
-            answer = next(m.answer for m in grade.result.marks if m.question == question)
-            book.add_to_history(
-                HistoryEntry("written", student, question, before, score, comment, answer)
-            )
-            count += 1
-    return count
+def _marking(
+    book: Gradebook, student: str, mark: Mark, score: float | None, comment: str
+) -> HistoryEntry:
+    kind: Change = "written" if mark.verdict == "written" else "group"
+    points = _points(book, mark.question, score)
+    key = behaviour(mark)
+    return HistoryEntry(kind, student, mark.question, None, score, comment, key=key, points=points)

@@ -1,5 +1,6 @@
 """What a late submission loses. Where the download cannot tell, nothing is taken off."""
 
+import math
 import re
 from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -7,10 +8,20 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.records.suite import add_up
 from grader.records.work import Student
 
 _DAY = timedelta(hours=24)
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+
+
+class Terms(Struct, frozen=True):
+    """What staff have recorded for one student. Each takes the place of the general value."""
+
+    due: datetime | None = None
+    time: datetime | None = None  # of submitting
+    days: float | None = None  # late
+    slip_days: float | None = None
 
 
 class LatePolicy(Struct, frozen=True, omit_defaults=True):
@@ -18,23 +29,27 @@ class LatePolicy(Struct, frozen=True, omit_defaults=True):
 
     due: datetime
     zone: str  # the IANA zone in which times are shown
-    per_day: float  # the share of the score that each started day costs
+    per_day: float = 0  # the share of the score that each started day costs
     grace: timedelta = timedelta(0)
-    extensions: dict[str, datetime] = {}  # due times by student id
     download_zone: str | None = None  # of the download's times, where they state none
+    flat: float = 0  # the share that being late at all costs, on top of that
+    slip_days: int = 0  # days that are forgiven
 
     def __post_init__(self) -> None:
         _zone(self.zone)
         if self.download_zone is not None:
             _zone(self.download_zone)
-        if any(due.tzinfo is None for due in (self.due, *self.extensions.values())):
+        if self.due.tzinfo is None:
             raise UsageError("A due time has no time zone; give it one.")
-        if not 0 <= self.per_day <= 1:
-            raise UsageError(
-                f"A penalty of {self.per_day * 100:g}% a day is out of range; give 0% to 100%."
-            )
+        for share in (self.per_day, self.flat):
+            if not 0 <= share <= 1:
+                raise UsageError(f"A penalty of {share * 100:g}% is out of range; give 0% to 100%.")
         if self.grace < timedelta(0):
             raise UsageError("The grace period is negative; give zero or more.")
+
+    def due_for(self, student: Student, terms: Terms) -> datetime:
+        """An extension given here, else the LMS's if that is later than the policy's time."""
+        return terms.due or max(self.due, student.due or self.due)
 
 
 class Lateness(Struct, frozen=True):
@@ -44,33 +59,43 @@ class Lateness(Struct, frozen=True):
     attention: str = ""  # for the instructor: why lateness could not be told
 
 
-def lateness(policy: LatePolicy, student: Student) -> Lateness:
-    if student.time is None:
+def lateness(policy: LatePolicy, student: Student, terms: Terms = Terms()) -> Lateness:  # noqa: B008
+    due, time = policy.due_for(student, terms), terms.time or student.time
+    if terms.days is not None:  # counted from the policy's due time, so an extension comes off
+        extension = max(timedelta(0), due - policy.due) / _DAY
+        return _cost(policy, terms, max(0, math.ceil(terms.days - extension)), "")
+    if time is None:
         return _without_a_time(student)
-    if student.time.tzinfo is not None:
-        readings = [student.time]
+    if time.tzinfo is not None:
+        readings = [time]
     elif policy.download_zone is not None:
-        readings = _readings(student.time, _zone(policy.download_zone))
+        readings = _readings(time, _zone(policy.download_zone))
     else:
         return _unknown(
-            f"The download gives {student.time} without a time zone, and the late policy does "
+            f"The download gives {time} without a time zone, and the late policy does "
             "not name the download's zone"
         )
 
-    due = policy.extensions.get(student.id, policy.due)
-    days, *others = {_days_late(time, due, policy.grace) for time in readings}
+    days, *others = {_days_late(reading, due, policy.grace) for reading in readings}
     if others:
-        return _unknown(f"The clocks changed around {student.time}, which leaves it ambiguous")
+        return _unknown(f"The clocks changed around {time}, which leaves it ambiguous")
     if days == 0:
         return Lateness()
-
-    share = min(1.0, round(days * policy.per_day, 9))
     submitted, deadline = (
         f"{time.astimezone(_zone(policy.zone)):%Y-%m-%d %H:%M:%S %Z}" for time in (readings[0], due)
     )
-    late = "1 day late" if days == 1 else f"{days} days late"
-    remark = f"Due {deadline}, submitted {submitted}: {late}, which costs {share * 100:g}%."
-    return Lateness(days, share, remark)
+    return _cost(policy, terms, days, f"Due {deadline}, submitted {submitted}: ")
+
+
+def _cost(policy: LatePolicy, terms: Terms, days: int, when: str) -> Lateness:
+    if days == 0:
+        return Lateness()
+    slip = min(days, int(policy.slip_days if terms.slip_days is None else terms.slip_days))
+    share = min(1.0, add_up([policy.flat, (days - slip) * policy.per_day])) if days > slip else 0
+    late = f"{days} day{'s' * (days > 1)} late"
+    if slip:
+        late += f", less {slip} slip day{'s' * (slip > 1)}"
+    return Lateness(days, share, f"{when}{late}, which costs {share * 100:g}%.")
 
 
 def parse_time(text: str, zone: str) -> datetime:

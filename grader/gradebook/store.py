@@ -1,195 +1,326 @@
 """The record of one assignment's grading, from which every output is derived.
 
-It keeps each student's code and the cases, so a regrade needs no download. One process holds it at
-a time, and a result is on disk as soon as `commit` returns.
+It keeps each student's code and the cases, so a regrade needs no download. Several processes may
+have it open. Each transaction that changes it raises its revision by one.
 """
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from msgspec import json, msgpack
+from msgspec import DecodeError, json, msgpack
+from msgspec.structs import replace
 
 from grader.errors import GraderError, UsageError
-from grader.gradebook.final_grades import final_grades
+from grader.gradebook import database, migrations
+from grader.gradebook.final_grades import Decisions, final_grade, group_key, subject
 from grader.gradebook.lateness import LatePolicy
+from grader.records.behaviour import behaviour
 from grader.records.folders import GRADEBOOK, content_hash
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
 
-APPLICATION_ID = 0x67726164  # "grad"
-FORMAT_VERSION = 1
-
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE suites (hash TEXT PRIMARY KEY, suite BLOB NOT NULL);
-CREATE TABLE works (hash TEXT PRIMARY KEY, work BLOB NOT NULL);
-CREATE TABLE submissions (
-    student TEXT PRIMARY KEY,
-    details TEXT NOT NULL,
-    hash TEXT NOT NULL REFERENCES works,
-    result TEXT NOT NULL,
-    confinement TEXT NOT NULL
-);
-CREATE TABLE attempts (student TEXT, hash TEXT, PRIMARY KEY (student, hash)) WITHOUT ROWID;
-CREATE TABLE history (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
-CREATE TABLE outputs (path TEXT, hash TEXT, PRIMARY KEY (path, hash)) WITHOUT ROWID;
-COMMIT;
-"""
-
 T = TypeVar("T")
-Setting = Literal["suite", "unfinished", "unattributed", "late policy", "outputs are current"]
+Setting = Literal[
+    "revision",
+    "suite",
+    "outline",
+    "points changed at",
+    "unfinished",
+    "unattributed",
+    "late policy",
+    "roster",
+    "zero for missing",
+    "markers",
+    "canvas",
+    "outputs written at",
+]
+_GRADING_RULES: tuple[Setting, ...] = ("outline", "late policy", "zero for missing")
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Damaged(GraderError):
+    """A stored record cannot be read."""
 
 
 @contextlib.contextmanager
-def open_gradebook(folder: Path, *, create: bool = False) -> Iterator["Gradebook"]:
+def open_gradebook(
+    folder: Path, *, create: bool = False, author: str = "", seen: int | None = None
+) -> Iterator["Gradebook"]:
+    """Decisions are put down to `author`, and refused if their subject changed after `seen`."""
     path = folder / GRADEBOOK
     if not create and not path.is_file():
         raise UsageError(f"There is no gradebook in {folder}; name the --out of `grader grade`.")
-    try:
-        with contextlib.closing(sqlite3.connect(path, timeout=1)) as connection:
-            _prepare(connection, path)
-            yield Gradebook(connection, folder)
-            connection.commit()
-    except sqlite3.Error as error:
-        if "locked" in str(error):
-            raise GraderError(f"Another run is using {path}; wait for it to end.") from None
-        if "not a database" in str(error):
-            raise _foreign(path) from None
-        raise GraderError(f"{path}: {error}. Check the disk, then run the command again.") from None
-
-
-def _foreign(path: Path) -> UsageError:
-    return UsageError(f"{path} is not a gradebook of the grader's; choose another folder.")
-
-
-def _prepare(connection: sqlite3.Connection, path: Path) -> None:
-    # The lock is held until the connection closes, and needs no shared memory, so NFS will do.
-    connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-    application, version, tables = (
-        connection.execute(query).fetchone()[0]
-        for query in (
-            "PRAGMA application_id",
-            "PRAGMA user_version",
-            "SELECT count(*) FROM sqlite_master",
-        )
-    )
-    if tables and application != APPLICATION_ID:
-        raise _foreign(path)
-    if version > FORMAT_VERSION:
-        raise GraderError(
-            f"{path} has format {version}, and this grader reads up to {FORMAT_VERSION}; "
-            "upgrade the grader."
-        )
-    connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL;")
-    if not tables:
-        connection.executescript(_SCHEMA)
+    with database.connect(path) as connection:
+        book = Gradebook(connection, folder, author, seen)
+        if database.format_of(connection, path) != database.FORMAT_VERSION:
+            connection.execute("PRAGMA journal_mode = DELETE")
+            with book.transaction():
+                version = database.format_of(connection, path)  # another process may have won
+                if version == 0:
+                    database.create_tables(connection)
+                elif version == 1:
+                    migrations.upgrade(connection, book)
+        yield book
 
 
 class Gradebook:
-    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
-        self._connection, self.folder = connection, folder
-        self._execute = connection.execute
+    def __init__(
+        self, connection: sqlite3.Connection, folder: Path, author: str, seen: int | None
+    ) -> None:
+        self._connection, self.folder, self.author, self.seen = connection, folder, author, seen
 
-    def commit(self) -> None:
-        self._connection.commit()
+    def sql(self, statement: str, *values: object) -> list[Any]:
+        return self._connection.execute(statement, values).fetchall()
+
+    @contextlib.contextmanager
+    def transaction(
+        self, mode: Literal["write", "read", "housekeeping"] = "write"
+    ) -> Iterator[None]:
+        """All or nothing, on one state of the gradebook. Housekeeping leaves the revision alone."""
+        if self._connection.in_transaction:
+            yield
+            return
+        changes = self._connection.total_changes
+        self.sql("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+        with self._connection:
+            yield
+            if mode == "write" and self._connection.total_changes > changes:
+                self.configure("revision", self.revision() + 1)
+
+    def revision(self) -> int:
+        return self.setting("revision", int) or 0
 
     def setting(self, name: Setting, kind: type[T]) -> T | None:
-        row = self._execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
-        return json.decode(row[0], type=kind) if row and row[0] != "null" else None
+        stored = self._stored(name)
+        return None if stored == "null" else self.decode(stored, kind, f"the setting {name!r}")
 
     def configure(self, name: Setting, value: object) -> None:
-        stored = self._execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
-        if (stored[0] if stored else "null") != _json(value):
-            self._change("REPLACE INTO settings VALUES (?, ?)", name, _json(value))
+        with self.transaction():
+            if self._stored(name) != (encoded := to_json(value)):
+                self.sql("REPLACE INTO settings VALUES (?, ?)", name, encoded)
+                if name in _GRADING_RULES:
+                    self.reindex(self.records())
 
-    def last_suite(self) -> Suite | None:
-        query = "SELECT suite FROM suites WHERE hash = ?"
-        row = self._execute(query, [self.setting("suite", str)]).fetchone()
-        return msgpack.decode(row[0], type=Suite) if row else None
-
-    def finished_suite(self) -> Suite:
-        """The suite that every result was graded on."""
-        suite = self.last_suite()
-        if suite is None or self.setting("unfinished", bool):
-            raise UsageError(f"Grading into {self.folder} was cut short; run `grader grade` again.")
-        return suite
-
-    def use_suite(self, suite: Suite) -> None:
-        encoded = msgpack.encode(suite)
-        if (suite_hash := content_hash(encoded)) != self.setting("suite", str):
-            self._change("INSERT OR IGNORE INTO suites VALUES (?, ?)", suite_hash, encoded)
-            self.configure("suite", suite_hash)
-            self.configure("unfinished", True)
-
-    def records(self) -> dict[str, Record]:
-        rows = self._execute("SELECT student, details, hash, result FROM submissions")
-        return {
-            student: Record(_decode_student(details), work_hash, _decode_result(result))
-            for student, details, work_hash, result in sorted(rows)
-        }
-
-    def work(self, work_hash: str) -> Work:
-        [(work,)] = self._execute("SELECT work FROM works WHERE hash = ?", [work_hash])
-        return msgpack.decode(work, type=Work)
-
-    def save(self, record: Record, work: Work, confinement: str) -> None:
-        student, work_hash, result = record
-        self._change("INSERT OR IGNORE INTO works VALUES (?, ?)", work_hash, msgpack.encode(work))
-        self._execute("INSERT OR IGNORE INTO attempts VALUES (?, ?)", [student.id, work_hash])
-        row = (student.id, _json(student), work_hash, _json(result), confinement)
-        self._execute("REPLACE INTO submissions VALUES (?, ?, ?, ?, ?)", row)
-
-    def has_attempt(self, student: str, work_hash: str) -> bool:
-        query = "SELECT 1 FROM attempts WHERE student = ? AND hash = ?"
-        return self._execute(query, [student, work_hash]).fetchone() is not None
-
-    def remove(self, student: str) -> None:
-        for table in ("submissions", "attempts"):
-            self._change(f"DELETE FROM {table} WHERE student = ?", student)
-
-    def update_details(self, student: Student) -> None:
-        self._change(
-            "UPDATE submissions SET details = ? WHERE student = ?", _json(student), student.id
-        )
-
-    def history(self) -> list[HistoryEntry]:
-        rows = self._execute("SELECT entry FROM history ORDER BY id")
-        return [json.decode(entry, type=HistoryEntry) for (entry,) in rows]
-
-    def add_to_history(self, entry: HistoryEntry) -> None:
-        self._change("INSERT INTO history (entry) VALUES (?)", _json(entry))
-
-    def final_grades(self, suite: Suite) -> list[FinalGrade]:
-        return final_grades(suite, self.records().values(), self.history(), self.late_policy())
+    def _stored(self, name: Setting) -> str:
+        rows = self.sql("SELECT value FROM settings WHERE name = ?", name)
+        return rows[0][0] if rows else "null"
 
     def late_policy(self) -> LatePolicy | None:
         return self.setting("late policy", LatePolicy)
 
+    def outline(self) -> Suite:
+        """The latest suite without its cases and data, which is quick to read."""
+        return self.setting("outline", Suite) or Suite("")
+
+    def finished_suite(self) -> Suite:
+        """The suite that every result was graded on, without its data."""
+        suite_hash = self.setting("suite", str)
+        if suite_hash is None or self.setting("unfinished", bool):
+            raise UsageError(
+                f"Grading into {self.folder} is under way or was cut short; "
+                "wait for it, or run `grader grade` again."
+            )
+        return replace(self._load(suite_hash, Suite), data={})
+
+    def use_suite(self, suite: Suite) -> None:
+        encoded = msgpack.encode(replace(suite, data=_hashes(suite.data)))
+        if (suite_hash := content_hash(encoded)) == self.setting("suite", str):
+            return
+        with self.transaction():
+            self.put(suite_hash, encoded, suite.data.values())
+            self.configure("suite", suite_hash)
+            self.configure("unfinished", True)
+            if [q.points for q in suite.questions] != [q.points for q in self.outline().questions]:
+                self.configure("points changed at", self.revision() + 1)
+            questions = tuple(replace(q, cases=(), misconceptions=()) for q in suite.questions)
+            outline = Suite(suite.name, suite.title, suite.seed, questions)
+            self.configure("outline", outline)
+
+    def work(self, work_hash: str) -> Work:
+        work = self._load(work_hash, Work)
+        return replace(work, files={path: self._blob(h.decode()) for path, h in work.files.items()})
+
+    def put_work(self, work_hash: str, work: Work) -> None:
+        self.put(work_hash, _encode_work(work), work.files.values())
+
+    def put(self, record_hash: str, record: bytes, files: Iterable[bytes]) -> None:
+        """Store a record, and once only each file that it refers to by hash."""
+        self.sql("REPLACE INTO blobs VALUES (?, ?)", record_hash, record)
+        for file in files:
+            self.sql("INSERT OR IGNORE INTO blobs VALUES (?, ?)", content_hash(file), file)
+
+    def _load(self, blob_hash: str, kind: type[T]) -> T:
+        try:
+            return msgpack.decode(self._blob(blob_hash), type=kind)
+        except (DecodeError, TypeError, UnicodeError):
+            raise self._damaged(f"the stored {kind.__name__.lower()} {blob_hash[:12]}") from None
+
+    def _blob(self, blob_hash: str) -> bytes:
+        for (data,) in self.sql("SELECT data FROM blobs WHERE hash = ?", blob_hash):
+            return data  # type: ignore[no-any-return]
+        raise self._damaged(f"the stored file {blob_hash[:12]}")
+
+    def records(
+        self, students: Iterable[str] | None = None, *, with_dropped: bool = False
+    ) -> dict[str, Record]:
+        """Everyone's latest work, or that of `students`, in order of id."""
+        query = "SELECT student, details, hash, result FROM submissions WHERE +dropped <= ?"
+        if students is None:
+            rows = self.sql(query, with_dropped)
+        else:
+            rows = self.sql(f"{query} AND student {_AMONG}", with_dropped, to_json(list(students)))
+        return {row[0]: _record(*row) for row in sorted(rows)}
+
+    def record(self, student: str) -> Record:
+        if found := self.records([student]):
+            return found[student]
+        raise UsageError(f"There is no student {student!r}; use an id or a name from grades.csv.")
+
+    def dropped(self) -> set[str]:
+        return {id_ for (id_,) in self.sql("SELECT student FROM submissions WHERE dropped = 1")}
+
+    def save(self, record: Record, confinement: str) -> None:
+        """Store a student's row. `put_work` stores their code, and `reindex` must follow."""
+        student, work_hash, result = record
+        last = self.latest(HistoryEntry("dropped", student.id))
+        self.sql(
+            """INSERT INTO submissions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+            ON CONFLICT (student) DO UPDATE SET name = ?2, hash = ?5, details = ?7, result = ?8,
+                revision = CASE hash WHEN ?5 THEN revision ELSE ?4 END,
+                confinement = CASE ?6 WHEN '' THEN confinement ELSE ?6 END""",
+            student.id,
+            student.name.casefold(),
+            last is not None and last[1].kind == "dropped",
+            self.revision() + 1,
+            work_hash,
+            confinement,
+            to_json(student),
+            to_json(result),
+        )
+
+    def history(self, student: str | None = None) -> list[HistoryEntry]:
+        """Everything, or what concerns one student and the groups that they are in."""
+        if student is None:
+            return self._entries("")
+        return [e for e in self._about(self.records([student]).values()) if e.kind != "item"]
+
+    def add_to_history(self, entry: HistoryEntry) -> None:
+        row = (self.revision() + 1, entry.student, *subject(entry), to_json(entry))
+        self.sql("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+
+    def latest(self, like: HistoryEntry) -> tuple[int, HistoryEntry] | None:
+        """The entry in force on the same subject, and the revision that added it."""
+        query = """SELECT revision, entry FROM history
+            WHERE (student, topic, key, question) = (?, ?, ?, ?) ORDER BY id DESC LIMIT 1"""
+        for revision, entry in self.sql(query, like.student, *subject(like)):
+            return revision, self.decode(entry, HistoryEntry, "a row of the history")
+        return None
+
+    def decisions(self, records: Collection[Record]) -> dict[str, Decisions]:
+        """The entries in force for each of these students, and under "" those that they share."""
+        found: dict[str, Decisions] = defaultdict(dict)
+        for entry in self._about(records):
+            found[entry.student][subject(entry)] = entry
+        return found
+
+    def _about(self, records: Collection[Record]) -> list[HistoryEntry]:
+        keys = {(behaviour(m), m.question) for record in records for m in record.result.marks}
+        entries = self._entries(
+            f"""WHERE student {_AMONG} OR student = '' AND topic = 'item'
+            OR student = '' AND topic = 'mark' AND key {_AMONG}""",
+            to_json([record.student.id for record in records]),
+            to_json([key for key, _ in keys]),
+        )
+        return [e for e in entries if e.student or e.kind == "item" or (e.key, e.question) in keys]
+
+    def _entries(self, where: str, *values: object) -> list[HistoryEntry]:
+        rows = sorted(self.sql(f"SELECT id, entry FROM history {where}", *values))
+        return [self.decode(entry, HistoryEntry, f"row {n} of the history") for n, entry in rows]
+
+    def final_grades(
+        self, suite: Suite | None = None, students: Iterable[str] | None = None
+    ) -> list[FinalGrade]:
+        with self.transaction("read"):
+            records = self.records(students).values()
+            decisions = self.decisions(records)
+            maxima = {q.name: q.points for q in (suite or self.outline()).questions}
+            rules = self.late_policy(), bool(self.setting("zero for missing", bool))
+        return [
+            final_grade(maxima, record, decisions[record.student.id], decisions[""], *rules)
+            for record in records
+        ]
+
+    def final_grade(self, student: str) -> FinalGrade:
+        return self.final_grades(students=[self.record(student).student.id])[0]
+
+    def reindex(self, students: Collection[str]) -> None:
+        """Derive these students' groups and concerns anew, so that no page must read the class."""
+        for table in ("members", "concerns"):
+            self.sql(f"DELETE FROM {table} WHERE student {_AMONG}", to_json(list(students)))
+        for grade in self.final_grades(students=students):
+            student = grade.student.id
+            for position, concern in enumerate(grade.concerns):
+                self.sql(
+                    "INSERT INTO concerns VALUES (?, ?, ?)", student, position, to_json(concern)
+                )
+            for mark in grade.result.marks:
+                if key := group_key(grade, mark):
+                    self.sql("INSERT INTO members VALUES (?, ?, ?)", student, mark.question, key)
+                    self.sql(
+                        """INSERT INTO groups VALUES (?, ?, 1, ?)
+                        ON CONFLICT (question, key) DO UPDATE SET size = size + 1""",
+                        mark.question,
+                        key,
+                        mark.question in grade.decisions,
+                    )
+
     def outputs(self) -> dict[str, set[str]]:
         """The hash of every version of every file that the grader wrote."""
-        hashes: dict[str, set[str]] = {}
-        for path, output_hash in self._execute("SELECT path, hash FROM outputs"):
-            hashes.setdefault(path, set()).add(output_hash)
+        hashes: dict[str, set[str]] = defaultdict(set)
+        for path, output_hash in self.sql("SELECT path, hash FROM outputs"):
+            hashes[path].add(output_hash)
         return hashes
 
     def add_outputs(self, hashes: Iterable[tuple[str, str]]) -> None:
-        self._connection.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", hashes)
+        with self.transaction("housekeeping"):
+            self._connection.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", hashes)
 
-    def _change(self, statement: str, *values: object) -> None:
-        self._execute("DELETE FROM settings WHERE name = 'outputs are current'")
-        self._execute(statement, values)
+    def decode(self, text: str, kind: type[T], what: str) -> T:
+        try:
+            return json.decode(text, type=kind)
+        except (DecodeError, TypeError, UnicodeError):
+            raise self._damaged(what) from None
+
+    def _damaged(self, what: str) -> Damaged:
+        return Damaged(f"In {self.folder / GRADEBOOK}, {what} is damaged; restore a backup.")
 
 
-_decode_student = json.Decoder(Student).decode
-_decode_result = json.Decoder(Result).decode
+def hash_of(work: Work) -> str:
+    return content_hash(_encode_work(work))
 
 
-def _json(value: object) -> str:
+def to_json(value: object) -> str:
     return json.encode(value).decode()
+
+
+def _encode_work(work: Work) -> bytes:
+    return msgpack.encode(replace(work, files=_hashes(work.files)))
+
+
+def _hashes(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {path: content_hash(data).encode() for path, data in files.items()}
+
+
+def _record(student: str, details: str, work_hash: str, result: str) -> Record:
+    """A damaged row counts as a fault of ours, so the next run grades it again."""
+    who = Student(student)
+    try:
+        who = json.decode(details, type=Student)
+        return Record(who, work_hash, json.decode(result, type=Result))
+    except (DecodeError, TypeError, UnicodeError):
+        return Record(who, work_hash, Result(fault="this row of the gradebook is damaged"))

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
+from grader.errors import GraderError
+from grader.grading.engine import engine
 from grader.grading.executors import cluster, local
 from grader.grading.submission import SubmissionGrader
 from grader.records.folders import SHIPPED, secret_folders
@@ -40,6 +42,7 @@ class Outcome(NamedTuple):
 class Job(Struct, frozen=True):
     suite: Suite
     policy: Policy
+    engine: str
 
 
 def grade_all(
@@ -93,6 +96,8 @@ def _grader(token: bytes, encoded: bytes) -> SubmissionGrader:
     owner = token, threading.get_ident()
     if owner not in _graders:
         job = msgpack.decode(encoded, type=Job)
+        if job.engine != engine():
+            raise GraderError("A worker runs another version of the grader; install the same one.")
         # On another machine, the shipped course may be installed somewhere else.
         secrets = dict.fromkeys((*job.policy.secrets, *map(str, secret_folders(SHIPPED))))
         _graders[owner] = SubmissionGrader(job.suite, Policy(tuple(secrets), job.policy.required))

@@ -1,19 +1,80 @@
 """Bringing a gradebook up to date: grade what is new, and regrade what a change has touched."""
 
 import itertools
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.authoring.cache import cache_folder, load_suite
+from grader.authoring.course import Course
 from grader.errors import UsageError
-from grader.gradebook.store import Gradebook
+from grader.gradebook import database, decisions
+from grader.gradebook.attempts import Attempts, Delivery, Namesakes
+from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
+from grader.grading.engine import engine
+from grader.grading.executors import cores
 from grader.grading.workers import Job, Outcome, Task, grade_all
-from grader.records.results import HistoryEntry, Record, Result
-from grader.records.suite import add_up
+from grader.records.folders import GRADEBOOK
+from grader.records.results import FinalGrade, HistoryEntry, Record, Result
+from grader.records.suite import Suite
 from grader.records.work import Student, Work
+from grader.reports import folder
+from grader.reports.spreadsheet import number
+from grader.sandbox.policy import Policy
 from grader.submissions.download import Download
 from grader.submissions.reading import read_work
+
+SAVE_EVERY = 0.5  # seconds; each save waits for the disk
+_WENT_BACK = "This is earlier work again, from a newer download that gives no times."
+
+
+class GradeOptions(NamedTuple):
+    jobs: int | None = None  # one for each core
+    seed: int | None = None  # as last time
+    scheduler: str | None = None
+    confined: bool = True
+    namesakes: Namesakes | None = None
+    progress: Callable[[int, int], None] = lambda done, students: None
+
+
+def grade(
+    course: Course,
+    assignment: str,
+    find: Callable[[Suite, Sequence[Student]], Download],
+    paths: Sequence[Path],
+    out: Path,
+    options: GradeOptions,
+) -> "Run":
+    """Grade the work in `paths` into `out`. `find` opens it, given the suite and the roster."""
+    course.assignment(assignment)
+    seed, roster = 0, []
+    if (out / GRADEBOOK).is_file():
+        with open_gradebook(out) as book:
+            seed, roster = book.outline().seed, book.setting("roster", list[Student]) or []
+    suite = load_suite(course, assignment, seed if options.seed is None else options.seed)
+    secrets = (*course.secrets, cache_folder(), out, *paths)
+    policy = Policy(tuple(str(path.resolve()) for path in secrets), options.confined)
+    with find(suite, roster) as download:
+        folder.prepare(out)
+        with open_gradebook(out, create=True) as book, database.lock(out / ".grading", wait=False):
+            run = Run(book, Job(suite, policy, engine()), download, paths, options)
+            run.go()
+            run.grades = folder.refresh(book)
+    return run
+
+
+class _Pending(NamedTuple):
+    """What to store for a student once any grading is done."""
+
+    student: Student
+    work_hash: str
+    work: Work | None = None  # None where the stored work stays
+    delivery: Delivery | None = None
+    known_as: str | None = None
 
 
 @dataclass
@@ -21,119 +82,167 @@ class Run:
     book: Gradebook
     job: Job
     download: Download
-    source: str  # the paths that the download came from
+    paths: Sequence[Path]
+    options: GradeOptions
 
+    grades: list[FinalGrade] = field(default_factory=list)  # the whole class's, at the end
     graded: int = 0
     confinements: set[str] = field(default_factory=set)
     moves: list[HistoryEntry] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)  # students whose later attempt was kept
+    dropped: list[str] = field(default_factory=list)  # in the download, but left out of the outputs
 
     def __post_init__(self) -> None:
-        self._suite = suite = self.job.suite
-        last = self.book.last_suite()
-        if last and last.name != suite.name:
+        self._suite, self._last_suite = self.job.suite, self.book.outline()
+        if self._last_suite.name not in ("", self._suite.name):
             raise UsageError(
-                f"{self.book.folder} holds the grades of {last.name}; choose another --out."
+                f"{self.book.folder} holds the grades of {self._last_suite.name}; "
+                "choose another --out."
             )
-        self._records = self.book.records()
-        self._digests = {question.name: question.digest for question in suite.questions}
-        self._underway: dict[str, tuple[Student, str, Work]] = {}
-        handed_in = {submission.student.id for submission in self.download.submissions}
-        self._earlier = [record for id_, record in self._records.items() if id_ not in handed_in]
-        self.students = len(handed_in) + len(self._earlier)
+        self._records = self.book.records(with_dropped=True)
+        self._attempts = Attempts(self.book, self._records)
+        students = (submission.student for submission in self.download.submissions)
+        self.handed_in = self._attempts.rows(students, (), self.options.namesakes)
+        ids = {student.id for student in self.handed_in}
+        self._earlier = [record for id_, record in self._records.items() if id_ not in ids]
+        self.students = len(ids) + len(self._earlier)
+        self._digests = {question.name: question.digest for question in self._suite.questions}
+        self._underway: dict[str, _Pending] = {}
+        self._ready: list[tuple[_Pending, Outcome | None]] = []
+        self._done, self._saved_at = 0, 0.0
 
-    def go(self, jobs: int, scheduler: str | None, advance: Callable[[int], None]) -> None:
-        book, self._advance = self.book, advance
+    def go(self) -> None:
+        book, options = self.book, self.options
         book.use_suite(self._suite)
         lists = book.setting("unattributed", dict[str, tuple[str, ...]]) or {}
-        lists[self.source] = self.download.unattributed
+        lists[" ".join(str(path.resolve()) for path in self.paths)] = self.download.unattributed
         book.configure("unattributed", {source: lines for source, lines in lists.items() if lines})
-        tasks = itertools.chain(self._handed_in(), *map(self._regrade, self._earlier))
-        for outcomes in grade_all(self.job, tasks, self.students, jobs, scheduler):
-            book.configure("unfinished", True)
-            for outcome in outcomes:
-                self._save(outcome)
-            book.commit()
-            self._advance(len(outcomes))
+        earlier = (self._regrade(_Pending(*record[:2])) for record in self._earlier)
+        tasks = itertools.chain(self._downloaded(), itertools.chain.from_iterable(earlier))
+        jobs = options.jobs or cores()
+        try:
+            for outcomes in grade_all(self.job, tasks, self.students, jobs, options.scheduler):
+                self._ready += ((self._underway.pop(o.student), o) for o in outcomes)
+                self._advance(len(outcomes))
+                if time.monotonic() - self._saved_at > SAVE_EVERY:
+                    self._save_ready()
+        finally:
+            self._save_ready()
         book.configure("unfinished", False)
-        book.commit()
+        dropped = book.dropped()
+        self.dropped = [student.id for student in self.handed_in if student.id in dropped]
 
-    def _handed_in(self) -> Iterator[Task]:
-        name, names = self._suite.name, self._suite.names
-        for submission in self.download.submissions:
-            student, record = submission.student, self._records.get(submission.student.id)
-            work = read_work(submission, name, names)
-            work_hash = work.digest
-            if record and self._is_superseded(student, work_hash, record):
-                self.superseded.append(student.id)
-                yield from self._regrade(record)
-                continue
-            if record and student.origin == "files" != record.student.origin:
-                # Work sent by mail and named after its row is still that person's in the LMS.
-                is_new = record.work_hash != work_hash
-                student = (
-                    replace(record.student, time=None, late=None) if is_new else record.student
-                )
-            if record is None or record.work_hash != work_hash:
-                self._underway[student.id] = student, work_hash, work
-                yield Task(student.id, work, names)
-                continue
-            if student != record.student:
-                self.book.update_details(student)
-            yield from self._regrade(record._replace(student=student))
+    def _advance(self, students: int) -> None:
+        self._done += students
+        self.options.progress(self._done, self.students)
 
-    def _is_superseded(self, student: Student, work_hash: str, record: Record) -> bool:
-        """An old download, given again, must not undo a later attempt."""
-        new, old = student.time, record.student.time
-        if new and old and (new.tzinfo is None) == (old.tzinfo is None):
-            return new < old
-        if student.attempt != record.student.attempt and student.attempt:
-            return student.attempt < record.student.attempt
-        is_earlier_work = work_hash != record.work_hash and self.book.has_attempt(
-            student.id, work_hash
-        )
-        return student.origin != "files" and is_earlier_work
+    def _downloaded(self) -> Iterator[Task]:
+        modified = max(path.stat().st_mtime_ns for path in self.paths)
+        for submission, student in zip(self.download.submissions, self.handed_in, strict=True):
+            work = read_work(submission, self._suite.name, self._suite.names)
+            delivery = Delivery(student, hash_of(work), modified)
+            yield from self._regrade(self._receive(delivery, work))
 
-    def _regrade(self, record: Record) -> Iterator[Task]:
-        student, work_hash, result = record
-        graded_on = {mark.question: mark.digest for mark in result.marks}
-        if result.unreadable or list(graded_on.items()) == list(self._digests.items()):
-            self._advance(1)
+    def _receive(self, delivery: Delivery, work: Work) -> _Pending:
+        """The work that the student's row is to hold from now on."""
+        student, attempts = delivery.student, self._attempts
+        if (record := self._records.get(student.id)) is None:
+            return _Pending(student, delivery.work_hash, work, delivery)
+        kept = _Pending(record.student, record.work_hash)
+        is_current = delivery.work_hash == record.work_hash
+        if attempts.is_outdated(delivery):
+            self.superseded += [] if is_current else [student.id]
+            return kept
+        known_as = record.work_hash if is_current else attempts.known_as(delivery, work)
+        is_new = known_as != record.work_hash
+        if is_new and not attempts.is_news(delivery, is_known=known_as is not None):
+            self.superseded.append(student.id)
+            return kept._replace(delivery=delivery, known_as=known_as)
+        if student.origin == "files" != record.student.origin:
+            # Work sent by mail and named after its row is still that person's in the LMS.
+            student = replace(record.student, time=None, late=None) if is_new else record.student
+        elif is_new and known_as and student.origin != "files" and not attempts.order(delivery):
+            work = replace(work, flags=(*work.flags, _WENT_BACK))
+        return _Pending(student, delivery.work_hash, work, delivery, known_as)
+
+    def _regrade(self, pending: _Pending) -> Iterator[Task]:
+        """A task for the questions whose marks are missing or out of date, if there are any."""
+        student, graded_on = pending.student.id, {}
+        record = self._records.get(student)
+        if record and record.work_hash == pending.work_hash:
+            if record.result.engine == self.job.engine:
+                graded_on = {mark.question: mark.digest for mark in record.result.marks}
+            if record.result.unreadable or list(graded_on.items()) == list(self._digests.items()):
+                is_noted = pending.delivery is None or self._attempts.is_noted(pending.delivery)
+                if pending.student != record.student or not is_noted:
+                    self._ready.append((pending._replace(work=None), None))
+                self._advance(1)
+                return
+        try:
+            work = pending.work or self.book.work(pending.work_hash)
+        except Damaged:
+            fault = "the stored work is damaged; grade this student's download again"
+            self._ready.append((pending, Outcome(student, Result(fault=fault), "")))
             return
-        work = self.book.work(work_hash)
-        self._underway[student.id] = student, work_hash, work
+        self._underway[student] = pending
         stale = (name for name, digest in self._digests.items() if graded_on.get(name) != digest)
-        yield Task(student.id, work, tuple(stale))
+        yield Task(student, work, tuple(stale))
 
-    def _save(self, outcome: Outcome) -> None:
-        student, work_hash, work = self._underway.pop(outcome.student)
-        result, old = outcome.result, self._records.get(student.id)
-        if old:
-            is_same_work = old.work_hash == work_hash
-            if is_same_work and not result.fault:
+    def _save_ready(self) -> None:
+        book, ready, self._ready = self.book, self._ready, []
+        students = [pending.student.id for pending, _ in ready]
+        with book.transaction():
+            regraded = [o.student for _, o in ready if o and o.student in self._records]
+            before = book.final_grades(self._last_suite, regraded)
+            causes = {
+                pending.student.id: self._save(pending, outcome) for pending, outcome in ready
+            }
+            book.reindex(students)
+            for old, new in zip(before, book.final_grades(self._suite, regraded), strict=True):
+                if move := _move(old, new, causes[new.student.id]):
+                    book.add_to_history(move)
+                    self.moves.append(move)
+        self._saved_at = time.monotonic()
+
+    def _save(self, pending: _Pending, outcome: Outcome | None) -> str:
+        """Store one row, and say why its marks may have moved."""
+        student, work_hash, work, delivery, known_as = pending
+        if delivery:
+            self._attempts.note(delivery, known_as)
+        if outcome is None:
+            self.book.save(Record(student, work_hash, self._records[student.id].result), "")
+            return ""
+        result, cause = replace(outcome.result, engine=self.job.engine), "new work"
+        old = self._records.get(student.id)
+        if old and old.work_hash in (work_hash, known_as):
+            is_same_engine = old.result.engine == self.job.engine
+            cause = "the rubric changed" if is_same_engine and old.result.marks else "graded anew"
+            earlier = old.result.marks or old.result.before_fault
+            if result.fault:
+                result = replace(result, before_fault=earlier)
+            elif not result.unreadable:
+                decisions.carry_over(self.book, old._replace(result=Result(earlier)), result.marks)
                 marks = {mark.question: mark for mark in (*old.result.marks, *result.marks)}
                 result = replace(result, marks=tuple(marks[name] for name in self._digests))
-            cause = "the rubric changed" if is_same_work and old.result.marks else "graded anew"
-            if move := _move(student, old.result, result, cause if is_same_work else "new work"):
-                self.book.add_to_history(move)
-                self.moves.append(move)
-        self.book.save(Record(student, work_hash, result), work, outcome.confinement)
+        if work:
+            self.book.put_work(work_hash, work)
+        self.book.save(Record(student, work_hash, result), outcome.confinement)
+        self.book.configure("unfinished", True)
         self.graded += 1
-        self.confinements.add(outcome.confinement)
+        self.confinements.update(filter(None, [outcome.confinement]))
+        return cause
 
 
-def _move(student: Student, old: Result, new: Result, cause: str) -> HistoryEntry | None:
-    before, after = ({mark.question: mark.score for mark in r.marks} for r in (old, new))
+def _move(old: FinalGrade, new: FinalGrade, cause: str) -> HistoryEntry | None:
+    scores = {
+        name: (old.scores.get(name), new.scores.get(name)) for name in old.scores | new.scores
+    }
     moved = [
-        f"{name} {_shown(before.get(name))} → {_shown(after.get(name))}"
-        for name in before | after
-        if before.get(name) != after.get(name)
+        f"{name} {number(was) or 'none'} → {number(now) or 'none'}"
+        for name, (was, now) in scores.items()
+        if was != now
     ]
-    if not moved:
+    if not moved and old.total == new.total:
         return None
-    was, now = (add_up(scores.values()) if scores else None for scores in (before, after))
-    return HistoryEntry("regrade", student.id, "", was, now, f"{cause}: {', '.join(moved)}")
-
-
-def _shown(score: float | None) -> str:
-    return "none" if score is None else f"{score:g}"
+    reason = f"{cause}: {', '.join(moved)}" if moved else cause
+    return HistoryEntry("regrade", new.student.id, "", old.total, new.total, reason)

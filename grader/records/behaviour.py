@@ -10,7 +10,14 @@ def behaviour(mark: Mark) -> str:
     """A key that is equal for answers that are alike, and empty for a correct one."""
     if mark.verdict == "correct":
         return ""
-    traits = (mark.verdict, describe(mark), mark.fingerprint, mark.answer)
+    traits = (
+        mark.verdict,
+        describe(mark),
+        mark.fingerprint,
+        mark.answer,
+        mark.output,
+        mark.figures,
+    )
     return content_hash(msgpack.encode(traits))[:16]
 
 

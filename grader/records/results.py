@@ -85,6 +85,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
     unreadable: str | None = None
     fault: str | None = None
+    before_fault: tuple[Mark, ...] = ()  # the work's last marks, which decisions refer to
     engine: str = ""  # identifies the grading code that gave the marks
 
 
@@ -186,3 +187,4 @@ class FinalGrade(Struct, frozen=True):
     decisions: dict[str, Decision] = {}  # the scores that staff set: by question, "" for the total
     comments: tuple[LineComment, ...] = ()
     due: datetime | None = None  # under the late policy, with any extension
+    apart: tuple[str, ...] = ()  # the questions on which they were taken out of their group

@@ -3,10 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct, msgpack
-from msgspec.structs import replace
+from msgspec import Struct
 
-from grader.records.folders import content_hash
 from grader.runtime.cells import Cell
 
 Origin = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "files"]
@@ -59,9 +57,3 @@ class Work(Struct, frozen=True, omit_defaults=True):
     parts: tuple[Part, ...] = ()
     prose: tuple[Cell, ...] = ()  # the main notebook's Markdown and raw cells, if asked for
     figures: dict[int, tuple[bytes, ...]] = {}  # and its saved PNG pictures, by cell number
-
-    @property
-    def digest(self) -> str:
-        """Its hash in a gradebook. Format 1 had no tags, so empty ones are left out."""
-        cells = [cell if cell.tag else cell[:2] for cell in self.cells]
-        return content_hash(msgpack.encode(replace(self, cells=cells)))

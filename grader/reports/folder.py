@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.gradebook import database
 from grader.gradebook.store import Gradebook
 from grader.records.folders import GRADEBOOK, content_hash
 from grader.records.results import FinalGrade
@@ -14,7 +15,7 @@ from grader.reports.grades import grades_csv, history_csv
 from grader.reports.pages import page_name
 
 GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
-_AT_A_TIME = 200
+_AT_A_TIME = 500
 
 
 def prepare(folder: Path) -> None:
@@ -35,21 +36,29 @@ def prepare(folder: Path) -> None:
                 raise _not_ours(path)
 
 
-def refresh(book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
-    """Bring the gradebook's folder up to date with it."""
-    expected = (GRADES, REPORT, *(_page_path(grade) for grade in final_grades))
-    is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
-    if not is_whole or not book.setting("outputs are current", bool):
-        (book.folder / FEEDBACK).mkdir(exist_ok=True)
-        _write(book, _files(book, suite, final_grades))
-        book.configure("outputs are current", True)
+def refresh(book: Gradebook) -> list[FinalGrade]:
+    """Bring the folder up to date, and return the grades. While grading goes on, it is left be."""
+    with database.lock(book.folder / ".writing", wait=True):
+        with book.transaction("read"):
+            revision, suite, grades = book.revision(), book.outline(), book.final_grades()
+            if book.setting("unfinished", bool):
+                return grades
+        expected = (GRADES, REPORT, *(_page_path(grade.student.id) for grade in grades))
+        is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
+        if not is_whole or book.setting("outputs written at", int) != revision:
+            (book.folder / FEEDBACK).mkdir(exist_ok=True)
+            _remove_pages(book, book.dropped())
+            _write(book, _files(book, suite, grades))
+            with book.transaction("housekeeping"):
+                book.configure("outputs written at", revision)
+    return grades
 
 
-def remove_page(book: Gradebook, student: str) -> None:
-    name = f"{FEEDBACK}/{page_name(student)}"
-    path = book.folder / name
-    if path.is_file() and content_hash(path.read_bytes()) in book.outputs().get(name, ()):
-        path.unlink()
+def _remove_pages(book: Gradebook, students: Iterable[str]) -> None:
+    for name in map(_page_path, students):
+        path = book.folder / name
+        if path.is_file() and content_hash(path.read_bytes()) in book.outputs()[name]:
+            path.unlink()
 
 
 def export(book: Gradebook, path: Path, data: bytes) -> None:
@@ -72,11 +81,14 @@ def _files(
     unattributed = sorted({line for lines in by_download.values() for line in lines})
     yield REPORT, report_page(suite.title, suite.questions, final_grades, unattributed).encode()
     for grade in final_grades:
-        yield _page_path(grade), feedback_page(suite.title, suite.questions, grade).encode()
+        yield (
+            _page_path(grade.student.id),
+            feedback_page(suite.title, suite.questions, grade).encode(),
+        )
 
 
-def _page_path(grade: FinalGrade) -> str:
-    return f"{FEEDBACK}/{page_name(grade.student.id)}"
+def _page_path(student: str) -> str:
+    return f"{FEEDBACK}/{page_name(student)}"
 
 
 def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
@@ -87,7 +99,6 @@ def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
     ]:
         # Recorded first, so that after a kill at any moment the file on disk is known as ours.
         book.add_outputs((name, new) for name, _, new in some)
-        book.commit()
         for name, data, new in some:
             path = book.folder / name
             if not os.path.lexists(path):

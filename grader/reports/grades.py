@@ -39,16 +39,18 @@ def _row(grade: FinalGrade, questions: Sequence[str]) -> list[str]:
 
 
 def history_csv(history: Sequence[HistoryEntry]) -> bytes:
-    header = ("time", "kind", "student", "score", "before", "after", "reason")
+    header = ("time", "kind", "student", "score", "before", "after", "reason", "by", "about")
     rows = (
         (
             entry.time.isoformat(timespec="seconds"),
             entry.kind,
             _text(entry.student),
-            entry.question or "total",
+            entry.question or ("total" if entry.kind in ("regrade", "override", "dropped") else ""),
             number(entry.before),
             number(entry.after),
             _text(entry.reason),
+            _text(entry.author),
+            entry.when.isoformat() if entry.when else _text(entry.key),
         )
         for entry in history
     )

@@ -1,7 +1,8 @@
 """The sheet in which written answers are marked, and the marks that come back in it.
 
 A spreadsheet rewrites whatever looks like a number or a date, student ids included. So a row is
-known only by its key, which looks like neither, and which also pins the answer that was marked.
+known only by its key, which looks like neither, and which also pins the answer that was marked,
+and the mark that it had when the sheet was made.
 """
 
 import hashlib
@@ -28,12 +29,18 @@ class WrittenMark(Struct, frozen=True):
     question: str
     score: float
     comment: str
+    is_stale: bool = False  # the answer's mark has changed since the sheet was made
 
 
 class _Answer(Struct, frozen=True):
     grade: FinalGrade
     question: Question
     text: str
+
+    @property
+    def state(self) -> str:
+        name = self.question.name
+        return _state(self.grade.scores.get(name), self.grade.remarks.get(name, ""))
 
     @property
     def slot(self) -> str:
@@ -52,7 +59,7 @@ def marking_sheet(questions: Sequence[Question], final_grades: Sequence[FinalGra
 def read_marks(
     data: bytes, questions: Sequence[Question], final_grades: Sequence[FinalGrade]
 ) -> list[WrittenMark]:
-    """The marks in every row that has a score. One bad row refuses the whole sheet."""
+    """The marks that were typed into the sheet and are news. One bad row refuses all of it."""
     sheet = spreadsheet.read(
         data,
         "marking sheet",
@@ -62,22 +69,31 @@ def read_marks(
     key, score, comment = map(sheet.column, ("key", "score", "comment"))
     answers = {answer.slot: answer for answer in _answers(questions, final_grades)}
     marks: dict[str, WrittenMark] = {}
+    news = set()
     for row in sheet.rows:
         if not row[score]:
             continue
         where = f"Row {row.number} of the marking sheet"
-        answer = _answer_for(row[key].lower(), answers, where)
+        parts = row[key].lower().split("_")
+        exported = parts[2] if len(parts) > 2 else _state(None, "")
+        typed = parse_number(row[score].removeprefix("'"))
+        if typed is not None and _state(typed, from_text(row[comment])) == exported:
+            continue  # nobody touched it, so it must not undo a mark that was given since
+        answer = _answer_for("_".join(parts[:2]), answers, where)
         mark = WrittenMark(
             answer.grade.student.id,
             answer.question.name,
             _score(row[score], answer.question.points, where),
             _comment(row[comment], where),
+            is_stale=exported != answer.state,
         )
+        if _state(mark.score, mark.comment) != answer.state:
+            news.add(answer.slot)
         if marks.setdefault(answer.slot, mark) != mark:
             raise UsageError(
                 f"{where} marks {mark.student}'s {mark.question} again, differently; keep one row."
             )
-    return [marks[slot] for slot in answers if slot in marks]
+    return [marks[slot] for slot in answers if slot in news]
 
 
 def _answers(
@@ -97,7 +113,7 @@ def _row(answer: _Answer) -> list[str]:
     return [
         as_text(grade.student.id),
         question.name,
-        answer.key,
+        f"{answer.key}_{answer.state}",
         as_text(text.replace("\0", "")),
         _in_any_locale(question.points),
         _in_any_locale(grade.scores.get(question.name)),
@@ -145,6 +161,10 @@ def _comment(cell: str, where: str) -> str:
             "type it again after an apostrophe."
         )
     return from_text(cell).replace("\r\n", "\n")
+
+
+def _state(score: float | None, comment: str) -> str:
+    return _digest(" ".join([number(score), *comment.split()]))[:8]
 
 
 def _digest(text: str) -> str:

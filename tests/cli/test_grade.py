@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from grader.gradebook.database import lock
 from grader.gradebook.store import open_gradebook
 from grader.grading.submission import SubmissionGrader
 from tests.cli.classes import COURSE, MISTAKEN, mixed_class, write_class
@@ -37,7 +38,7 @@ def test_every_student_gets_a_row_and_a_page(grade, class_, tmp_path):
     ]
     assert "Count again." in (tmp_path / "out/feedback/beta.html").read_text()
     assert len(list((tmp_path / "out/feedback").iterdir())) == 4
-    assert "one_too_few (1)" in printed
+    assert "one_too_few" in printed
 
 
 def test_one_submission_has_its_feedback_printed_with_no_escape_sequence(grader, tmp_path):
@@ -160,6 +161,27 @@ def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(grade, monkeypatch)
     assert grades("out")["beta"]["total"] == "5"
 
 
+def test_marks_from_other_grading_code_are_redone(grade, monkeypatch, asked):
+    grade("--jobs", 1)
+    asked.clear()
+    monkeypatch.setattr("grader.operations.grade.engine", lambda: "another")
+    assert "another version" in grade("--jobs", 1, status=1).err
+    monkeypatch.setattr("grader.grading.workers.engine", lambda: "another")
+    grade("--jobs", 1)
+    assert asked == [(f"{name}.py", "double", "mean", "tally") for name in ("alpha", "beta")]
+
+
+@pytest.mark.parametrize("column", ["details", "result"])
+def test_a_damaged_row_is_a_fault_that_the_next_run_mends(grade, grader, tmp_path, column):
+    grade()
+    with open_gradebook(tmp_path / "out") as book:
+        book.sql(f"UPDATE submissions SET {column} = '{{' WHERE student = 'beta'")
+    grader("override", "out", "alpha", 6, "--reason", "Appeal")
+    assert grades("out")["beta"]["status"] == "grader fault"
+    grade()
+    assert grades("out")["beta"]["total"] == "5"
+
+
 def test_a_folder_holds_one_assignment(grade, grader, class_):
     grade()
     assert (
@@ -171,7 +193,7 @@ def test_a_newer_gradebook_is_refused_untouched(grade, tmp_path):
     grade()
     path = tmp_path / "out/gradebook.sqlite"
     connection = sqlite3.connect(path)
-    connection.execute("PRAGMA user_version = 2")
+    connection.execute("PRAGMA user_version = 3")
     connection.close()
     before = path.read_bytes()
     assert "upgrade the grader" in grade(status=1).err
@@ -181,7 +203,7 @@ def test_a_newer_gradebook_is_refused_untouched(grade, tmp_path):
 def test_a_second_run_on_the_same_folder_is_turned_away(grade, class_, tmp_path):
     grade()
     command = [sys.executable, "-m", "grader", "grade", "toy", class_, "--out", "out", *COURSE]
-    with open_gradebook(tmp_path / "out"):
+    with lock(tmp_path / "out/.grading", wait=False):
         second = subprocess.run(command, capture_output=True, text=True)
     assert (second.returncode, "Another run" in second.stderr) == (1, True)
 

@@ -85,8 +85,8 @@ def test_killed_at_fifty_moments_a_run_ends_as_an_unbroken_one(start, tmp_path):
 def test_ctrl_c_stops_at_once_and_the_same_command_goes_on(start, tmp_path, grader):
     mixed_class(tmp_path / "class", 600)
     run = start("out")
-    log = tmp_path / "out/gradebook.sqlite-wal"
-    wait_until(lambda: log.exists() and log.stat().st_size > 400_000)
+    log = tmp_path / "out/gradebook.sqlite"
+    wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
     os.killpg(run.pid, signal.SIGINT)
     assert (
         run.communicate()[1].strip() == "grader: Interrupted. The same command goes on from here."
@@ -108,7 +108,7 @@ def test_a_killed_worker_ends_the_run_with_one_line_and_loses_nothing(start, tmp
 
 def test_after_a_full_disk_the_same_command_goes_on(start, tmp_path):
     mixed_class(tmp_path / "class", 150)
-    run = start("out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000,) * 2))
+    run = start("out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2))
     errors = run.communicate()[1]
     assert (run.returncode, errors.count("\n"), "Check the disk" in errors) == (1, 1, True)
     finish(start("out"))

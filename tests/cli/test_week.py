@@ -33,9 +33,9 @@ def canvas_gradebook(cell):
 def test_the_week(grader, own_toy, tmp_path):
     canvas_download(tmp_path / "on-time.zip", range(295), lambda n: RIGHT if n % 3 else MISTAKEN)
     command = ("grade", "toy", "on-time.zip", "--out", "out", "--course", own_toy)
-    log = tmp_path / "out/gradebook.sqlite-wal"
+    log = tmp_path / "out/gradebook.sqlite"
     with subprocess.Popen([sys.executable, "-m", "grader", *command]) as first:
-        wait_until(lambda: log.exists() and log.stat().st_size > 300_000)
+        wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
         first.kill()
     assert first.returncode == -signal.SIGKILL
     assert "unchanged" in grader(*command).out
@@ -90,25 +90,33 @@ def test_an_override_survives_new_work_keeps_its_history_and_can_be_lifted(
         ]
     assert history == [
         ("override", "5", "6.5", "'=O"),
-        ("regrade", "5", "7", "new"),
+        ("regrade", "6.5", "6.5", "new"),
         ("override", "6.5", "", "Res"),
     ]
 
 
-def test_an_override_above_a_new_maximum_is_capped_and_flagged(grader, own_toy, tmp_path):
-    command = ("grade", "toy", write_class(tmp_path / "class", beta=MISTAKEN), "--course", own_toy)
+def test_an_override_keeps_its_share_when_the_points_change(grader, own_toy, tmp_path):
+    folder = write_class(tmp_path / "class", beta=MISTAKEN, gamma=MISTAKEN)
+    command = ("grade", "toy", folder, "--course", own_toy)
     grader(*command)
     grader("override", "results/toy", "beta", 4, "--question", "mean", "--reason", "Appeal")
-    edit(own_toy / "solutions/toy/rubric.py", "points=4", "points=1")
-    grader(*command)
-    assert list(grades("results/toy")["beta"].values())[1:4] == ["4", "4", "flagged"]
+    grader("override", "results/toy", "gamma", 3.5, "--reason", "Oral exam")
+    edit(own_toy / "solutions/toy/rubric.py", "points=4", "points=10")
+    assert "beta: 7 → 13, the rubric changed: mean 4 → 10" in grader(*command).out
+    rows = [list(row.values())[1:4] for row in grades("results/toy").values()]
+    assert rows == [["13", "13", "graded"], ["6.5", "13", "flagged"]]
+    grader("dismiss", "results/toy", "gamma")
+    assert grades("results/toy")["gamma"]["status"] == "graded"
 
 
-def test_a_row_can_be_dropped(grader, graded, tmp_path):
+def test_a_dropped_row_stays_out_until_it_is_restored(grader, graded, tmp_path):
     grader("drop", "out", "beta", "nobody", status=2)
     grader("drop", "out", "beta")
+    graded(beta=RIGHT)
     assert list(grades("out")) == ["alpha", "gamma"]
     assert not (tmp_path / "out/feedback/beta.html").exists()
+    grader("drop", "out", "beta", "--undo")
+    assert grades("out")["beta"]["total"] == "7"
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.gradebook.lateness import Lateness, LatePolicy, lateness, parse_time
+from grader.gradebook.lateness import Lateness, LatePolicy, Terms, lateness, parse_time
 from grader.records.work import Student
 
 ZONE = "America/New_York"  # in 2030 the clocks go forward on 10 March and back on 3 November
@@ -49,10 +50,29 @@ def test_days_count_from_the_end_of_the_grace_period():
     assert [lateness(lenient, at(f"{time}-05:00")).days for time in times] == [0, 1, 1, 2]
 
 
-def test_an_extension_moves_only_its_own_students_due_time():
-    extended = policy(extensions={"student-01": parse_time("2030-02-03 12:00", ZONE)})
-    assert lateness(extended, at("2030-02-03T11:00-05:00")) == Lateness()
-    assert lateness(extended, at("2030-02-03T11:00-05:00", "student-02")).days == 3
+def test_an_extension_given_here_comes_before_the_lms_which_can_only_extend():
+    def days(lms, terms):
+        student = replace(at("2030-02-03T11:00-05:00"), due=parse_time(lms, ZONE))
+        return lateness(policy(), student, terms).days
+
+    assert days("2030-01-01 12:00", Terms()) == 3
+    assert days("2030-02-03 12:00", Terms()) == 0
+    assert days("2030-02-03 12:00", Terms(due=parse_time("2030-02-02 12:00", ZONE))) == 1
+
+
+@pytest.mark.parametrize(
+    ("terms", "share"),
+    [
+        (Terms(days=0), 0),
+        (Terms(days=2), 0),
+        (Terms(days=2.1), 0.35),
+        (Terms(days=3, slip_days=0), 0.55),
+        (Terms(days=4, due=parse_time("2030-02-01 23:59", ZONE)), 0.35),
+        (Terms(days=40), 1),
+    ],
+)
+def test_slip_days_are_used_before_the_flat_and_daily_penalties_apply(terms, share):
+    assert lateness(policy(flat=0.25, slip_days=2), Student("a"), terms).share == share
 
 
 @pytest.mark.parametrize(
@@ -101,7 +121,7 @@ def test_a_repeated_hour_is_reported_only_where_it_decides_the_penalty():
 def test_a_policy_survives_json():
     full = policy(
         grace=timedelta(minutes=5),
-        extensions={"student-01": parse_time("2030-07-01 09:00", ZONE)},
+        flat=0.5,
         download_zone="UTC",
     )
     assert msgspec.json.decode(msgspec.json.encode(full), type=LatePolicy) == full
@@ -116,7 +136,7 @@ def test_a_policy_survives_json():
         {"download_zone": "Eastern"},
         {"download_zone": "America"},
         {"download_zone": ""},
-        {"extensions": {"student-01": datetime(2030, 2, 3)}},
+        {"flat": 2},
     ],
 )
 def test_a_senseless_policy_is_refused(mistake):

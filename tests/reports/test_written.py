@@ -38,11 +38,11 @@ def test_the_sheet_has_a_row_for_each_written_answer():
     assert (row["max"], row["score"], row["comment"]) == ("2", "", "")
 
 
-def test_marks_given_so_far_come_back_from_an_untouched_sheet():
-    standings = [standing("a", score=1.5, remark="- thin"), standing("b", score=0), standing("c")]
-    assert read_marks(marking_sheet(QUESTIONS, standings), QUESTIONS, standings) == [
-        WrittenMark("a", "why", 1.5, "- thin"),
-        WrittenMark("b", "why", 0, ""),
+def test_an_untouched_row_undoes_no_later_mark_and_an_edited_one_is_known_as_stale():
+    first, second = opened([standing("a", score=1.5, remark="- thin"), standing("b")])
+    now = [standing("a", score=2), standing("b", score=0)]
+    assert read_marks(saved([first, second | {"score": "1"}]), QUESTIONS, now) == [
+        WrittenMark("b", "why", 1, "", is_stale=True)
     ]
 
 
@@ -95,8 +95,8 @@ def test_a_bad_row_is_refused_by_number(cells, cause):
 
 
 def test_a_repeated_row_counts_once_and_must_agree():
-    standings = [standing("a", score=1)]
-    [row] = opened(standings)
+    standings = [standing("a")]
+    row = opened(standings)[0] | {"score": "1"}
     assert len(read_marks(saved([row, row]), QUESTIONS, standings)) == 1
     with pytest.raises(UsageError, match="differently"):
         read_marks(saved([row, row | {"score": "2"}]), QUESTIONS, standings)

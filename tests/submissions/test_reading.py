@@ -1,11 +1,9 @@
-import hashlib
 import json
 import os
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec import msgpack
 
 from grader.records.work import Student, Work
 from grader.runtime.cells import Cell
@@ -83,13 +81,6 @@ def test_everything_handed_in_is_kept_by_its_path_in_the_project(tmp_path):
     work = work_of(tmp_path, {"hw/coin.py": DONE, "saved.py": "é = 1".encode("utf-16"), **rest})
     assert (work.file, work.unused) == ("hw/coin.py", ())
     assert work.files == {**rest, "saved.py": "é = 1".encode()}
-
-
-def test_a_lone_file_has_the_hash_that_format_1_gave_it(tmp_path):
-    stored = msgpack.encode({"file": "coin.ipynb", "cells": [[1, DONE]]})
-    work = work_of(tmp_path, {"coin.ipynb": notebook(DONE)})
-    assert work.digest == hashlib.sha256(stored).hexdigest()
-    assert msgpack.decode(stored, type=Work) == work
 
 
 MLE, POSTERIOR = "def mle(flips):\n    return 1\n", "class posterior:\n    x = 1\n"

@@ -1,0 +1,6 @@
+def total(numbers):
+    return sum(numbers)
+
+
+base = 10
+why = "Adding it changes nothing."

@@ -1,0 +1,68 @@
+"""A gradebook that the release ba2b09a wrote. sums.py tells what was done to it."""
+
+import contextlib
+import csv
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from tests.gradebook.sums import COURSE, FORMAT_1, fill_sheet, write_download
+from tests.support import grades
+
+pytestmark = pytest.mark.usefixtures("landlock")
+RELEASED = grades(FORMAT_1)
+
+
+@pytest.fixture(autouse=True)
+def out(tmp_path):
+    (tmp_path / "out").mkdir()
+    return shutil.copy(FORMAT_1 / "gradebook.sqlite", tmp_path / "out")
+
+
+@pytest.fixture
+def grade(grader):
+    options = ("--out", "out", "--course", COURSE, "--jobs", 1)
+    return lambda path: grader("grade", "sums", path, *options).out
+
+
+def test_it_opens_whole_and_every_command_works(grader):
+    grader("late", "out")
+    assert grades("out") == RELEASED
+    assert "Terse." in Path("out/feedback/dee.html").read_text()
+    with Path("out/history.csv").open() as file:
+        kinds = [row["kind"] for row in csv.DictReader(file)]
+    assert kinds == ["written"] * 4 + ["override"] * 4 + ["dropped", "extension"]
+
+    fill_sheet(FORMAT_1 / "marking.csv", Path("old-sheet.csv"), eve=(1, ""))
+    assert "1 new mark." in grader("mark", "out", "old-sheet.csv").out
+    grader("export", "written", "out", "--out", "marking.csv")
+    grader("similar", "out")
+    grader("override", "out", "bo", 5, "--reason", "Appeal")
+    grader("drop", "out", "ann")
+    assert [row["total"] for row in grades("out").values()] == ["5", "6.3", "5.5", "1.6", "0"]
+
+
+def test_it_is_regraded_from_the_stored_code_and_then_from_the_same_download(grade, tmp_path):
+    download = write_download(tmp_path / "download")
+    for path in (next(download.glob("*_ann_*")), download, download):
+        assert "moved" not in grade(path)
+        assert grades("out") == RELEASED
+
+
+def test_a_changed_helper_is_still_new_work_to_an_override(grade, tmp_path):
+    grade(write_download(tmp_path / "download", helper="add = sum\n"))
+    assert "New work came in" in grades("out")["dee"]["attention"]
+
+
+def test_a_migration_that_fails_changes_nothing(grader, out):
+    def dump(*statements):
+        with contextlib.closing(sqlite3.connect(out, isolation_level=None)) as connection:
+            for statement in statements:
+                connection.execute(statement)
+            return [*connection.iterdump(), *connection.execute("PRAGMA user_version")]
+
+    before = dump("UPDATE history SET entry = '{' WHERE id = 5")
+    assert "left in its old format" in grader("similar", "out", status=1).err
+    assert dump() == before

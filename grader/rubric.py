@@ -32,10 +32,12 @@ class Settings:
     packages: Sequence[str] = ("numpy",)  # what students may import beside the standard library
     memory_mb: int = 512
     setup_seconds: float = 5  # CPU time for each top-level statement
+    locked: Sequence[str] = ()  # modules of the handout that a student's copy does not replace
 
     def __post_init__(self) -> None:
         _require(_are_names(self.packages), 'packages takes a list, such as ["numpy", "scipy"]')
         _require(type(self.memory_mb) is int and self.memory_mb > 0, "memory_mb is a count of MB")
+        _require(_are_names(self.locked), 'locked takes a list, such as ["tools.py"]')
         _require(self.setup_seconds > 0, "setup_seconds must be above 0")
 
 

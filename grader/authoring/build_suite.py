@@ -64,6 +64,6 @@ def _with_digests(drawn: Draw) -> Draw:
 
 
 def _digest(question: Question, suite: Suite) -> str:
-    limits = (suite.packages, suite.memory_mb, suite.setup_seconds)
+    limits = (suite.packages, suite.memory_mb, suite.setup_seconds, suite.locked)
     parts = (question, limits, suite.data, suite.checks if question.check else "", __version__)
     return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]

@@ -12,12 +12,14 @@ from grader.authoring.mutants import Mutant, mutants
 from grader.errors import GraderError
 from grader.grading.answer_key import AnswerKey
 from grader.grading.credit import assess
+from grader.grading.findings import Findings, ask
 from grader.grading.submission import SubmissionGrader
 from grader.records import codec
 from grader.records.results import Mark
 from grader.records.suite import Question, Suite
 from grader.records.work import Work
 from grader.runtime.cells import Cell
+from grader.runtime.positions import END
 from grader.runtime.values import show
 from grader.sandbox.session import Session
 
@@ -178,11 +180,11 @@ def _hunt(
 ) -> tuple[str | None, bool]:
     """The first question that fails the mutant, and whether every fixed case passes it."""
     caught_by = None
-    work = Work(cells=(Cell(None, mutant.source),))
-    with Session(grader.sandbox, work, grader.suite) as session:
-        session.load(names)
+    with Session(grader.sandbox, grader.suite, "", [Cell(None, mutant.source)]) as session:
+        session.start(whole=True)
+        loaded = session.run_to(END)
         for name in names:
-            found = grader.question(session, [name])[name]
+            ask(session, [found := Findings(grader.keys[name], grader.batches[name], loaded, END)])
             if _fails_a_fixed_case(found.key, found.values):
                 return caught_by or name, False
             if found.key.failing(found.values):

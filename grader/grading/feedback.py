@@ -1,6 +1,7 @@
 """From an assessment to a mark: its verdict, the one call to show, and the one hint to give."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,11 +18,13 @@ from grader.runtime.diagnosis import (
     diagnose_parameters,
     is_blank,
 )
-from grader.runtime.program import Answer
+from grader.runtime.loaded import Answer
 from grader.runtime.values import show
 from grader.runtime.values.compare import Difference
 from grader.runtime.values.plain import Raised
+from grader.sandbox.process import Stopped
 
+MAX_OBSTACLES_SHOWN = 3
 MAX_FULL_CALL = 30_000
 MAX_WRITTEN_ANSWER = 30_000  # a spreadsheet's cell holds 32,767 characters
 
@@ -35,13 +38,6 @@ _KEEPS_STATE = Diagnosis(
     "This call is right on its own, but wrong after other calls.",
     "Your function keeps something between calls: a global variable, or a default like `=[]`.",
 )
-
-
-class Stop(NamedTuple):
-    """The shown call never finished."""
-
-    verdict: Verdict
-    reason: str
 
 
 def _mark(question: Question, verdict: Verdict, share: float, **details: Any) -> Mark:
@@ -73,7 +69,7 @@ def incorrect(
     assessment: Assessment,
     answer: Answer,
     index: int,
-    seen: Observation | Stop,
+    seen: Observation | Stopped,
 ) -> Mark:
     """The mark for a failed question, showing case `index`.
 
@@ -82,8 +78,9 @@ def incorrect(
     """
     question = key.question
     failure, flag = _failed_call(key, index), ""
-    if isinstance(seen, Stop):
-        verdict, diagnosis = seen.verdict, Diagnosis("", seen.reason, _STOP_HINTS[seen.verdict])
+    if isinstance(seen, Stopped):
+        verdict: Verdict = seen.cause
+        diagnosis = Diagnosis("", seen.reason, _STOP_HINTS[seen.cause])
     elif difference := key.difference(index, seen.value):
         diagnosis = _diagnose(key, values, assessment, answer, difference, seen)
         verdict, failure = _verdict(seen.value, diagnosis), _with_observation(failure, seen)
@@ -93,6 +90,9 @@ def incorrect(
         verdict, diagnosis = "wrong", _KEEPS_STATE
 
     hint, edge, error = diagnosis.hint, "", ""
+    if question.probe.in_place and answer.set_at and not answer.callable:
+        advice = diagnosis.hint if diagnosis.name else "Check the lines that lead up to it."
+        hint = f"`{question.probe.needs[0]}` was last set in {answer.set_at}. {advice}"
     if assessment.only_edges:
         verdict, edge = "wrong on an edge case", question.cases[index].edge or ""
         hint = f"Only this edge case is left: {edge}. See the docstring."
@@ -116,6 +116,24 @@ def incorrect(
         flag=flag,
         edge=edge,
         error=error,
+    )
+
+
+def with_obstacles(mark: Mark, obstacles: Sequence[str]) -> Mark:
+    """Tell the student and the instructor that our own conditions may have cost these marks."""
+    causes = [obstacle[:MAX_PRINTED] for obstacle in obstacles[:MAX_OBSTACLES_SHOWN]]
+    untold = " ".join(cause for cause in causes if cause not in mark.hint)
+    hint = f"{mark.hint}\n\nIt may work at home, so the course staff will look. {untold}"
+    flag = f"it may have failed only because of where it ran. {' '.join(causes)}"
+    return replace(mark, hint=hint.strip(), flag=flag.rstrip("."))
+
+
+def right_only_at_the_end(mark: Mark, answer: Answer) -> Mark:
+    where = f", as set in {answer.set_at}" if answer.set_at else ""
+    return replace(
+        mark,
+        hint=f"It is read at its check, where it is not yet right. It is right at the end{where}.",
+        flag=f"it is wrong at its check, but right at the end{where}",
     )
 
 

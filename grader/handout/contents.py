@@ -20,6 +20,7 @@ from grader.handout.public import public_question
 from grader.handout.templating import render
 from grader.records.suite import Suite
 from grader.runtime.cells import notebook_cells
+from grader.runtime.local_check import checksum
 
 
 def course_files(suite: Suite) -> Files:
@@ -56,7 +57,14 @@ def _module(suite: Suite) -> str:
 
 def _tests(suite: Suite, module: str) -> dict[str, str]:
     questions = [public_question(key) for key in keys(suite)]
-    examples = render("examples.py", suite=suite, module=module, questions=questions)
+    examples = render(
+        "examples.py",
+        suite=suite,
+        module=module,
+        questions=questions,
+        locked={name: checksum(content) for name, content in suite.locked_files.items()},
+        added_cells=[checksum(source.encode()) for source in suite.added_cells],
+    )
     files = {f"tests/public/examples_{module}.py": examples}
     if suite.checks:
         files[f"tests/public/checks_{module}.py"] = suite.checks

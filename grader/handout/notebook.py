@@ -1,7 +1,6 @@
 """The stub as a notebook, with a set-up, a check after each question, and an export.
 
-The added cells bind no everyday name and touch nothing global (see `runtime.slicing`). So no
-answer depends on them, and grading leaves out those that come back unchanged.
+No answer depends on the added cells, so grading leaves out those that come back unchanged.
 """
 
 import base64

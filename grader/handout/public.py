@@ -14,18 +14,16 @@ def public_indexes(question: Question) -> list[int]:
 
 def public_question(key: AnswerKey) -> public_tests.PublicTest:
     question = key.question
-    if question.kind != "function":
+    if question.probe.in_place:
         return public_tests.PublicTest(
-            question.name, question.kind, examples=[public_tests.Example([])]
+            question.name, question.probe, examples=[public_tests.Example([])]
         )
     return public_tests.PublicTest(
         question.name,
-        question.kind,
+        question.probe,
         question.parameters,
         question.tolerance,
         key.check,
-        question.repeat,
-        question.forbid,
         question.seconds,
         [_example(key, index) for index in public_indexes(question)],
     )

@@ -81,7 +81,6 @@ class Result(Struct, frozen=True, omit_defaults=True):
     file: str = ""
     unused: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # code that failed or was set aside, and why
-    skipped: tuple[str, ...] = ()  # top-level statements that no answer depends on
     flags: tuple[str, ...] = ()
     unreadable: str | None = None
     fault: str | None = None

@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.runtime.cells import Cell
+from grader.runtime.probe import Probe, calling, reading
 from grader.runtime.values.compare import Tolerance
 
 Kind = Literal["function", "variable", "written"]
@@ -62,6 +63,11 @@ class Question(Struct, frozen=True):
     digest: str = ""  # of all that a mark on this question depends on
     written: Written | None = None  # set where a person marks it
 
+    @property
+    def probe(self) -> Probe:
+        is_called = self.kind == "function"
+        return calling(self.name, self.repeat, self.forbid) if is_called else reading(self.name)
+
 
 class Suite(Struct, frozen=True):
     name: str
@@ -76,6 +82,7 @@ class Suite(Struct, frozen=True):
     added_cells: tuple[str, ...] = ()  # the set-up and checks that the handout's notebook adds
     checks: str = ""  # the source of the assignment's checks.py
     data: dict[str, bytes] = {}
+    locked: tuple[str, ...] = ()  # modules in `data` that a student's copy does not replace
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -85,6 +92,15 @@ class Suite(Struct, frozen=True):
     def answer_names(self) -> tuple[str, ...]:
         """The top-level names that a submission should define."""
         return self.names
+
+    @property
+    def locked_files(self) -> dict[str, bytes]:
+        """What is always taken from the course: its data, and the modules that it locks."""
+        return {
+            name: content
+            for name, content in self.data.items()
+            if name in self.locked or not name.endswith(".py")
+        }
 
     @property
     def points(self) -> float:

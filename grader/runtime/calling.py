@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
+from . import obstacles
 from .statements import place
 from .values.plain import Raised, plain
 
@@ -24,6 +25,7 @@ class Observation(NamedTuple):
     value: Any
     printed: str = ""
     traceback: str = ""
+    obstacle: str = ""  # a condition of ours that the call ran into
 
 
 class Caller:
@@ -35,7 +37,7 @@ class Caller:
         self._function = _repeated(function, repeat) if repeat else function
         if forbid:
             self._function = _forbidding(self._function, forbid)
-        self._traceback: Any = None
+        self._error: BaseException | None = None
 
     def call(self, arguments: Sequence[Any]) -> Any:
         try:
@@ -43,37 +45,54 @@ class Caller:
         except MemoryError:
             raise
         except BaseException as error:
-            self._traceback = error.__traceback__
+            self._error = error
             return Raised.of(error)
 
     def observe(self, arguments: Sequence[Any]) -> Observation:
-        self._traceback = None
-        with contextlib.redirect_stdout(_FirstCharacters()) as printed:
+        self._error, printed = None, _FirstBytes()
+        stream = io.TextIOWrapper(io.BufferedWriter(printed), "utf-8", "replace")
+        with contextlib.redirect_stdout(stream), obstacles.apart() as met:
             value = self.call(arguments)
-        walk = traceback.walk_tb(self._traceback)
+            for text in (sys.stdout, stream):
+                with contextlib.suppress(Exception):  # the call may have closed or replaced it
+                    text.flush()
+        error = self._error
+        obstacle = (error and obstacles.behind(error)) or "".join(met[:1])
+        walk = traceback.walk_tb(error.__traceback__ if error else None)
         frames = [text for frame, line in walk if (text := _frame_text(frame, line))]
         if frames and isinstance(value, Raised):
             frames.append(value.last_line)
-        return Observation(value, printed.text, "\n".join(frames[-MAX_FRAMES - 1 :]))
+        return Observation(value, printed.text, "\n".join(frames[-MAX_FRAMES - 1 :]), obstacle)
 
 
-class _FirstCharacters(io.TextIOBase):
-    text = ""
+class _FirstBytes(io.RawIOBase):
+    """Lies under a real text stream, so that `sys.stdout.buffer` and the like work."""
 
-    def write(self, text: str) -> int:
-        if len(self.text) < MAX_PRINTED:
-            self.text += text[: MAX_PRINTED - len(self.text)]
-            if len(self.text) == MAX_PRINTED:
-                self.text += "…"
-        return len(text)
+    kept = b""
+
+    @property
+    def text(self) -> str:
+        text = self.kept.decode(errors="replace")
+        return text if len(text) <= MAX_PRINTED else f"{text[:MAX_PRINTED]}…"
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        if len(self.kept) <= 4 * MAX_PRINTED:  # a character takes up to four bytes
+            self.kept += data[: 4 * MAX_PRINTED + 1]
+        return len(data)
 
 
 def _frame_text(frame: FrameType, line: int) -> str | None:
     """The frame as a traceback shows it, if it is the student's own."""
     file = frame.f_code.co_filename
     where = place(file, line)
-    if where is None and Path(file).parent == Path.cwd():
-        where = f"{Path(file).name}, line {line}"
+    if where is None and Path(file).is_relative_to(Path.cwd()):
+        where = f"{Path(file).relative_to(Path.cwd())}, line {line}"
     source = linecache.getline(file, line).strip()[:200] if where else ""
     return where and f"{where}, in {frame.f_code.co_name}\n    {source}"
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .calling import FORBIDDEN, Observation
-from .program import Answer, Loaded
+from .loaded import Answer, Loaded
+from .probe import Probe
 from .values.compare import NUMBERS, SEQUENCES, Difference
 from .values.plain import Opaque, Raised
 from .values.show import short
@@ -24,11 +25,14 @@ def is_blank(value: Any) -> bool:
     return value is None or (type(value) is str and not value.strip(" \t\n."))
 
 
-def diagnose_absence(name: str, is_function: bool, loaded: Loaded) -> Diagnosis | None:
-    """Why there is nothing to grade under this name; None if there is something."""
+def diagnose_absence(probe: Probe, loaded: Loaded) -> Diagnosis | None:
+    """Why the probe's subject is not there to be graded; None if it is."""
+    if not probe.needs:
+        return None
+    name = probe.needs[0]
     answer = loaded.answers.get(name, Answer())
     if answer.defined and not answer.placeholder:
-        if answer.callable or not is_function:
+        if answer.callable or probe.in_place:
             return None
         hint = f"`{name}` is not a function. Does a later line assign something else to that name?"
         return Diagnosis("not a function", hint=hint)

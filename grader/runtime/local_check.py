@@ -1,27 +1,45 @@
-"""The public tests on a student's own machine: of a saved file, or of a running notebook."""
+"""The public tests on a student's own machine: of the saved files, or of a running notebook."""
 
+import importlib.util
 import json
 import os
 import re
+import shutil
+import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from .calling import Caller, Observation
-from .cells import Cell, answered, notebook_cells
-from .program import Loaded, Program
-from .public_tests import PublicTest, Unfinished, objection
-from .values.plain import Raised
-from .watchdog import TookTooLong, watchdog
+from .cells import Cell, notebook_cells
+from .definitions import definitions
+from .loaded import Answer, Loaded
+from .local_run import LocalRun, observe
+from .positions import END, check_positions
+from .program import describe, libraries
+from .project import choose
+from .public_tests import PublicTest, objection, objections
+from .statements import statements
 
-SLACK = 3  # times the limit in grading, which counts only CPU time and has libraries loaded
+_NOT_THE_WORK = (".*", "__pycache__", "venv", "site-packages", "node_modules")
+_START = """import importlib, json, sys
+folder, module, arguments = json.loads(sys.argv[1])
+sys.path[0] = folder
+importlib.import_module(module).ASSIGNMENT.run_here(*arguments)"""
 
 
 class NotYet(AssertionError):
     """A public test failed. Otter shows this name, then the message."""
+
+
+class SavedReport(NamedTuple):
+    files: dict[str, str]  # by question, the file that was tested
+    failures: dict[str, str]
+    warnings: list[str]  # what could make grading go otherwise than the tests here
 
 
 class Handout(NamedTuple):
@@ -29,145 +47,158 @@ class Handout(NamedTuple):
     folder: Path
     packages: Sequence[str]
     setup_seconds: float
+    locked: Mapping[str, int]  # the checksum of each file that grading takes from the course
+    added_cells: Sequence[int]  # the checksums of the notebook's own set-up and checks
     questions: Sequence[PublicTest]
 
     @property
     def names(self) -> list[str]:
         return [question.name for question in self.questions]
 
-    def worked_in(self) -> Path:
-        """The script or notebook that answers most, chosen among equals as grading chooses."""
+    def check_saved(self, only: str | None = None) -> SavedReport:
+        """Test the files that grading would choose from this folder, or `only` one of them."""
+        code, problems = {}, []
+        for path in [only] if only else self._code_files():
+            try:
+                code[path] = _cells(self.folder / path)
+            except (OSError, ValueError, SyntaxError) as error:
+                problems.append(f"{path} cannot be read: {getattr(error, 'strerror', error)}.")
+        if not code:
+            failure = " ".join(problems) or "There is no script or notebook in this folder."
+            return SavedReport(
+                dict.fromkeys(self.names, "?"), dict.fromkeys(self.names, failure), []
+            )
 
-        def merit(file: Path) -> tuple[object, ...]:
-            if count := len(self._answered(file)):
-                return count, file.stem == self.name, file.suffix == ".ipynb", file.name
-            return 0, file.stat().st_mtime, file.suffix == ".py"
+        subjects = {test.name: (*test.probe.needs, test.name)[0] for test in self.questions}
+        choice = choose(code, self.name, list(dict.fromkeys(subjects.values())))
+        homes = {name: path for path, names in choice.files.items() for name in names}
+        files = {name: homes[subject] for name, subject in subjects.items()}
+        doubts = [doubt.replace("was graded", "was tested") for doubt in choice.doubts]
+        report = SavedReport(files, {}, [*problems, *doubts, *self._edited_files()])
+        for path in choice.files:
+            self._check_file(path, [t for t in self.questions if files[t.name] == path], report)
+        return report._replace(warnings=list(dict.fromkeys(report.warnings)))
 
-        return max(self._candidates(), key=merit, default=self.folder / f"{self.name}.py")
-
-    def check_saved(self, file: Path, name: str) -> str | None:
-        """Why the file's answer fails, when loaded as grading loads it; None if it passes."""
-        try:
-            program = self._program(_cells(file), [name])
-        except (OSError, ValueError) as error:
-            return f"{file.name} cannot be read: {getattr(error, 'strerror', error)}."
-        with _inside(self.folder):
-            with watchdog(SLACK * self.setup_seconds) as restart:
-                loaded = program.run(announce=restart)
-            text = self._objection(name, program, loaded)
-        notes = [f"Note: {note}" for note in loaded.notes if text and note not in text]
-        return text and "\n".join((text, *notes))
+    def report(self, notebook: str) -> None:
+        """Print how the saved notebook does, which its own checks cannot see."""
+        _, failures, warnings = self.check_saved(notebook)
+        passed = len(self.names) - len(failures)
+        print(f"As last saved, {notebook} passes {passed} of {len(self.names)} public tests.")
+        for name, text in failures.items():
+            print(f"\n--- {name} ---\n{text}")
+        for warning in warnings:
+            print(f"\nWarning: {warning}")
 
     def check_live(self, name: str, namespace: Mapping[str, Any]) -> None:
         """Raise NotYet if the answer that a notebook holds in memory fails."""
-        history = self._program([Cell(None, source) for source in namespace.get("In", ())], [name])
-        for warning in self._undeclared(history):
+        test = self.questions[self.names.index(name)]
+        history = [s for source in namespace.get("In", ()) for s in statements(Cell(None, source))]
+        imports = {package for s in definitions(history, test.probe.needs) for package in s.imports}
+        for warning in self._undeclared(libraries(imports)):
             print(f"Warning: {warning} If you have removed it since, restart the kernel.")
-        history.namespace.update(namespace)
-        present = Program([], [name])  # runs nothing, and describes what it is given
-        present.namespace.update(namespace)
-        loaded = present.run()._replace(names=tuple(namespace))
-        if namespace.get(name) is Ellipsis:
-            raise NotYet(f"`{name}` is not filled in yet.")
-        if text := self._objection(name, history, loaded):
+
+        present = [need for need in test.probe.needs if need in namespace]
+        if blank := [need for need in present if namespace[need] is Ellipsis]:
+            raise NotYet(f"`{blank[0]}` is not filled in yet.")
+        answers = dict.fromkeys(self._needs(), Answer())
+        answers |= {need: describe(namespace[need]) for need in present}
+        student = ModuleType("student")
+        vars(student).update(namespace)
+        loaded = Loaded(answers, tuple(namespace))
+        if text := objection(test, loaded, lambda index: observe(student, test, index)):
             # Otter puts the message into a page unescaped, where `a<b` would open a tag.
             raise NotYet("\n" + re.sub(r"<(?=[A-Za-z/!?])", "< ", text))
 
-    def warnings(self, file: Path) -> list[str]:
-        """What could make grading go otherwise than the tests here."""
-        prose = {q.name for q in self.questions if q.kind == "written"}  # even its stub is text
-        found = [
-            f"{other.name} has answers too, but {file.name} was tested. Hand in only one of them."
-            for other in self._candidates()
-            if other != file and self._answered(other) - prose
+    def run_here(self, path: str, names: Sequence[str], whole: bool, reply: str) -> None:
+        """What the process that `_run` starts does, in its copy of the folder."""
+        given = _cells(Path(path))
+        cells = [
+            cell._replace(source="") if checksum(cell.source.encode()) in self.added_cells else cell
+            for cell in given
         ]
-        with suppress(OSError, ValueError):  # every test says so
-            found += self._undeclared(self._program(_cells(file), self.names))
-        return found
+        os.chdir(Path(path).parent)
+        run = LocalRun(self.name, path, cells, self._needs(), self.setup_seconds, whole=whole)
+        tests = [test for test in self.questions if test.name in names]
+        failures = objections(tests, run, check_positions(given) if whole else {})
+        loaded = run.run_to(END)
+        Path(reply).write_text(
+            json.dumps([failures, loaded.notes, loaded.obstacles, loaded.packages])
+        )
+        os._exit(0)  # a thread of the student's must not keep it alive
 
-    def report(self, file_name: str) -> None:
-        """Print how a saved file does, which a notebook's own checks cannot see."""
-        file = self.folder / file_name
-        failures = {name: text for name in self.names if (text := self.check_saved(file, name))}
-        passed = len(self.names) - len(failures)
-        print(f"As last saved, {file_name} passes {passed} of {len(self.names)} public tests.")
+    def _check_file(self, path: str, tests: Sequence[PublicTest], report: SavedReport) -> None:
+        called = [test.name for test in tests if not test.probe.in_place]
+        in_place = [test.name for test in tests if test.probe.in_place]
+        failing, _, _, packages = self._run(path, called, whole=False)
+        report.warnings.extend(self._undeclared(packages))
+        failures, notes, obstacles, packages = self._run(path, [*failing, *in_place], whole=True)
+        report.warnings.extend((*obstacles, *self._undeclared(packages if in_place else ())))
         for name, text in failures.items():
-            print(f"\n--- {name} ---\n{text}")
-        for warning in self.warnings(file):
-            print(f"\nWarning: {warning}")
+            new_notes = (f"Note: {note}" for note in notes if note not in text)
+            report.failures[name] = "\n".join((text, *new_notes))
 
-    def _objection(self, name: str, program: Program, loaded: Loaded) -> str | None:
-        question = self.questions[self.names.index(name)]
-        answer: Any = program.namespace.get(name)
-        function = answer if question.kind == "function" else lambda: answer
-        caller = Caller(function, question.repeat, question.forbid)
+    def _run(self, path: str, names: Sequence[str], *, whole: bool) -> list[Any]:
+        """In a process and a folder of its own: the code may crash, or rewrite the only copy."""
+        if not names:
+            return [{}, [], [], []]
+        with tempfile.TemporaryDirectory() as scratch:
+            copy, reply = Path(scratch, "work"), Path(scratch, "reply.json")
+            with suppress(shutil.Error):  # such as a broken link, once the rest is copied
+                shutil.copytree(self.folder, copy, ignore=self._left_behind)
+            module = "examples_" + re.sub(r"\W", "_", self.name)
+            task = [str(self.folder / "tests" / "public"), module, [path, names, whole, str(reply)]]
+            subprocess.run(
+                [sys.executable, "-c", _START, json.dumps(task)],
+                cwd=copy,
+                env={**os.environ, "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                check=False,
+            )
+            if reply.exists():
+                return list(json.loads(reply.read_text()))
+        if len(names) == 1:
+            return [{names[0]: "The Python interpreter crashed or exited."}, [], [], []]
+        each = [self._run(path, [name], whole=whole) for name in names]
+        return [{name: text for one in each for name, text in one[0].items()}, *each[0][1:]]
 
-        def observe(index: int) -> Observation:
-            program.reseed()
-            return _observe(caller, deepcopy(question.examples[index].arguments), question.seconds)
+    def _left_behind(self, folder: str, names: list[str]) -> set[str]:
+        """Hidden files and virtual environments, which grading leaves out too."""
+        environments = {name for name in names if Path(folder, name, "pyvenv.cfg").exists()}
+        return shutil.ignore_patterns(*_NOT_THE_WORK)(folder, names) | environments
 
-        return objection(question, loaded, observe, self.names)
+    def _code_files(self) -> Iterator[str]:
+        for folder, folders, files in os.walk(self.folder):
+            left = self._left_behind(folder, folders + files)
+            ours = {"tests"} if Path(folder) == self.folder else set()
+            folders[:] = sorted(set(folders) - left - ours)
+            for name in sorted(set(files) - left):
+                if name.lower().endswith((".py", ".ipynb")):
+                    yield Path(folder, name).relative_to(self.folder).as_posix()
 
-    def _candidates(self) -> list[Path]:
-        """Browsers and Colab name copies "coin (1).ipynb" and "Copy of coin.ipynb"."""
-        files = sorted((*self.folder.glob("*.py"), *self.folder.glob("*.ipynb")))
-        return [f for f in files if self.name in f.stem and not f.name.startswith(("test_", "."))]
+    def _edited_files(self) -> Iterator[str]:
+        for name, expected in self.locked.items():
+            if (path := self.folder / name).is_file() and checksum(path.read_bytes()) != expected:
+                yield f"Your {name} differs from the course's, which grading uses instead."
 
-    def _answered(self, file: Path) -> set[str]:
-        try:
-            return answered(_cells(file), self.names)
-        except (OSError, ValueError):
-            return set()
+    def _needs(self) -> list[str]:
+        return list(dict.fromkeys(need for test in self.questions for need in test.probe.needs))
 
-    def _own_modules(self) -> set[str]:
-        modules = {file.stem for file in self.folder.glob("*.py")}
-        return modules | {file.parent.name for file in self.folder.glob("*/*.py")}
-
-    def _program(self, cells: Sequence[Cell], names: Sequence[str]) -> Program:
-        return Program(cells, names, self._own_modules())
-
-    def _undeclared(self, program: Program) -> list[str]:
-        known = {*sys.stdlib_module_names, *self.packages, *self._own_modules(), "otter"}
+    def _undeclared(self, packages: Iterable[str]) -> list[str]:
         allowed = ", ".join(("the standard library", *self.packages))
         return [
-            f"Your answers import {package}, which grading may not have. Use only {allowed}."
-            for package in sorted(program.imports - known)
+            f"Your code imports {package}, which grading may not have. Use only {allowed}."
+            for package in sorted(set(packages).difference(self.packages))
         ]
 
 
 def _cells(file: Path) -> list[Cell]:
-    data = file.read_bytes()
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    if file.suffix == ".ipynb":
-        return notebook_cells(text)
-    return [Cell(None, text.replace("\r\n", "\n").replace("\r", "\n"))]
+    if file.suffix.lower() == ".ipynb":
+        return notebook_cells(file.read_bytes())
+    return [Cell(None, importlib.util.decode_source(file.read_bytes()))]  # as Python reads it
 
 
-def _observe(caller: Caller, arguments: Sequence[Any], seconds: float) -> Observation:
-    try:
-        with watchdog(SLACK * seconds):
-            seen = caller.observe(arguments)
-    except MemoryError:
-        raise Unfinished("It ran out of memory.") from None
-    kind = seen.value.kinds[0] if type(seen.value) is Raised else None
-    if kind == "KeyboardInterrupt":
-        raise KeyboardInterrupt
-    if kind == TookTooLong.__name__:
-        raise Unfinished(
-            f"It took too long: grading allows {seconds:g} s. Look for a loop that never ends.\n"
-            + seen.traceback
-        )
-    return seen
-
-
-@contextmanager
-def _inside(folder: Path) -> Iterator[None]:
-    """In grading, data files and helper modules lie in the working folder."""
-    before = Path.cwd()
-    os.chdir(folder)
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        os.chdir(before)
+def checksum(content: bytes) -> int:
+    """The same whichever line ends the file was saved with."""
+    return zlib.crc32(b"\n".join(content.splitlines()))

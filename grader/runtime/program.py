@@ -1,185 +1,296 @@
-"""A submission, loaded: the statements that its answers need have run, and failures are noted."""
+"""Running a submission one top-level statement at a time: whole, or only its definitions.
 
+A script runs as `python hw.py` would, but goes on after a statement fails. A notebook runs as
+Jupyter's Run All would, but goes on after a cell fails.
+"""
+
+import ast
+import builtins
+import contextlib
 import inspect
 import random
+import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from types import CodeType
+from typing import Any
 
+from . import definitions, ipython_shell, obstacles, surroundings
 from .cells import Cell
-from .slicing import needed
-from .statements import Statement, statements
+from .loaded import Answer, Loaded
+from .parsing import Broken, with_magics_restored
+from .positions import END, START, Position
+from .statements import Statement, place, statements
 from .values.plain import Raised
 
 MAX_LISTED = 40
 MAX_NAMES = 500
-MAX_STOPPED_STATEMENTS = (
-    5  # once this many statements have hung or crashed, only definitions and imports run
-)
-_DRAWS_AT_RANDOM = {"random", "rvs", "sample"}
+MAX_STOPPED_STATEMENTS = 5  # after this many have hung or crashed, only definitions and imports run
+STEPS_PER_CELL = 1 << 24
 
-
-class Answer(NamedTuple):
-    """What the submission has under a question's name."""
-
-    defined: bool = False
-    callable: bool = False
-    placeholder: bool = False
-    parameters: tuple[str, ...] | None = None  # None if it is no plain function
-    error: str = ""  # why its last definition failed
-
-
-class Loaded(NamedTuple):
-    answers: dict[str, Answer]
-    names: tuple[str, ...] = ()  # all that it defines, for finding a misspelling
-    notes: tuple[str, ...] = ()
-    skipped: tuple[str, ...] = ()
-    packages: tuple[str, ...] = ()  # what it needs from outside the standard library
+_SET_ASIDE = "was set aside, so your answer above it counts."
+_DRAWS = {"random", "numpy.random", "rvs", "sample", "get_ipython"}
+_HISTORY = re.compile(r"_{1,3}|_i{0,3}\d*|_[io]h|In|Out")  # IPython's names for earlier cells
 
 
 class Program:
+    """Each statement is a step. Those in `stopped` ended an earlier process, and are left out."""
+
     def __init__(
-        self, cells: Sequence[Cell], answers: Sequence[str], own_modules: Collection[str] = ()
-    ) -> None:
-        self.answers = answers
-        self.notes: list[str] = []
-        self.statements = self._without_stale_stubs([s for cell in cells for s in statements(cell)])
-        self._needed, reached = needed(self.statements, answers, own_modules)
-        self.imports = {name for i in self._needed for name in self.statements[i].imports}
-        self._is_random = bool(reached & _DRAWS_AT_RANDOM or self.imports.intersection(own_modules))
-
-        module = sys.modules["submission"] = ModuleType("submission")
-        self.namespace = vars(module)
-        self.namespace.update(display=print, breakpoint=lambda *_, **__: None)
-        self.namespace["__file__"] = "submission.py"
-
-    def run(
         self,
-        stopped: Mapping[int, str] | None = None,
-        announce: Callable[[int], object] = lambda index: None,
-    ) -> Loaded:
-        """Run the needed statements, but not those that `stopped` an earlier process."""
-        stopped = stopped or {}
-        wanted = {
-            index: statement.code
-            for index, statement in enumerate(self.statements)
-            if statement.code and index in self._needed and index not in stopped
-            if statement.inert or len(stopped) < MAX_STOPPED_STATEMENTS
-        }
-        self.reseed()
-        failures = self._execute_all(wanted, announce)
+        file: str,
+        cells: Sequence[Cell],
+        answers: Sequence[str],
+        *,
+        whole: bool,
+        stopped: Mapping[int, str] = {},
+        announce: Callable[[int], object] = lambda step: None,
+    ) -> None:
+        self._cells, self._stopped, self._announce = cells, stopped, announce
+        self._is_notebook = any(cell.number is not None for cell in cells)
+        source = "\n".join(cell.source for cell in cells)
+        self.module = surroundings.main_module(file, source, is_notebook=self._is_notebook)
+        self._namespace = vars(self.module)
+        self._answers = dict.fromkeys(answers, Answer())
+        self._values: dict[str, object] = {}  # of the answers, to see which statement changes one
+        self._notes: list[str] = []
+        self._names: set[str] = set()
+        self._imports: set[str] = set()
+        self._mentions: set[str] = set()
+        self._blocked: set[str] = set()  # names that an obstacle has kept from being set
+        self._futures = 0 if whole else definitions.FUTURES
+        self._results: list[Any] = []  # of each cell so far
+        self._shell: Any = None
+        self._loop: Any = None
+        self._shown_errors: list[BaseException] = []
+        # An exported notebook calls it. Other scripts test for it, to tell where they are running.
+        if self._is_notebook or "get_ipython()." in with_magics_restored(source):
+            vars(builtins)["get_ipython"] = self._ipython
 
-        answers, skipped = dict.fromkeys(self.answers, Answer()), []
-        for index, statement in enumerate(self.statements):
-            error = statement.error or stopped.get(index, "")
-            if raised := failures.get(index):
-                error = raised.last_line
-            if error:
-                skip = "could not be read" if statement.error else "was skipped"
-                error = f"{statement.place.capitalize()}: `{statement.text}` {skip}. {error}"
-                self.notes.append(error)
-            elif index not in wanted:
-                skipped.append(f"{statement.place}: {statement.text}")
-                continue
-            for name in statement.binds.intersection(answers):
-                fresh = Answer(placeholder=statement.placeholder)
-                answers[name] = answers[name]._replace(error=error) if error else fresh
-        missing = [name for raised in failures.values() for name in missing_package(raised)]
-        names = sorted({name[:100] for s in self.statements for name in s.binds})
+        self._positions = self._run_whole() if whole else self._run_definitions()
+        self._next = START
+
+    def run_to(self, position: Position = END) -> Loaded:
+        """Go on, up to and including the statement at `position`."""
+        while self._next <= position and self._next != END:
+            self._next = next(self._positions, END)
+        answers = {name: self._described(name) for name in self._answers}
+        is_complete = all(answer.defined and not answer.placeholder for answer in answers.values())
+        more = len(self._notes) - MAX_LISTED
         return Loaded(
-            {name: self._inspect(name, answer) for name, answer in answers.items()},
-            tuple(names[:MAX_NAMES]),
-            _first_few(self.notes),
-            _first_few(skipped),
-            tuple(sorted(self._packages(missing))[:MAX_LISTED]),
+            answers,
+            () if is_complete else tuple(name[:100] for name in sorted(self._names)[:MAX_NAMES]),
+            (*self._notes[:MAX_LISTED], *([f"and {more:,} more"] if more > 0 else [])),
+            tuple(obstacles.met),
+            tuple(sorted(libraries(self._imports))[:MAX_LISTED]),
         )
 
-    def _packages(self, missing: list[str]) -> Iterator[str]:
-        for name in self.imports.union(missing).difference(sys.stdlib_module_names):
-            if not (Path(name[:100]).exists() or Path(f"{name[:100]}.py").exists()):
-                yield name
+    @property
+    def draws_at_random(self) -> bool:
+        """Whether it may use the global generators. Seeding them for every call is slow."""
+        own_modules = self._imports - sys.stdlib_module_names - libraries(self._imports)
+        return bool(own_modules or self._mentions & _DRAWS)
 
-    def reseed(self) -> None:
-        """Put the global generators in a fixed state, if the program could draw from them."""
-        if self._is_random:
-            random.seed(0)
-            if numpy := sys.modules.get("numpy"):
-                numpy.random.seed(0)
+    def _run_definitions(self) -> Iterator[Position]:
+        found: list[Statement] = []
+        for index, cell in enumerate(self._cells):
+            if cell.source and (step := (index + 1) * STEPS_PER_CELL) not in self._stopped:
+                self._announce(step)
+                found += statements(cell)
+        self._announce(0)
+        for step, statement in enumerate(definitions.definitions(found, self._answers), start=1):
+            self._step(step, statement)
+        # What failed here may have lacked only the code that was left out.
+        self._notes = [note for note in self._notes if note.endswith(_SET_ASIDE)]
+        yield END
 
-    def _without_stale_stubs(self, found: list[Statement]) -> list[Statement]:
-        kept: list[Statement] = []
-        answered: set[str] = set()
-        for statement in found:
-            if statement.placeholder and (names := statement.binds & answered):
-                self.notes.append(
-                    f"{statement.place}: the untouched stub of {min(names)} was set aside, "
-                    "so your answer above it counts."
-                )
+    def _run_whole(self) -> Iterator[Position]:
+        """Yields each statement's position, and runs it when resumed."""
+        for index, cell in enumerate(self._cells):
+            self._results.append(None)
+            if (step := index * STEPS_PER_CELL) in self._stopped:
+                self._fail(f"Cell {cell.number or 1} could not be read.", self._stopped[step])
+            elif cell.source:
+                self._announce(step)
+                yield from self._run_cell(cell, step + 1)
+            if self._is_notebook and (pyplot := sys.modules.get("matplotlib.pyplot")):
+                with contextlib.suppress(Exception):  # as Jupyter does once it has shown them
+                    pyplot.close("all")
+
+    def _run_cell(self, cell: Cell, first_step: int) -> Iterator[Position]:
+        found = statements(cell, self._translate)
+        # Python would not run what follows a script's exit, nor a cell that has a syntax error. We
+        # run what adds new names there, so that it can give marks, but take none.
+        has_error = self._is_notebook and any(self._is_unreadable(s) for s in found)
+        settled = self._settled_names() if has_error else None
+        for index, statement in enumerate(found):
+            yield cell.number or 0, statement.node.lineno
+            is_new = settled is None or (statement.binds and settled.isdisjoint(statement.binds))
+            if not is_new and not isinstance(statement.node, Broken):
                 continue
-            if not statement.placeholder:
-                answered |= statement.binds
-            kept.append(statement)
-        return kept
+            error = self._step(first_step + index, statement)
+            if error and self._is_notebook and not has_error:
+                for unreached in found[index + 1 :]:
+                    self._blame(unreached, f"Its cell stopped before it. {self._notes[-1]}")
+                return
+            if isinstance(error, SystemExit) and settled is None:
+                settled = self._settled_names()
 
-    def _execute_all(
-        self, codes: Mapping[int, CodeType], announce: Callable[[int], object]
-    ) -> dict[int, Raised]:
-        """The exceptions, by index. Cells get reordered, so what lacked a name is tried again."""
-        failures: dict[int, Raised] = {}
-        last_bound = {name: index for index in codes for name in self.statements[index].binds}
-        pending = list(codes)
-        while pending:
-            for index in pending:
-                announce(index)
-                failures.pop(index, None)
-                if raised := self._execute(codes[index]):
-                    failures[index] = raised
-            retries = [
-                index
-                for index, raised in sorted(failures.items())
-                if raised.kinds[0] == "NameError" and _quoted(raised.message) in self.namespace
-                if all(last_bound[name] == index for name in self.statements[index].binds)
-            ]
-            pending = retries if retries != pending else []
-        return failures
-
-    def _execute(self, code: CodeType) -> Raised | None:
-        try:
-            result = eval(code, self.namespace)
-            if code.co_flags & inspect.CO_COROUTINE:  # it has a top-level `await`
-                import asyncio
-
-                asyncio.run(result)
-        except BaseException as error:
-            return Raised.of(error)
+    def _step(self, step: int, statement: Statement) -> BaseException | None:
+        """Run one statement. Returns its error, if that is the student's own."""
+        self._announce(step)
+        self._names.update(statement.binds)
+        if step in self._stopped:
+            self._fail_at(statement, "was stopped", obstacle=self._stopped[step])
+        elif (code := statement.code(self._futures)) is None:
+            self._fail_at(statement, "could not be read", getattr(statement.node, "message", ""))
+        elif self._is_stale_stub(statement):
+            self._notes.append(
+                f"{_where(statement).capitalize()}: the untouched stub of {statement.binds[0]} "
+                + _SET_ASIDE
+            )
+        elif len(self._stopped) < MAX_STOPPED_STATEMENTS or statement.role != "other":
+            return self._execute(statement, code)
         return None
 
-    def _inspect(self, name: str, answer: Answer) -> Answer:
-        if name not in self.namespace:
-            return answer
-        value: Any = self.namespace[name]
-        code = value.__code__ if inspect.isfunction(value) else None
-        is_plain = code is not None and not code.co_flags & inspect.CO_VARARGS
-        return answer._replace(
-            defined=True,
-            callable=callable(value),
-            parameters=code.co_varnames[: code.co_argcount] if code and is_plain else None,
-        )
+    def _execute(self, statement: Statement, code: CodeType) -> BaseException | None:
+        self._futures |= statement.futures
+        self._imports |= statement.imports
+        self._mentions |= statement.mentions
+        try:
+            if self._is_notebook and _reads_history(statement):
+                self._ipython()
+            result = eval(code, self._namespace)
+            if code.co_flags & inspect.CO_COROUTINE:  # it has a top-level `await`
+                result = self._await(result)
+            self._keep(result)
+            if self._shown_errors:
+                raise self._shown_errors.pop()
+        except BaseException as error:
+            self._shown_errors.clear()
+            return error if self._note_failure(statement, error) else None
+        finally:
+            self._note_answers(statement)
+        return None
+
+    def _note_failure(self, statement: Statement, error: BaseException) -> bool:
+        """Whether it is the student's own, and would have happened at home."""
+        if isinstance(error, SystemExit) and not error.code and not self._is_notebook:
+            return True
+        obstacle = obstacles.behind(error)
+        self._fail_at(statement, "failed", Raised.of(error).last_line, obstacle or "")
+        if isinstance(error, NameError) and not self._blocked.isdisjoint({"*", error.name}):
+            self._blocked.update(statement.binds)
+            return False
+        return not obstacle
+
+    def _fail_at(self, statement: Statement, how: str, error: str = "", obstacle: str = "") -> None:
+        what = f"{_where(statement).capitalize()}: `{statement.text}` {how}. {error}".strip()
+        self._fail(what, obstacle)
+        self._blame(statement, self._notes[-1])
+        if obstacle:
+            self._blocked.update(statement.binds)
+
+    def _fail(self, what: str, obstacle: str) -> None:
+        self._notes.append(f"{what.rstrip('.')}. {obstacle}" if obstacle else what)
+        if obstacle:
+            obstacles.record(self._notes[-1])
+
+    def _blame(self, statement: Statement, error: str) -> None:
+        for name in self._answers.keys() & statement.binds:
+            self._answers[name] = self._answers[name]._replace(error=error)
+
+    def _note_answers(self, statement: Statement) -> None:
+        for name in self._answers:
+            value = self._namespace.get(name, self)
+            if value is not self._values.get(name, self):
+                self._values[name] = value
+                self._answers[name] = Answer(
+                    placeholder=statement.is_stub, set_at=_where(statement)
+                )
+
+    def _described(self, name: str) -> Answer:
+        if name not in self._namespace:
+            return self._answers[name]
+        return describe(self._namespace[name], self._answers[name])
+
+    def _is_stale_stub(self, statement: Statement) -> bool:
+        answers = (self._answers.get(name, Answer()) for name in statement.binds)
+        return any(a.set_at and not a.placeholder for a in answers) and statement.is_stub
+
+    def _is_unreadable(self, statement: Statement) -> bool:
+        return statement.code(self._futures) is None
+
+    def _settled_names(self) -> set[str]:
+        return self._namespace.keys() - {n for n, a in self._answers.items() if a.placeholder}
+
+    def _await(self, coroutine: Any) -> Any:
+        import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        return self._loop.run_until_complete(coroutine)
+
+    def _ipython(self) -> Any:
+        if self._shell is None:
+            self._shell = ipython_shell.attach(self.module, self._shown_errors.append)
+        self._catch_up()
+        return self._shell
+
+    def _catch_up(self) -> None:
+        """Tell the shell of the cells that ran without it, for the sake of `_` and `Out`."""
+        shell = self._shell
+        while (count := shell.execution_count) < len(self._results):
+            shell.history_manager.store_inputs(count, self._cells[count - 1].source or "pass")
+            shell.execution_count += 1
+            if (result := self._results[count - 1]) is not None:
+                shell.displayhook.check_for_underscore()
+                shell.displayhook.update_user_ns(result)
+
+    def _keep(self, result: Any) -> None:
+        if self._results:
+            self._results[-1] = result
+
+    def _translate(self, source: str) -> str:
+        try:
+            return str(self._ipython().transform_cell(source))
+        except ImportError:
+            obstacles.record("IPython is not installed here, so magics were not run.")
+        except Exception as error:  # such as hundreds of magics in one statement
+            obstacles.record(f"IPython could not read a cell. {error}")
+        return source
 
 
-def missing_package(raised: Raised) -> list[str]:
-    """The top-level package whose absence the exception reports, if it reports one."""
-    if "ModuleNotFoundError" not in raised.kinds:
-        return []
-    return [_quoted(raised.message).partition(".")[0][:100]]
+def describe(value: Any, answer: Answer = Answer()) -> Answer:  # noqa: B008 - it is immutable
+    code = value.__code__ if inspect.isfunction(value) else None
+    is_plain = code is not None and not code.co_flags & inspect.CO_VARARGS
+    return answer._replace(
+        defined=True,
+        callable=callable(value),
+        parameters=code.co_varnames[: code.co_argcount] if code and is_plain else None,
+    )
 
 
-def _quoted(message: str) -> str:
-    return message.partition("'")[2].partition("'")[0]
+def libraries(imports: set[str]) -> set[str]:
+    """The imports that are neither the standard library's nor files of the project."""
+    names = {name[:100] for name in imports - sys.stdlib_module_names - {"otter"}}
+    return {name for name in names if not (Path(name).exists() or Path(f"{name}.py").exists())}
 
 
-def _first_few(lines: list[str]) -> tuple[str, ...]:
-    more = [f"and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
-    return (*lines[:MAX_LISTED], *more)
+def reseed() -> None:
+    """Put the global generators in a fixed state, so that every run gives the same marks."""
+    random.seed(0)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(0)
+
+
+def _reads_history(statement: Statement) -> bool:
+    if not any(map(_HISTORY.fullmatch, statement.mentions)) or isinstance(statement.node, Broken):
+        return False
+    names = [node for node in ast.walk(statement.node) if isinstance(node, ast.Name)]
+    unset = {n.id for n in names} - {n.id for n in names if isinstance(n.ctx, ast.Store)}
+    return any(map(_HISTORY.fullmatch, unset))
+
+
+def _where(statement: Statement) -> str:
+    return place(statement.file, statement.node.lineno) or ""

@@ -1,16 +1,15 @@
-"""A question's public test, and what to tell a student who fails it.
-
-Whoever runs the test says how a call is made: in this process at home, in a sandbox on Gradescope.
-"""
+"""A question's public test, and what to tell a student who fails it."""
 
 import textwrap
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from .calling import Observation
 from .diagnosis import diagnose_absence, diagnose_call, diagnose_parameters, is_blank
-from .program import Loaded
+from .loaded import Loaded
+from .positions import END, Position
+from .probe import Probe
 from .values import show
 from .values.checks import Check, judge
 from .values.compare import Tolerance
@@ -26,12 +25,10 @@ class Example(NamedTuple):
 
 class PublicTest(NamedTuple):
     name: str
-    kind: str = "function"
+    probe: Probe
     parameters: Sequence[str] = ()
     tolerance: Tolerance = Tolerance()
     check: Check | None = None
-    repeat: int | None = None
-    forbid: Sequence[str] = ()
     seconds: float = 2
     examples: Sequence[Example] = ()
 
@@ -40,16 +37,36 @@ class Unfinished(Exception):
     """A call neither returned nor raised. The message says why, in a sentence."""
 
 
-Observe = Callable[[int], Observation]  # makes the call of the example with this index
+class Run(Protocol):
+    """One run of a submission: in a process at home, in the sandbox on Gradescope."""
+
+    def run_to(self, position: Position) -> Loaded: ...
+
+    def observe(self, test: PublicTest, index: int) -> Observation: ...
+
+
+def objections(
+    tests: Sequence[PublicTest], run: Run, checks: Mapping[str, Position]
+) -> dict[str, str]:
+    """Why each failing test fails, asked at its check. A function may also pass at the end."""
+
+    def failure(test: PublicTest, position: Position) -> str | None:
+        return objection(test, run.run_to(position), lambda index: run.observe(test, index))
+
+    in_order = sorted(tests, key=lambda test: checks.get(test.name, END))
+    found = {t.name: text for t in in_order if (text := failure(t, checks.get(t.name, END)))}
+    for test in tests:
+        may_pass_later = checks.get(test.name, END) != END and not test.probe.in_place
+        if test.name in found and may_pass_later and not failure(test, END):
+            del found[test.name]
+    return found
 
 
 def objection(
-    question: PublicTest, loaded: Loaded, observe: Observe, all_names: Collection[str]
+    question: PublicTest, loaded: Loaded, observe: Callable[[int], Observation]
 ) -> str | None:
-    """Why an answer that was loaded alone fails its public test; None if it passes."""
-    # Another question's name is no misspelling of this one.
-    loaded = loaded._replace(names=tuple(name for name in loaded.names if name not in all_names))
-    if absence := diagnose_absence(question.name, question.kind == "function", loaded):
+    """Why an answer fails its public test; None if it passes."""
+    if absence := diagnose_absence(question.probe, loaded):
         return absence.hint
     for index, example in enumerate(question.examples):
         try:
@@ -85,7 +102,7 @@ def _failure(
     question: PublicTest, example: Example, seen: Observation, loaded: Loaded
 ) -> str | None:
     name, value = question.name, seen.value
-    if question.kind != "function":  # its right value is secret
+    if question.probe.in_place:  # its right value is secret
         return f"`{name}` is not filled in yet." if is_blank(value) else None
     arguments = deepcopy(example.arguments) if question.check else ()
     difference = judge(example.expected, value, question.tolerance, question.check, arguments)
@@ -103,7 +120,7 @@ def _failure(
         diagnosis.problem,
         seen.traceback or error,
         seen.printed,
-        diagnosis.hint,
+        seen.obstacle or diagnosis.hint,
     )
 
 

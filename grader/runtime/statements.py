@@ -1,44 +1,111 @@
-"""A submission's top-level statements, each compiled alone, with the names it binds and uses."""
+"""A cell's top-level statements, which are compiled and run one at a time."""
 
 import __future__
 
 import ast
 import functools
 import linecache
+import opcode
 import re
 from collections.abc import Iterator
 from types import CodeType
-from typing import NamedTuple
+from typing import Literal
 
 from .cells import Cell
-from .parsing import UNPARSABLE, Broken, broken, parse
+from .parsing import UNPARSABLE, Broken, Translate, broken, parse, with_magics_restored
 
-# Annotations stay unevaluated, so no answer depends on a name that only its type hints use.
-_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+Role = Literal["import", "definition", "constant", "other"]
+
+_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
-_NOTHING: frozenset[str] = frozenset()
 
 
-class Statement(NamedTuple):
-    place: str  # "cell 3, line 2"
-    text: str  # that line
-    code: CodeType | None  # None if it has a syntax error
-    binds: frozenset[str]
-    uses: frozenset[str] = _NOTHING  # attribute names too: too many is safe, too few is not
-    inert: bool = False  # it only binds a function, a module or a constant
-    rebinds: frozenset[str] = _NOTHING  # what its functions declare `global`
-    imports: frozenset[str] = _NOTHING
-    placeholder: bool = False  # an untouched stub
-    error: str = ""
-    is_main_only: bool = False  # it stands under `if __name__ == "__main__":`
+class Statement:
+    def __init__(self, node: ast.stmt | Broken, file: str) -> None:
+        self.node, self.file = node, file
+        self.binds = _bound(node)
+        self._codes: dict[int, CodeType] = {}
+
+    def code(self, futures: int) -> CodeType | None:
+        """None if it has a syntax error. An expression's code gives its value."""
+        if futures not in self._codes and not isinstance(node := self.node, Broken):
+            flags = futures | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+            try:
+                self._codes[futures] = (
+                    compile(ast.Expression(node.value), self.file, "eval", flags, True)
+                    if isinstance(node, ast.Expr)
+                    else compile(ast.Module([node], []), self.file, "exec", flags, True)
+                )
+            except UNPARSABLE as error:
+                self.node = broken("", getattr(error, "lineno", None) or node.lineno, error)
+        return self._codes.get(futures)
+
+    @functools.cached_property
+    def mentions(self) -> set[str]:
+        """Every global name and attribute in its compiled code."""
+        return {name for code in self._all_code() for name in code.co_names}
+
+    @property
+    def imports(self) -> set[str]:
+        """The top-level packages that it imports, inside its functions too."""
+        # Walking a tree is slow, and few statements import anything.
+        has_import = any(_IMPORT_NAME in code.co_code[::2] for code in self._all_code())
+        if isinstance(self.node, Broken) or not (has_import or self.role == "import"):
+            return set()
+        return {module.partition(".")[0] for n in ast.walk(self.node) for module in _modules(n)}
+
+    def _all_code(self) -> list[CodeType]:
+        found = list(self._codes.values())
+        for code in found:
+            found += [constant for constant in code.co_consts if type(constant) is CodeType]
+        return found
+
+    @property
+    def text(self) -> str:
+        return linecache.getline(self.file, self.node.lineno).strip()[:100]
+
+    @property
+    def futures(self) -> int:
+        """The compiler's flags that it turns on for the statements after it."""
+        match self.node:
+            case ast.ImportFrom("__future__", aliases):
+                features = (getattr(__future__, alias.name, None) for alias in aliases)
+                return sum({getattr(feature, "compiler_flag", 0) for feature in features})
+        return 0
+
+    @functools.cached_property
+    def role(self) -> Role:
+        match self.node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                return "definition"
+            case ast.Import() | ast.ImportFrom():
+                return "import"
+            case ast.Assign([ast.Name()], value) | ast.AnnAssign(ast.Name(), _, value) if value:
+                if isinstance(value, ast.Lambda):
+                    return "definition"
+                return "constant" if _is_literal(value) else "other"
+        return "other"
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether it is a function that does nothing, or a variable set to `...`."""
+        if isinstance(self.node, _FUNCTIONS):
+            return all(map(_does_nothing, self.node.body))
+        match self.node:
+            case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
+                return value is Ellipsis or (isinstance(value, str) and value.strip() == "...")
+        return False
 
 
-def statements(cell: Cell) -> list[Statement]:
-    file, lines, found = _compiled(cell.source)
+def statements(cell: Cell, translate: Translate | None = None) -> list[Statement]:
+    source = with_magics_restored(cell.source) if cell.number is None else cell.source
+    file, lines, found = _parsed(source)
+    if translate and any(isinstance(statement.node, Broken) for statement in found):
+        found = _split(parse("\n".join(lines), translate), file)
     label = "" if cell.number is None else f"cell {cell.number}, "
-    linecache.cache[file] = (len(cell.source), None, lines, label)
-    return [statement._replace(place=label + statement.place) for statement in found]
+    linecache.cache[file] = (len(source), None, [f"{line}\n" for line in lines], label)
+    return found
 
 
 def place(file: str, line: int) -> str | None:
@@ -48,116 +115,60 @@ def place(file: str, line: int) -> str | None:
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(source: str) -> tuple[str, list[str], list[Statement]]:
-    """Nothing here depends on the cell's number, so a stub's cells can be compiled in advance."""
+def _parsed(source: str) -> tuple[str, list[str], list[Statement]]:
+    """Nothing here depends on the cell's number, so a stub's cells can be parsed in advance."""
     file = f"<submission {hash(source):x}>"
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
-    lines = source.split("\n")
-    found = [
-        _describe(piece, file, lines)._replace(is_main_only=is_main_only)
-        for node in parse(source)
-        for piece, is_main_only in _pieces(node)
-    ]
-    return file, lines, found
+    return file, source.split("\n"), _split(parse(source), file)
 
 
-def _pieces(
-    node: ast.stmt | Broken, is_main_only: bool = False
-) -> Iterator[tuple[ast.stmt | Broken, bool]]:
+def _split(nodes: list[ast.stmt | Broken], file: str) -> list[Statement]:
+    return [Statement(piece, file) for node in nodes for piece in _one_import_each(node)]
+
+
+def _one_import_each(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
+    """In `import seaborn, math`, a missing package must not cost the other one."""
+    if isinstance(node, ast.Import) and len(node.names) > 1:
+        yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+    else:
+        yield node
+
+
+def _bound(node: ast.AST | Broken) -> tuple[str, ...]:
+    """The names that it plainly sets. Those set inside an `if`, a loop or a call are left out."""
     match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            pass
-        case ast.Import([_, _, *_]):  # one missing package must not cost the others on its line
-            for alias in node.names:
-                yield ast.copy_location(ast.Import([alias]), node), is_main_only
-        case ast.If(
-            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), body, []
-        ):
-            for inner in body:
-                yield from _pieces(inner, is_main_only=True)
-        case _:
-            yield node, is_main_only
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return (node.name,)
+        case ast.Name(name):
+            return (name,)
+        case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+            return tuple(alias.asname or alias.name.partition(".")[0] for alias in aliases)
+        case ast.Assign(targets) | ast.Tuple(targets) | ast.List(targets):
+            return tuple(name for target in targets for name in _bound(target))
+        case ast.AnnAssign(target) | ast.AugAssign(target):
+            return _bound(target)
+        case ast.Subscript(owner) | ast.Attribute(owner):
+            return _bound(owner)
+        case Broken(source):
+            return tuple(function or variable for function, variable in _DEFINES.findall(source))
+    return ()
 
 
-def _describe(node: ast.stmt | Broken, file: str, lines: list[str]) -> Statement:
-    where = f"line {node.lineno}"
-    text = lines[min(node.lineno, len(lines)) - 1].strip()[:100]
-    if isinstance(node, Broken):
-        binds = frozenset(a or b for a, b in _DEFINES.findall(node.source))
-        return Statement(where, text, None, binds, error=node.message)
-    source = "\n".join(lines[node.lineno - 1 : node.end_lineno])
-    try:
-        code = compile(ast.Module([node], []), file, "exec", _FLAGS, dont_inherit=True)
-    except UNPARSABLE as error:
-        return _describe(broken(source, node.lineno, error), file, lines)
-    # Walking a tree is the slow part of loading, and few statements hold either word.
-    inner = list(ast.walk(node)) if "global" in source or "import" in source else []
-    return Statement(
-        where,
-        text,
-        code,
-        binds=frozenset(_bound(node)),
-        uses=frozenset(_names(code)),
-        inert=_is_inert(node),
-        rebinds=frozenset(name for n in inner if isinstance(n, ast.Global) for name in n.names),
-        imports=frozenset(package for n in inner for package in _packages(n)),
-        placeholder=_is_placeholder(node),
-    )
-
-
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(constant) for constant in code.co_consts if type(constant) is CodeType)
-    return set(".".join(code.co_names).split(".")).union(*inner)  # a module's name may be dotted
-
-
-def _bound(statement: ast.stmt) -> Iterator[str]:
-    pending: list[ast.AST] = [statement]
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield node.name
-            case ast.alias():
-                yield node.asname or node.name.partition(".")[0]
-            case ast.Name(name, ast.Store()) | ast.MatchAs(name=str(name)):
-                yield name
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                while isinstance(node, ast.Attribute | ast.Subscript):
-                    node = node.value
-                if isinstance(node, ast.Name):
-                    yield node.id
-            case ast.Constant() | ast.Name():
-                pass
-            case _:
-                pending.extend(ast.iter_child_nodes(node))
-
-
-def _packages(node: ast.AST) -> Iterator[str]:
+def _modules(node: ast.AST) -> list[str]:
     match node:
         case ast.Import(aliases):
-            yield from (alias.name.partition(".")[0] for alias in aliases)
-        case ast.ImportFrom(str(module)):
-            yield module.partition(".")[0]
+            return [alias.name for alias in aliases]
+        case ast.ImportFrom(str(module), _, 0):
+            return [module]
+    return []
 
 
-def _is_inert(node: ast.stmt) -> bool:
-    match node:
-        case ast.Assign([ast.Name()], ast.Constant()) | ast.AnnAssign(
-            ast.Name(), _, ast.Constant()
-        ):
-            return True
-        case ast.FunctionDef(args=arguments, decorator_list=[]):
-            defaults = (*arguments.defaults, *arguments.kw_defaults)
-            return all(isinstance(default, ast.Constant | None) for default in defaults)
-    return isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def _is_placeholder(node: ast.stmt) -> bool:
-    if isinstance(node, _FUNCTIONS):
-        return all(map(_does_nothing, node.body))
-    match node:
-        case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
-            return value is Ellipsis or (isinstance(value, str) and value.strip() == "...")
-    return False
+def _is_literal(node: ast.expr) -> bool:
+    try:
+        ast.literal_eval(node)
+    except (*UNPARSABLE, TypeError):
+        return False
+    return True
 
 
 def _does_nothing(node: ast.stmt) -> bool:

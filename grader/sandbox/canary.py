@@ -11,7 +11,6 @@ from typing import NamedTuple
 from grader.errors import GraderError
 from grader.records import codec
 from grader.records.suite import Case, Question, Suite
-from grader.records.work import Work
 from grader.runtime.cells import Cell
 from grader.sandbox import ELSEWHERE
 from grader.sandbox.host import Sandbox
@@ -39,9 +38,10 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     calls = (codec.encode([trial.action, trial.target]) for trial in trials)
     cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
     question = Question("attempt", "function", cases=cases)
-    probe = Work(cells=(Cell(None, Path(__file__).with_name("canary_code.py").read_text()),))
-    with Session(sandbox, probe, Suite("canary")) as session:
-        loaded = session.load([question.name])
+    cells = [Cell(None, Path(__file__).with_name("canary_code.py").read_text())]
+    with Session(sandbox, Suite("canary"), "", cells) as session:
+        session.start(whole=True)
+        loaded = session.run_to()
         [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])
     if isinstance(results, Stopped) or loaded.notes:
         reason = loaded.notes[0] if loaded.notes else getattr(results, "reason", "")

@@ -1,25 +1,28 @@
 """Questioning one submission. A child that dies is replaced, so one failure costs one request."""
 
+import functools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from grader.records import codec
 from grader.records.suite import Question, Suite
-from grader.records.work import Work
 from grader.runtime.calling import Observation
-from grader.runtime.program import MAX_STOPPED_STATEMENTS, Answer, Loaded
+from grader.runtime.cells import Cell
+from grader.runtime.imports import imported_modules
+from grader.runtime.loaded import Answer, Loaded
+from grader.runtime.positions import END, Position, check_positions
+from grader.runtime.program import MAX_STOPPED_STATEMENTS
 from grader.runtime.values.plain import leaves, plain
 from grader.sandbox.host import Sandbox
-from grader.sandbox.inside.protocol import Ask, Load
+from grader.sandbox.inside.protocol import Ask, Load, Run
 from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
 
 MAX_LOADED_SIZE = 512 << 10
 REPLY_ALLOWANCE = 128 << 10  # on top of twice the size of the largest answer that the rubric knows
 FLOAT_SIZE = 9  # an expected int may come back as a float
-SLOW_SECONDS = 0.15
 DECODE_SECONDS_PER_MB = 2
 
 _decode_loaded = msgspec.msgpack.Decoder(Loaded).decode
@@ -41,29 +44,38 @@ class Batch(NamedTuple):
         ints = sum(type(leaf) is int for leaf in leaves(codec.decode(expected)))
         known = max([len(expected), *(len(mistake.values) for mistake in question.misconceptions)])
         max_reply = REPLY_ALLOWANCE + 2 * known + FLOAT_SIZE * ints
-        ask = Ask(
-            question.name,
-            question.kind == "function",
-            codec.join(case.arguments for case in cases),
-            observed,
-            question.repeat,
-            question.forbid,
-            max_reply,
-        )
+        ask = Ask(question.probe, codec.join(case.arguments for case in cases), observed, max_reply)
         return cls(question, tuple(indexes), observed, msgspec.msgpack.encode(ask), max_reply)
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, work: Work, suite: Suite) -> None:
-        self._scratch, self._server = sandbox.scratch, sandbox.server_for(work)
-        self._cells = tuple(cell for cell in work.cells if cell.source not in suite.added_cells)
-        self._beside, self._setup_seconds = work.files, suite.setup_seconds
-        self._all_names = self._names = suite.names
+    """One script or notebook. Each `start` begins a run of it, in a child that has seen no case."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        suite: Suite,
+        file: str,
+        cells: Sequence[Cell],
+        files: Mapping[str, bytes] = {},
+    ) -> None:
+        self.file, self._sandbox, self._suite = file or f"{suite.name}.py", sandbox, suite
+        self._given_cells, self._files = cells, dict(files)
+        # The handout's own set-up and checks would only take time.
+        self._cells = tuple(
+            cell._replace(source="") if cell.source in suite.added_cells else cell for cell in cells
+        )
+        if len(cells) == 1 and cells[0].number is None:
+            self._files.setdefault(self.file, cells[0].source.encode())
+        helpers = (data.decode(errors="replace") for n, data in files.items() if n.endswith(".py"))
+        self._source = "\n".join((*(cell.source for cell in self._cells), *helpers))
+        self._names = tuple(dict.fromkeys(n for q in suite.questions for n in q.probe.needs))
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)
-        self._stopped: dict[int, str] = {}
+        self._stopped: dict[bool, dict[int, str]] = {False: {}, True: {}}  # by `whole`, by step
         self._process: Process | None = None
-        self._is_slow = self._knows_hidden_cases = self._is_barred = False
+        self._whole, self._share, self._position = False, 1.0, END
+        self._is_barred = False
 
     def __enter__(self) -> "Session":
         return self
@@ -71,54 +83,46 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def load(self, names: Sequence[str]) -> Loaded:
-        """Start afresh, in a child that has seen no case, with what these answers need."""
+    def position_of(self, question: str) -> Position:
+        return self._checks.get(question, END)
+
+    @functools.cached_property
+    def _checks(self) -> dict[str, Position]:
+        return check_positions(self._given_cells)
+
+    def start(self, *, whole: bool, share: float = 1) -> None:
+        """Begin a whole run, or one of the definitions. Calls get `share` of their usual time."""
         self.close()
-        self._names, self._knows_hidden_cases = tuple(names), False
+        self._whole, self._share = whole, share
+
+    def run_to(self, position: Position = END) -> Loaded:
+        """If a statement hangs or crashes, the run begins again without it."""
+        self._position, stopped = position, self._stopped[self._whole]
         while True:
-            self._process = process = Process(self._server, self._scratch, self._allowance)
-            load = Load(self._cells, self._beside, self._names, self._stopped)
-            process.send(msgspec.msgpack.encode(load))
-            left = self._allowance.seconds
+            self._process = process = self._process or self._fork()
+            process.send(msgspec.msgpack.encode(Run(position)))
             try:
-                reply = process.receive(self._setup_seconds, MAX_LOADED_SIZE)
-                self._is_slow = left - self._allowance.seconds > SLOW_SECONDS
-                return _decode_loaded(reply)
+                return _decode_loaded(process.receive(self._suite.setup_seconds, MAX_LOADED_SIZE))
             except (msgspec.DecodeError, UnicodeError, RecursionError):
                 stop = process.garbled()
-            except Stopped as stopped:
-                stop = stopped
+            except Stopped as error:
+                stop = error
             self._process = None
-            if (
-                stop.step < 0
-                or stop.step in self._stopped
-                or len(self._stopped) >= 2 * MAX_STOPPED_STATEMENTS
-            ):
-                note = f"The code could not be loaded. {stop.reason}"
-                return Loaded(dict.fromkeys(names, Answer(error=note)), notes=(note,))
-            self._stopped[stop.step] = stop.reason
-
-    def prepare_to_show(self, name: str) -> None:
-        """Get a child that knows no case but those that feedback shows.
-
-        That is a new child for each question, unless the top-level code is slow to run again.
-        """
-        if not self._is_slow:
-            self.load([name])
-        elif self._knows_hidden_cases or name not in self._names:
-            self.load(self._all_names)
+            if stop.step < 0 or stop.step in stopped or len(stopped) >= 2 * MAX_STOPPED_STATEMENTS:
+                note = f"The code could not be run. {stop.reason}"
+                return Loaded(dict.fromkeys(self._names, Answer(error=note)), (), (note,), (note,))
+            stopped[stop.step] = stop.reason
 
     def ask(self, batches: Sequence[Batch]) -> Iterator[tuple[Batch, list[Any] | Stopped]]:
         """Each batch's results. After a stop, that question's later batches are left out."""
         pending = list(batches)
         while pending:
             if self._process is None and not self._is_barred:
-                self.load(self._names)
+                self.run_to(self._position)
             if (process := self._process) is None or self._is_barred:
                 reason = "The code could not be run again."
                 yield from ((batch, Stopped("crashed", reason, 0)) for batch in pending)
                 return
-            self._knows_hidden_cases |= not all(batch.observed for batch in pending)
             process.send(*(batch.request for batch in pending))
             try:
                 while pending:
@@ -139,8 +143,18 @@ class Session:
             self._process.close()
             self._process = None
 
+    def _fork(self) -> Process:
+        whole, stopped = self._whole, self._stopped[self._whole]
+        server = self._sandbox.server_for(imported_modules(self._source, whole=whole))
+        process = Process(server, self._sandbox.scratch, self._allowance)
+        load = Load(
+            self._suite.name, self.file, self._cells, self._files, self._names, whole, stopped
+        )
+        process.send(msgspec.msgpack.encode(load))
+        return process
+
     def _results(self, process: Process, batch: Batch) -> list[Any]:
-        reply = process.receive(batch.question.seconds, batch.max_reply)
+        reply = process.receive(self._share * batch.question.seconds, batch.max_reply)
         started = time.thread_time()
         try:
             results = codec.decode(reply)
@@ -157,6 +171,6 @@ class Session:
 
 def _observation(process: Process, result: Any) -> Observation:
     match result:
-        case [value, str(printed), str(traceback)]:
-            return Observation(plain(value), printed, traceback)
+        case [value, str(printed), str(traceback), str(obstacle)]:
+            return Observation(plain(value), printed, traceback, obstacle)
     raise process.garbled()

@@ -213,7 +213,7 @@ def test_the_demo_grades_a_labelled_class_with_every_kind_of_work(grader, tmp_pa
     rows = grades("demo").values()
     assert "synthetic" in printed
     assert "demo/report.html" in printed
-    assert {row["status"] for row in rows} == {"graded", "unreadable"}
+    assert {row["status"] for row in rows} == {"graded", "flagged", "unreadable"}
     assert len({row["total"] for row in rows}) > 5
     assert "30 unchanged" in grader("demo").out
 

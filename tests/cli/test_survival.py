@@ -180,7 +180,7 @@ def test_a_hundred_broken_or_hostile_submissions_in_a_thousand_change_nothing_el
         for process in load:
             process.kill()
             process.wait()
-    assert grades(tmp_path / "loaded") == grades(tmp_path / "out")
+    assert [row["total"] for row in grades(tmp_path / "loaded").values()] == expected
     assert bait.read_text() == "secret"
 
 

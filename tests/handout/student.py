@@ -40,7 +40,7 @@ VARIATIONS = {
         "def colour(index): raise SystemExit\n"
         "def t_test(numbers): return 2.4\n"
         "def pairs(): return {}\n"
-        "roll = 4",
+        "def roll(rng): return 4",
         {"parse", "colour", "t_test", "pairs", "roll"},
     ),
 }

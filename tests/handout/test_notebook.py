@@ -72,7 +72,7 @@ def test_the_notebook_works_alone_where_otter_takes_it_for_colab(handout, tmp_pa
     (tmp_path / "content").mkdir()
     output = "\n".join(execute(handout / "kinds.ipynb", tmp_path / "content", AS_COLAB))
     assert output.count("All test cases passed!") == 5
-    for text in ("IndexError: index 3", "`lucky` is not filled in", "import pluggy", "Download"):
+    for text in ("IndexError: index 3", "`lucky` is not filled in", "imports pluggy", "Download"):
         assert text in output
     assert not list((tmp_path / "content").glob("*.zip"))
 

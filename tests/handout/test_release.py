@@ -14,8 +14,8 @@ from grader.handout.notebook import MAX_PACKED_DATA
 from grader.operations.gradescope.export import autograder
 from grader.operations.release import handout as handout_files
 from grader.operations.release import release
+from grader.records.work import Work
 from grader.runtime.cells import notebook_cells
-from grader.runtime.program import Program
 from tests.handout.student import KINDS, SOLUTION, fill_in
 from tests.support import TOY, edit, grades, notebook_json
 
@@ -55,11 +55,11 @@ def test_the_notebook_is_valid_and_checks_each_question_after_its_cell(handout, 
     assert sources[-3:-1] == ['grader.check("lucky")', 'grader.check("reason")']
 
 
-def test_grading_runs_none_of_the_cells_that_were_added(handout, kinds_suite):
+def test_the_cells_that_were_added_leave_no_trace_in_grading(handout, kinds_bench):
     fill_in(handout / "kinds.ipynb", f"import os, io, itertools\n{SOLUTION}")
-    program = Program(notebook_cells((handout / "kinds.ipynb").read_bytes()), kinds_suite.names)
-    assert program.run().notes == ()
-    assert not {"_unpack", "otter", "grader", "NOTEBOOK"} & program.namespace.keys()
+    cells = notebook_cells((handout / "kinds.ipynb").read_bytes())
+    result = kinds_bench.grade(Work("kinds.ipynb", tuple(cells)))
+    assert (result.notes, [mark.flag for mark in result.marks if mark.flag]) == ((), [])
 
 
 def test_large_data_stays_out_of_the_notebook(kinds_suite):

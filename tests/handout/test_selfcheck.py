@@ -55,7 +55,7 @@ def test_an_endless_loop_at_the_top_level_is_named(self_check):
     looping = "while True:\n    table = {}\ndef colour(index): return table[index]"
     output, passed = self_check(SOLUTION + looping)
     assert failing(passed) == {"colour"}
-    assert "`while True:` was skipped. TookTooLong" in output
+    assert "`while True:` failed. TookTooLong" in output
 
 
 def test_the_notebook_is_tested_if_that_was_worked_in(self_check, handout):
@@ -67,20 +67,19 @@ def test_the_notebook_is_tested_if_that_was_worked_in(self_check, handout):
     assert "Warning" not in output
 
 
-def test_answers_in_both_files_bring_a_warning(self_check, handout):
+def test_the_file_that_answers_most_is_tested(self_check, handout):
     fill_in(handout / "kinds.ipynb", "def parse(text): return int(text)")
-    output, passed = self_check(SOLUTION, encoding="utf-16")
+    output, passed = self_check(SOLUTION, encoding="utf-8-sig")
     assert not failing(passed)
-    assert "kinds.ipynb has answers too, but kinds.py was tested" in output
+    assert "parse in kinds.py" in output
 
 
-def test_an_undeclared_package_brings_a_warning_if_an_answer_needs_it(self_check, handout):
+def test_an_undeclared_package_brings_a_warning(self_check, handout):
     (handout / "helper.py").write_text("to_number = int")
     output, passed = self_check(
-        f"{SOLUTION}\nimport helper, iniconfig, pluggy\n"
+        f"{SOLUTION}\nimport helper, pluggy\n"
         "def parse(text): return pluggy and helper.to_number(text)"
     )
     assert not failing(passed)
-    assert "Your answers import pluggy" in output
-    assert "import iniconfig" not in output
-    assert "import helper" not in output
+    assert "Your code imports pluggy" in output
+    assert "imports helper" not in output

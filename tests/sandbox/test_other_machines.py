@@ -100,7 +100,7 @@ def home():
 def test_an_ordinary_user_grades_confined_and_clears_what_a_student_locked(from_wheel, home):
     command, packages = from_wheel
     locks = trying("os.path.exists('a') or (os.mkdir('a', 0o300), os.mkdir('a/b', 0))")
-    tidy = trying("assert os.listdir() == []")
+    tidy = trying("assert os.listdir() == ['b_tidy.py']")
     write_class(home / "class", a_locks=locks, b_tidy=tidy, **spies(packages))
     run = grade(
         command, home, "--jobs", "1", env={"HOME": home}, preexec_fn=as_nobody(landlock=True)

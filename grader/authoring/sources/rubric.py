@@ -69,6 +69,9 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
     if assignment.checks.exists():
         checks = read_source(assignment.checks)
         _require_no_secret_imports(checks, assignment, settings)
+    data = assignment.data()
+    if unknown := sorted(set(settings.locked).difference(data)):
+        raise RubricError(str(assignment.rubric), f"the locked {unknown[0]} is not beside the stub")
     return Suite(
         assignment.name,
         heading[1].strip() if heading else assignment.name,
@@ -78,7 +81,8 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
         setup_seconds=float(settings.setup_seconds),
         stub=stub,
         checks=checks,
-        data=assignment.data(),
+        data=data,
+        locked=tuple(settings.locked),
     )
 
 

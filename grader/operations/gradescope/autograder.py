@@ -18,7 +18,9 @@ from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
 from grader.runtime.calling import Observation
-from grader.runtime.public_tests import Unfinished, objection
+from grader.runtime.loaded import Loaded
+from grader.runtime.positions import Position
+from grader.runtime.public_tests import PublicTest, Unfinished, objections
 from grader.sandbox.policy import Policy
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Session
@@ -46,34 +48,43 @@ def run(root: Path) -> None:
         result = grader.grade(work)
         if result.fault:
             raise GraderError(result.fault)
-        objections = _objections(grader, work, result)
+        failures = _objections(grader, work, result)
     for flag in (*result.flags, *(f"{m.question}: {m.flag}" for m in result.marks if m.flag)):
         print(f"Flagged: {flag!a}")
     partial = root / "results" / "results.partial"
-    partial.write_text(json.dumps(results(suite, result, objections, export.hidden), indent=1))
+    partial.write_text(json.dumps(results(suite, result, failures, export.hidden), indent=1))
     partial.replace(partial.with_suffix(".json"))
 
 
 def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[str, str]:
     """A mark's failure and hint draw on hidden cases, so children that see none are asked anew."""
     names = [mark.question for mark in result.marks if mark.verdict not in ("correct", "written")]
-    if not names:
-        return {}
-    with Session(grader.sandbox, work, grader.suite) as session:
-        return {name: text for name in names if (text := _objection(grader, session, name))}
+    found: dict[str, str] = {}
+    for session, own in grader.sessions(work, names):
+        tests = [public_question(grader.keys[name]) for name in own]
+        checks = {name: session.position_of(name) for name in own}
+        session.start(whole=False)
+        called = [test for test in tests if not test.probe.in_place]
+        failing = objections(called, _SandboxedRun(grader, session), {})
+        session.start(whole=True)
+        rest = [test for test in tests if test.probe.in_place or test.name in failing]
+        found |= objections(rest, _SandboxedRun(grader, session), checks)
+    return found
 
 
-def _objection(grader: SubmissionGrader, session: Session, name: str) -> str | None:
-    key = grader.keys[name]
-    indexes = public_indexes(key.question)
+class _SandboxedRun:
+    def __init__(self, grader: SubmissionGrader, session: Session) -> None:
+        self._keys, self._session = grader.keys, session
 
-    def observe(index: int) -> Observation:
-        seen = session.observe(key.question, indexes[index])
+    def run_to(self, position: Position) -> Loaded:
+        return self._session.run_to(position)
+
+    def observe(self, test: PublicTest, index: int) -> Observation:
+        question = self._keys[test.name].question
+        seen = self._session.observe(question, public_indexes(question)[index])
         if isinstance(seen, Stopped):
             raise Unfinished(seen.reason)
         return seen
-
-    return objection(public_question(key), session.load([name]), observe, grader.suite.names)
 
 
 if __name__ == "__main__":

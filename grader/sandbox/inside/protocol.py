@@ -5,6 +5,8 @@ import struct
 from msgspec import Struct
 
 from grader.runtime.cells import Cell
+from grader.runtime.positions import Position
+from grader.runtime.probe import Probe
 
 HEADER = struct.Struct("<I")  # a frame is its length, then that many bytes
 NUMBER = struct.Struct("<q")  # the server's replies: a process id, or an exit code
@@ -30,23 +32,29 @@ class Setup(Struct, frozen=True):
 
 
 class Load(Struct, frozen=True):
-    """A child's first request. The reply is a `Loaded`."""
+    """A child's first request: what it is to run. It has no reply."""
 
+    assignment: str
+    file: str
     cells: tuple[Cell, ...]
-    beside: dict[str, bytes]
-    names: tuple[str, ...]
-    stopped: dict[int, str]
+    files: dict[str, bytes]
+    names: tuple[str, ...]  # those that questions need
+    whole: bool  # or its definitions alone
+    stopped: dict[int, str]  # the steps that ended an earlier child, and why
 
 
-class Ask(Struct, frozen=True):
-    """Every later request. The reply lists a value for each call, or with `observe` a triple."""
+class Run(Struct, frozen=True, tag=True):
+    """Run the submission on, as far as this. The reply is a `Loaded`."""
 
-    name: str
-    is_function: bool
+    position: Position
+
+
+class Ask(Struct, frozen=True, tag=True):
+    """The reply lists a value for each case, or with `observe` the fields of an `Observation`."""
+
+    probe: Probe
     arguments: bytes
     observe: bool
-    repeat: int | None
-    forbid: tuple[str, ...]
     max_reply: int
 
 

@@ -13,11 +13,11 @@ from typing import NoReturn
 
 import msgspec
 
+from grader.runtime.ipython_shell import warm_shell
 from grader.runtime.statements import statements
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
 from grader.sandbox.inside.protocol import (
-    CONFINED,
     FORK,
     NUMBER,
     OUT_OF_MEMORY,
@@ -35,6 +35,8 @@ def main(control_fd: int, step_fd: int) -> None:
     sys.path[:] = setup.libraries
     for module in setup.preload:
         importlib.import_module(module)
+    if "IPython" in setup.preload:
+        warm_shell()
     for cell in setup.stub:
         statements(cell)
     _move_into(setup.scratch)
@@ -81,11 +83,9 @@ def _become_child(
         requests, replies = pipes
         _close_all_but(requests, replies)
         confine()
-        os.write(replies, CONFINED)
-        sys.path.insert(0, setup.scratch)  # only now: the server must never import from it
         # The pipes stay open to the end, or the child could be killed before it has given its code.
         reader, writer = FileIO(requests, "r", closefd=False), FileIO(replies, "w", closefd=False)
-        child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup.data)
+        child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup)
     except MemoryError:
         code = OUT_OF_MEMORY
     except OSError as error:

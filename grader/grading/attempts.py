@@ -1,0 +1,225 @@
+"""The runs that decide one program's marks.
+
+1. Its definitions alone. This is cheap, and a question that passes here is right.
+2. A whole run for what is read in place, such as variables.
+3. A whole run for the questions that failed in 1. Only a whole run can take marks.
+
+A child that has seen hidden arguments could repeat them in anything that it says. So feedback
+quotes only from a child that has seen no more than the one failing case of each question.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from grader.grading import feedback
+from grader.grading.answer_key import AnswerKey
+from grader.grading.findings import Findings, ask
+from grader.records.results import Mark
+from grader.runtime.calling import Observation
+from grader.runtime.diagnosis import NOT_ATTEMPTED, Diagnosis, diagnose_absence
+from grader.runtime.loaded import Answer
+from grader.runtime.positions import END, Position
+from grader.runtime.values.plain import Raised
+from grader.sandbox.process import Stopped
+from grader.sandbox.session import Batch, Session
+
+# The first attempt gets this share of a call's time, so that an endless loop pays its limit once.
+FIRST_ATTEMPT_SHARE = 0.05
+
+_SIGNS_OF_MISSING_STATE = {"NameError", "AttributeError", "KeyError", "ImportError", "OSError"}
+
+
+class Attempts:
+    def __init__(
+        self,
+        session: Session,
+        keys: Mapping[str, AnswerKey],
+        batches: Mapping[str, Sequence[Batch]],
+        packages: Sequence[str],
+        obstacles: Sequence[str],
+    ) -> None:
+        self._session, self._keys, self._batches = session, keys, batches
+        self._packages, self._known_obstacles = packages, obstacles
+        self._first: dict[str, Findings] = {}
+        self.notes: Sequence[str] = ()
+
+    def marks(self, names: Sequence[str]) -> dict[str, Mark]:
+        in_place = [name for name in names if self._keys[name].question.probe.in_place]
+        called = [name for name in names if name not in in_place]
+        marks = {}
+        if called:
+            self._first = self._on_definitions(called, FIRST_ATTEMPT_SHARE)
+            self.notes = self._first[called[0]].loaded.notes
+            marks = {n: self._mark(f) for n, f in self._first.items() if not f.assessment.failing}
+        if failing := [name for name in called if name not in marks]:
+            marks |= self._after_a_whole_run(failing)
+        if in_place:
+            marks |= self._in_place(in_place)
+        return marks
+
+    def _on_definitions(self, names: Sequence[str], share: float = 1) -> dict[str, Findings]:
+        self._session.start(whole=False, share=share)
+        findings = {found.key.question.name: found for found in self._at(None, names)}
+        ask(self._session, filter(_is_answered, findings.values()))
+        return findings
+
+    def _in_place(self, names: Sequence[str]) -> dict[str, Mark]:
+        self._session.start(whole=True)
+        findings: list[Findings] = []
+        for here in self._at_each_check(names):
+            ask(self._session, filter(_is_answered, here))
+            findings += here
+        marks = {found.key.question.name: self._mark(found) for found in findings}
+
+        doubtful = [
+            name
+            for found in findings
+            if found.position != END and not found.stop
+            if marks[name := found.key.question.name].verdict not in ("correct", "written")
+        ]
+        at_the_end = self._at(END, doubtful)
+        self.notes = self._session.run_to(END).notes
+        ask(self._session, filter(_is_answered, at_the_end))
+        for name, found in zip(doubtful, at_the_end, strict=True):
+            if self._mark(found).verdict in ("correct", "written"):
+                marks[name] = feedback.right_only_at_the_end(marks[name], _subject(found))
+        return marks
+
+    def _after_a_whole_run(self, names: Sequence[str]) -> dict[str, Mark]:
+        """One run shows each question's failing case at its check, then asks every case at the end.
+
+        In reverse order, so that an answer which spoils another does not come first both times.
+        """
+        session, names = self._session, names[::-1]
+        session.start(whole=True)
+        at_check: dict[str, Findings] = {}
+        for here in self._at_each_check(names):
+            for found in here:
+                at_check[name := found.key.question.name] = found
+                if _is_answered(found):
+                    index = self._first[name].shown_case
+                    found.seen[index] = session.observe(found.key.question, index)
+
+        at_the_end = dict(zip(names, self._at(END, names), strict=True))
+        self.notes = at_the_end[names[0]].loaded.notes
+        for name, found in at_check.items():
+            for index, seen in found.seen.items():
+                if isinstance(seen, Stopped):
+                    at_the_end[name].record_stop(index, seen)
+        ask(session, filter(_is_answered, at_the_end.values()))
+        return {name: self._settle(at_check[name], at_the_end[name]) for name in names}
+
+    def _settle(self, at_check: Findings, at_the_end: Findings) -> Mark:
+        name = at_check.key.question.name
+        first = self._first[name]
+        if not at_the_end.assessment.failing:
+            return self._mark(at_the_end)
+        if _timed_out(first) and _timed_out(at_the_end):
+            whole = at_the_end
+        elif not _is_answered(at_check) and not _is_answered(at_the_end):
+            whole = at_check
+        elif at_the_end.values == first.values and _still_fails(at_check):
+            whole = at_check  # nothing around the answer makes any difference to it
+            whole.values, whole.stop = first.values, at_the_end.stop
+        else:
+            whole = self._alone(name, at_check.position if _is_answered(at_check) else END)
+        if _timed_out(first) and whole.assessment.failing and not _timed_out(whole):
+            first = self._first[name] = self._on_definitions([name])[name]
+        return self._mark(first if first.assessment.share > whole.assessment.share else whole)
+
+    def _alone(self, name: str, position: Position | None) -> Findings:
+        """In a run of its own, where no other answer can have spoilt it."""
+        self._session.start(whole=True)
+        [found] = self._at(position, [name])
+        ask(self._session, filter(_is_answered, [found]))
+        return found
+
+    def _at_each_check(self, names: Sequence[str]) -> Iterator[list[Findings]]:
+        position_of = self._session.position_of
+        for position, group in groupby(sorted(names, key=position_of), position_of):
+            yield self._at(position, list(group))
+
+    def _at(self, position: Position | None, names: Sequence[str]) -> list[Findings]:
+        loaded = self._session.run_to(position or END)
+        return [Findings(self._keys[name], self._batches[name], loaded, position) for name in names]
+
+    def _mark(self, found: Findings) -> Mark:
+        question = found.key.question
+        if absence := _absence(found):
+            mark = feedback.absent(question, absence)
+            # A variable may still hold its stub because an `if` or a `with` that sets it failed.
+            is_stub = absence.name == NOT_ATTEMPTED and not found.key.question.probe.in_place
+            return mark if is_stub else _doubted(mark, self._in_the_run(found))
+        if question.kind == "written":
+            return feedback.written(question, found.values[0])
+        if not found.assessment.failing:
+            mark = feedback.correct(question)
+            # An undeclared package may offer a forbidden function under another name.
+            undeclared = sorted(set(found.loaded.packages).difference(self._packages))
+            if question.probe.forbid and undeclared:
+                names = ", ".join(undeclared)[:200]
+                return replace(
+                    mark, flag=f"it imports {names}, which the assignment does not declare"
+                )
+            return mark
+
+        index = found.shown_case
+        seen = found.seen.get(index) or self._replay(found, index)
+        mark = feedback.incorrect(
+            found.key, found.values, found.assessment, _subject(found), index, seen
+        )
+        return _doubted(mark, self._obstacles(found, seen))
+
+    def _replay(self, found: Findings, index: int) -> Observation | Stopped:
+        self._session.start(whole=found.position is not None)
+        self._session.run_to(found.position or END)
+        return self._session.observe(found.key.question, index)
+
+    def _obstacles(self, found: Findings, seen: Observation | Stopped) -> Sequence[str]:
+        """Those of our own conditions that may be why the question failed."""
+        if isinstance(seen, Stopped):
+            return [seen.reason] if seen.cause == "crashed" else []
+        if seen.obstacle:
+            return [seen.obstacle]
+        first = self._first.get(found.key.question.name)
+        kinds = seen.value.kinds if type(seen.value) is Raised else ()
+        is_self_contained = (
+            first is not None
+            and first.values == found.values
+            and _SIGNS_OF_MISSING_STATE.isdisjoint(kinds)
+            and not _subject(found).error
+        )
+        return () if is_self_contained else self._in_the_run(found)
+
+    def _in_the_run(self, found: Findings) -> Sequence[str]:
+        return (*self._known_obstacles, *found.loaded.obstacles)
+
+
+def _absence(found: Findings) -> Diagnosis | None:
+    return diagnose_absence(found.key.question.probe, found.loaded)
+
+
+def _is_answered(found: Findings) -> bool:
+    return _absence(found) is None
+
+
+def _subject(found: Findings) -> Answer:
+    needs = found.key.question.probe.needs
+    return found.loaded.answers.get(needs[0], Answer()) if needs else Answer()
+
+
+def _timed_out(found: Findings) -> bool:
+    return found.stop is not None and found.stop.cause == "timed out"
+
+
+def _still_fails(found: Findings) -> bool:
+    return any(
+        isinstance(seen, Stopped) or found.key.difference(index, seen.value)
+        for index, seen in found.seen.items()
+    )
+
+
+def _doubted(mark: Mark, obstacles: Sequence[str]) -> Mark:
+    return feedback.with_obstacles(mark, obstacles) if obstacles else mark

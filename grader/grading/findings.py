@@ -1,0 +1,75 @@
+"""What one run of a submission has returned on one question."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from grader.grading.answer_key import AnswerKey
+from grader.grading.credit import NO_RESULT, Assessment, assess
+from grader.runtime.calling import Observation
+from grader.runtime.loaded import Loaded
+from grader.runtime.positions import Position
+from grader.sandbox.process import Stopped
+from grader.sandbox.session import Batch, Session
+
+
+@dataclass
+class Findings:
+    key: AnswerKey
+    batches: Sequence[Batch]  # those that are still worth asking
+    loaded: Loaded  # the state of the run where the question was asked
+    position: Position | None  # None in a run of the definitions alone
+    values: list[Any] = field(init=False)
+    seen: dict[int, Observation | Stopped] = field(default_factory=dict)  # safe to quote
+    stop: Stopped | None = None
+
+    def __post_init__(self) -> None:
+        self.values = [NO_RESULT] * len(self.key.expected)
+
+    def record(self, batch: Batch, results: list[Any] | Stopped) -> None:
+        if isinstance(results, Stopped):
+            self.record_stop(batch.indexes[results.step % len(batch.indexes)], results)
+            return
+        if batch.observed:
+            self.seen.update(zip(batch.indexes, results, strict=True))
+            results = [observation.value for observation in results]
+        for index, value in zip(batch.indexes, results, strict=True):
+            self.values[index] = value
+
+    def record_stop(self, index: int, stop: Stopped) -> None:
+        """The case hung or crashed. Its batch and those after it are not asked again."""
+        self.seen[index] = self.stop = stop
+        before = next((n for n, batch in enumerate(self.batches) if index in batch.indexes), None)
+        self.batches = self.batches[:before]
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        """Read it only once every case has been asked."""
+        return assess(self.key, self.values)
+
+    @property
+    def shown_case(self) -> int:
+        """The smallest failing case that the submission really got to."""
+        failing = self.assessment.failing
+        reached = (i for i in failing if self.values[i] is not NO_RESULT or i in self.seen)
+        return next(reached, failing[0])
+
+
+def ask(session: Session, findings: Iterable[Findings]) -> None:
+    """Put these questions' cases to the submission, wherever the session's run now stands."""
+    by_name = {found.key.question.name: found for found in findings}
+    for batch, results in session.ask([b for found in by_name.values() for b in found.batches]):
+        by_name[batch.question.name].record(batch, results)
+
+
+def batches(key: AnswerKey) -> list[Batch]:
+    """Public cases, hidden ones, then edges: hanging on an edge must cost only the edge's share."""
+    question = key.question
+    groups: dict[tuple[bool, bool], list[int]] = {}
+    for index, case in enumerate(question.cases):
+        groups.setdefault((case.edge is not None, not case.public), []).append(index)
+    return [
+        Batch.of(question, indexes, observed=question.probe.in_place)
+        for _, indexes in sorted(groups.items())
+    ]

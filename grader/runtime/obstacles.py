@@ -1,0 +1,112 @@
+"""Noticing what fails only because of where we run it, so that it is never a silent zero."""
+
+import contextlib
+import errno
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+MAX_OBSTACLES = 20
+
+_NEW_PROCESS = "Starting another process is not allowed in grading."
+_NETWORK = "There is no network in grading."
+_REFUSED_EVENTS = {
+    **dict.fromkeys(("subprocess.Popen", "os.fork", "os.system", "os.exec"), _NEW_PROCESS),
+    **dict.fromkeys(("os.posix_spawn", "os.spawn", "_winapi.CreateProcess"), _NEW_PROCESS),
+    **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname"), _NETWORK),
+}
+_REFUSALS = (errno.EPERM, errno.EACCES, errno.ENOSYS, errno.EROFS)
+_LIMITS = (errno.EFBIG, errno.ENOSPC, errno.EMFILE, errno.ENOMEM)
+
+met: list[str] = []  # in this process, in order. A process runs one submission.
+
+
+def record(obstacle: str) -> None:
+    if obstacle not in met and len(met) < MAX_OBSTACLES:
+        met.append(obstacle)
+
+
+@contextlib.contextmanager
+def apart() -> Iterator[list[str]]:
+    """Collects the obstacles that the block meets in a list of their own."""
+    global met
+    earlier, met = met, []
+    try:
+        yield met
+    finally:
+        met = earlier
+
+
+def watch(files: Iterable[str], *, refuse: bool) -> None:
+    """Record attempts even where the code catches the error. At home, `refuse` them as well."""
+    by_name = {PureWindowsPath(file).name.lower(): file for file in files}
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and by_name and isinstance(path := arguments[0], str):
+            is_read = not isinstance(arguments[1], str) or "r" in arguments[1]
+            ours = by_name.get(re.split(r"[/\\]", path)[-1].lower())
+            if ours and is_read and not _is_importing() and not Path(path).exists():
+                record(f"There is no {path[:200]} in grading; that file is {ours[:200]} here.")
+        elif event in _REFUSED_EVENTS and not _is_importing():
+            record(_REFUSED_EVENTS[event])
+            if refuse:
+                raise PermissionError(errno.EPERM, _REFUSED_EVENTS[event])
+
+    sys.addaudithook(hook)
+
+
+def behind(error: BaseException) -> str | None:
+    """The obstacle that explains the exception, if one may."""
+    return next(filter(None, map(_explanation, _chain(error))), None)
+
+
+def _explanation(error: BaseException) -> str | None:
+    kind = type(error).__name__
+    if isinstance(error, ImportError):
+        if (error.name or "").startswith("marimo"):
+            return "A marimo notebook hides its answers in functions; export it as a script."
+        if isinstance(error, ModuleNotFoundError):
+            return f"There is no module {str(error.name)[:100]} in grading."
+        return f"An import that may work elsewhere fails in grading: {str(error)[:200]}."
+    if isinstance(error, FileNotFoundError):
+        missing = str(error.filename or error)[:200]
+        return f"A file was neither handed in nor supplied by the course: {missing}"
+    if isinstance(error, OSError) and error.errno in (*_REFUSALS, *_LIMITS):
+        if _in_frames(error, "multiprocessing", "subprocess"):
+            return _NEW_PROCESS
+        return _NETWORK if _in_frames(error, "socket") else f"Grading refused: {str(error)[:200]}."
+    if isinstance(error, MemoryError) or error.args == ("can't start new thread",):
+        return "It ran into grading's limit on memory."
+    if isinstance(error, EOFError) and error.args == ("EOF when reading a line",):
+        return "Nobody types anything in grading, so `input()` fails."
+    if kind in ("TclError", "TookTooLong", "UsageError"):  # no screen; a time limit; a magic
+        return f"Grading could not run this: {str(error)[:200]}"
+    return None
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Libraries wrap the errors of the system in their own. Ten links are more than any has."""
+    for _ in range(10):
+        if error is None:
+            return
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _in_frames(error: BaseException, *packages: str) -> bool:
+    traceback = error.__traceback__
+    while traceback:
+        if str(traceback.tb_frame.f_globals.get("__name__")).partition(".")[0] in packages:
+            return True
+        traceback = traceback.tb_next
+    return False
+
+
+def _is_importing() -> bool:
+    """Libraries look around when they are imported, and do without what they cannot have."""
+    frame: Any = sys._getframe()
+    while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
+        frame = frame.f_back
+    return frame is not None

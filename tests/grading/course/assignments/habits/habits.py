@@ -1,0 +1,5 @@
+def odd(x):
+    raise NotImplementedError
+
+
+total = ...

@@ -1,0 +1,5 @@
+def odd(x):
+    return 2 * x + 1
+
+
+total = 42

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grader.handout.source import source
+from grader.runtime.values.show import source
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,30 +1,31 @@
 """The one encoding for values: MessagePack, with extension types for what it would blur.
 
-`decode` builds plain data only, so it is safe on bytes from a student's process. Arrays and
-generators travel the other way alone, as arguments.
+`decode` builds plain data only, so it is safe on bytes from a student's process. Real objects, such
+as arrays and data frames, are built only from arguments, which travel the other way.
 """
 
-from collections.abc import Callable, Iterable
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
-from typing import Any
+from types import GenericAlias
+from typing import Any, get_type_hints
 
 import msgspec
 from msgspec.msgpack import Decoder, Encoder, Ext
 
-from grader.runtime.values.plain import Opaque, Raised
+from grader.runtime.values.objects import KINDS, PlainObject, plain_kind
 
 
 class Tag(IntEnum):
+    """Those of built-in types. Each kind of PlainObject has its own."""
+
     TUPLE = 1
     SET = 2
     FROZENSET = 3
     BIG_INT = 4
     COMPLEX = 5
-    RAISED = 6
-    OPAQUE = 7
     PAIRS = 8  # a dict with keys that MessagePack cannot hold
-    ARRAY = 9
-    GENERATOR = 10
 
 
 class Malformed(Exception):
@@ -35,6 +36,13 @@ _pack = Encoder().encode
 _ALWAYS_NATIVE = frozenset({type(None), bool, float, bytes})
 _MOSTLY_NATIVE = _ALWAYS_NATIVE | {int, str}
 _COLLECTIONS: dict[type, Tag] = {tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
+_BUILT_IN: dict[int, Callable[[Any], Any]] = {
+    Tag.TUPLE: tuple,
+    Tag.FROZENSET: frozenset,
+    Tag.BIG_INT: lambda digits: int(digits, 16),
+    Tag.COMPLEX: lambda parts: complex(*parts),
+    Tag.PAIRS: dict,
+}
 
 
 def encode(value: Any) -> bytes:
@@ -57,8 +65,20 @@ def decode(data: bytes) -> Any:
         raise Malformed from error
 
 
-def decode_arguments(data: bytes) -> Any:
-    return _unpack_arguments(data)
+def decode_arguments(data: bytes | memoryview, namespace: Mapping[str, Any] | None = None) -> Any:
+    """The real objects. Dataclasses and named tuples get their classes from `namespace`."""
+
+    def real_part(tag: int, part: memoryview) -> Any:
+        if tag in KINDS:
+            return _described_argument(tag, part).rebuilt(namespace or {})
+        return _BUILT_IN.get(tag, set)(decode_arguments(part, namespace))
+
+    return Decoder(ext_hook=real_part).decode(data)
+
+
+def describe_arguments(data: bytes) -> Any:
+    """Arguments as plain data, which is enough to show them."""
+    return _unpack_described_arguments(data)
 
 
 def _tagged(value: Any, native: frozenset[type]) -> Any:
@@ -75,10 +95,12 @@ def _tagged(value: Any, native: frozenset[type]) -> Any:
         return value
     if kind is str:
         return value.encode(errors="backslashreplace").decode()  # half a surrogate pair
-    if kind.__module__ == "numpy" and hasattr(kind, "itemsize") and kind.__name__ != "ndarray":
+    if known := plain_kind(kind):
+        return _tagged(known.of(value), native)
+    if kind.__module__ == "numpy" and hasattr(kind, "itemsize"):
         return _tagged(value.item(), native)
     tag, parts = _take_apart(value)
-    return Ext(tag.value, _pack(_tagged(parts, native)))
+    return Ext(int(tag), _pack(_tagged(parts, native)))
 
 
 def _has_native_keys(mapping: dict[Any, Any], native: frozenset[type]) -> bool:
@@ -88,7 +110,7 @@ def _has_native_keys(mapping: dict[Any, Any], native: frozenset[type]) -> bool:
     )
 
 
-def _take_apart(value: Any) -> tuple[Tag, Any]:
+def _take_apart(value: Any) -> tuple[int, Any]:
     kind = type(value)
     if kind in _COLLECTIONS:
         return _COLLECTIONS[kind], list(value)
@@ -98,55 +120,39 @@ def _take_apart(value: Any) -> tuple[Tag, Any]:
         return Tag.BIG_INT, hex(value)
     if kind is complex:
         return Tag.COMPLEX, [value.real, value.imag]
-    if kind is Raised:
-        return Tag.RAISED, [list(value.kinds), value.message]
-    if kind is Opaque:
-        return Tag.OPAQUE, value.description
-    if kind.__name__ == "ndarray" and value.dtype.kind in "biufcU":
-        return Tag.ARRAY, [value.dtype.str, list(value.shape), value.tobytes()]
-    if kind.__name__ == "Generator" and _is_fresh(value):
-        return Tag.GENERATOR, int(value.bit_generator.seed_seq.entropy)
+    if isinstance(value, PlainObject):
+        parts = list(vars(value).values())
+        return value.tag, parts if len(parts) > 1 else parts[0]
     raise TypeError(f"a value of type {kind.__name__} cannot be sent to a student's process")
 
 
-def _is_fresh(generator: Any) -> bool:
-    bits = generator.bit_generator
-    return bool(_generator(bits.seed_seq.entropy).bit_generator.state == bits.state)
+def _put_together(kind: Any, parts: Any) -> PlainObject:
+    types = _field_types(kind)
+    made: PlainObject = kind(*msgspec.convert(parts if len(types.__args__) > 1 else [parts], types))
+    if not made.is_valid():
+        raise Malformed
+    return made
 
 
-def _raised(parts: Any) -> Raised:
-    kinds, message = msgspec.convert(parts, tuple[tuple[str, ...], str])
-    return Raised((kinds[0], *kinds[1:]), message)
+@functools.cache
+def _field_types(kind: Any) -> Any:
+    hints = get_type_hints(kind)
+    return GenericAlias(tuple, tuple(hints[field.name] for field in dataclasses.fields(kind)))
 
 
-def _array(parts: Any) -> Any:
-    import numpy
-
-    dtype, shape, data = parts
-    return numpy.ndarray(shape, dtype, data).copy()
-
-
-def _generator(seed: int) -> Any:
-    import numpy
-
-    return numpy.random.default_rng(seed)
+def _plain_part(tag: int, data: memoryview) -> Any:
+    parts = _unpack_plain(data)
+    if tag in _BUILT_IN:
+        return _BUILT_IN[tag](parts)
+    if KINDS[tag].is_argument_only:
+        raise Malformed
+    return _put_together(KINDS[tag], parts)
 
 
-def _decoder(builders: dict[int, Callable[[Any], Any]]) -> Callable[[bytes | memoryview], Any]:
-    unpack: Callable[[bytes | memoryview], Any] = Decoder(
-        ext_hook=lambda tag, data: builders[tag](unpack(data))
-    ).decode
-    return unpack
+def _described_argument(tag: int, data: memoryview) -> Any:
+    parts = _unpack_described_arguments(data)
+    return _put_together(KINDS[tag], parts) if tag in KINDS else _BUILT_IN.get(tag, set)(parts)
 
 
-_PLAIN: dict[int, Callable[[Any], Any]] = {
-    Tag.TUPLE: tuple,
-    Tag.FROZENSET: frozenset,
-    Tag.BIG_INT: lambda digits: int(digits, 16),
-    Tag.COMPLEX: lambda parts: complex(*parts),
-    Tag.RAISED: _raised,
-    Tag.OPAQUE: lambda description: Opaque(msgspec.convert(description, str)),
-    Tag.PAIRS: dict,
-}
-_unpack_plain = _decoder(_PLAIN)
-_unpack_arguments = _decoder({**_PLAIN, Tag.SET: set, Tag.ARRAY: _array, Tag.GENERATOR: _generator})
+_unpack_plain = Decoder(ext_hook=_plain_part).decode
+_unpack_described_arguments = Decoder(ext_hook=_described_argument).decode

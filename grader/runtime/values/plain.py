@@ -1,53 +1,31 @@
 """Whatever a function returns, reduced to plain data that can be sent, compared and shown.
 
-Plain data is None, numbers, text, bytes, lists, tuples, sets and dicts, and the two records below.
+Plain data is None, numbers, text, bytes, lists, tuples, sets, dicts, and the kinds of PlainObject.
 It has no methods of the student's left, so nothing in it can claim to equal anything.
 """
 
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
 from numbers import Integral, Number
 from typing import Any
 
-ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
+from .exact import ExactType, Typed
+from .objects import ATOMS, KINDS, Opaque, PlainObject, Raised, leaves, map_floats, plain_kind
+
+__all__ = ["Opaque", "Raised", "leaves", "map_floats", "plain"]
+
 MAX_DEPTH = 50
 
 
-@dataclass(frozen=True)
-class Raised:
-    """An exception in place of a value."""
+def plain(value: Any, *, exact: bool = False) -> Any:
+    """A copy of `value` as plain data. Arrays become lists; fractions and decimals become floats.
 
-    kinds: tuple[str, ...]  # its class's name, then those of its bases
-    message: str = ""
-
-    @property
-    def last_line(self) -> str:
-        """As a traceback ends."""
-        return f"{self.kinds[0]}: {self.message}".removesuffix(": ")
-
-    @classmethod
-    def of(cls, error: BaseException) -> "Raised":
-        message = ""
-        with contextlib.suppress(Exception):  # its class may be the student's own
-            message = str(error)[:500].encode(errors="backslashreplace").decode()
-        return cls(tuple(kind.__name__[:100] for kind in type(error).__mro__[:-1]), message)
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """A value that has no plain form. It equals no expected value."""
-
-    description: str
-
-
-def plain(value: Any) -> Any:
-    """A copy of `value` as plain data. Arrays become lists; exact numbers become floats."""
+    With `exact`, each of those carries a note of its type, so that `rebuild` can restore it.
+    """
     if type(value) in ATOMS:
         return value
     try:
-        return _plain(value, MAX_DEPTH)
+        return _plain(value, MAX_DEPTH, exact)
     except RecursionError:
         return Opaque(f"a value nested more than {MAX_DEPTH} deep")
     except MemoryError:
@@ -56,43 +34,52 @@ def plain(value: Any) -> Any:
         return _opaque(value)
 
 
-def _plain(value: Any, depth: int) -> Any:
+def _plain(value: Any, depth: int, exact: bool) -> Any:
     kind = type(value)
     if kind in ATOMS:
         return value
     if depth == 0:
         raise RecursionError
     if kind is list or kind is tuple:
-        return kind(_each(value, depth))
+        return kind(_each(value, depth, exact))
     if kind is dict:
         if ATOMS.issuperset(map(type, value)) and ATOMS.issuperset(map(type, value.values())):
             return value.copy()
-        return dict(zip(_each(value, depth), _each(value.values(), depth), strict=True))
-    if isinstance(value, float):
+        keys, values = _each(value, depth, False), _each(value.values(), depth, exact)
+        return dict(zip(keys, values, strict=True))
+    if not exact and isinstance(value, float):
         return float(value)
-    if kind is Raised or kind is Opaque:
-        return value
-    if hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind:  # NumPy, pandas
-        return _plain(listed, depth - 1)
-    if hasattr(kind, "to_numpy"):  # a data frame
-        return _plain(value.to_numpy(), depth - 1)
+    if (known := plain_kind(kind)) and not known.is_argument_only:
+        return _plain(known.of(value), depth, exact)
+    if isinstance(value, PlainObject) and KINDS[value.tag] is kind:
+        return kind(*_each(vars(value).values(), depth, exact or kind is ExactType))
+    built_in = _as_built_in(value, depth, exact)
+    return Typed.note(built_in, value) if exact else built_in
+
+
+def _as_built_in(value: Any, depth: int, exact: bool) -> Any:
+    if hasattr(type(value), "tolist"):  # NumPy, and what imitates it
+        if str(getattr(getattr(value, "dtype", None), "kind", "")) in ("M", "m"):
+            return _plain([*value] if value.ndim else value[()], depth - 1, False)  # not as ints
+        if type(listed := value.tolist()) is not type(value):
+            return _plain(listed, depth - 1, False)
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, Number):
         return _number(value)
     if isinstance(value, Mapping):
-        return _plain(dict(value), depth)
+        return _plain(dict(value), depth, exact)
     if isinstance(value, Set):
-        return frozenset(_each(value, depth))
+        return frozenset(_each(value, depth, False))
     if isinstance(value, Sequence | ValuesView):
-        return _plain(tuple(value) if isinstance(value, tuple) else list(value), depth)
+        return _plain(tuple(value) if isinstance(value, tuple) else list(value), depth, exact)
     return _opaque(value)
 
 
-def _each(items: Iterable[Any], depth: int) -> Iterable[Any]:
+def _each(items: Iterable[Any], depth: int, exact: bool) -> Iterable[Any]:
     if ATOMS.issuperset(map(type, items)):
         return items
-    return [_plain(item, depth - 1) for item in items]
+    return [_plain(item, depth - 1, exact) for item in items]
 
 
 def _number(value: Any) -> int | float:
@@ -108,26 +95,3 @@ def _number(value: Any) -> int | float:
 
 def _opaque(value: Any) -> Opaque:
     return Opaque(f"a {type(value).__name__[:80]} object")
-
-
-def map_floats(change: Callable[[float], float], value: Any) -> Any:
-    """A copy of the value with each float in its lists, tuples and dicts changed."""
-    kind = type(value)
-    if kind is float:
-        return change(value)
-    if kind is list or kind is tuple:
-        return kind(map_floats(change, item) for item in value)
-    if kind is dict:
-        return {key: map_floats(change, item) for key, item in value.items()}
-    return value
-
-
-def leaves(value: Any) -> Iterator[Any]:
-    """What its lists, tuples and dicts hold, in the order in which `map_floats` meets it."""
-    pending = [value]
-    while pending:
-        kind = type(item := pending.pop())
-        if kind is list or kind is tuple or kind is dict:
-            pending.extend(reversed(item.values() if kind is dict else item))
-        else:
-            yield item

@@ -1,45 +1,26 @@
-"""Values and calls written out for a person: in full to paste, shortened to read, or as a table."""
+"""Values and calls as Python source: in full to paste, shortened to read, or for a handout."""
 
+import cmath
 import itertools
-import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from .plain import Opaque, Raised
+from .objects import ATOMS, Expression, Opaque, PlainObject, Raised, plain_kind
 
 SHORT = 400  # a text up to this long is shown whole
-MAX_TABLE_ROWS = 30
-MAX_TABLE_COLUMNS = 8
+WIDTH = 100
+INDENT = " " * 4
+_RUNTIME = __name__.rsplit(".", 2)[0]
 
 
 def literal(value: Any, items: int | None = None) -> str:
     """Python source for the value. With `items`, longer collections are cut to that many."""
-    kind = type(value)
-    if kind is float:
-        return repr(value) if math.isfinite(value) else f"float('{value}')"
-    if kind is int and value.bit_length() > 1000:  # Python refuses to print huge decimals
-        return hex(value) if items is None else f"<an integer of {value.bit_length():,} bits>"
-    if kind in (str, bytes) and items is not None and len(value) > 10 * items:
-        return f"{value[: 10 * items]!r}… ({len(value):,} characters)"
-    if kind is list:
-        return f"[{_members(value, items)}]"
-    if kind is tuple:
-        return f"({_members(value, items)}{',' * (len(value) == 1)})"
-    if kind in (set, frozenset):
-        members = sorted(_hashable(member, items) for member in value)
-        return f"{{{_cut(members, len(value), items)}}}" if value else "set()"
-    if kind is dict:
-        pairs = (f"{_hashable(k, items)}: {literal(v, items)}" for k, v in value.items())
-        return f"{{{_cut(pairs, len(value), items)}}}"
-    if kind is Raised:
-        return f"raises {value.kinds[0]}"
-    if kind is Opaque:
-        return f"<{value.description}>"
-    if hasattr(kind, "bit_generator"):
-        return f"np.random.default_rng({value.bit_generator.seed_seq.entropy})"
-    if hasattr(kind, "dtype"):
-        return _array(value, items)
-    return repr(value)
+    return _write(value, _Style(items))
+
+
+def source(value: Any, depth: int = 0) -> str:
+    """Source for a module that evaluates to the same plain data, wrapped at this indentation."""
+    return _write(value, _Style(depth=depth, is_exact=True))
 
 
 def short(value: Any) -> str:
@@ -54,51 +35,94 @@ def call(name: str, arguments: Sequence[Any], *, whole: bool = False) -> str:
     return f"{name}({', '.join(map(literal if whole else short, arguments))})"
 
 
+class _Style(NamedTuple):
+    items: int | None = None
+    depth: int | None = None  # None keeps to one line
+    is_exact: bool = False  # a PlainObject is written as itself, not as what it stands for
+    is_key: bool = False  # where braces would not do for a frozenset
+
+
+def _write(value: Any, style: _Style) -> str:
+    kind = type(value)
+    if kind in ATOMS:
+        return _atom(value, style.items)
+    inner = style if style.depth is None else style._replace(depth=style.depth + 1)
+    if kind is list or kind is tuple:
+        opening, closing = "[]" if kind is list else "()"
+        if style.depth is not None and {*map(type, value)} <= {int, float}:
+            style = style._replace(depth=None)
+        return _enclose(opening, (_write(v, inner) for v in value), len(value), closing, style)
+    if kind is dict or kind is set or kind is frozenset:
+        return _braces(value, style, inner)
+    if kind is Expression:
+        return _expression(value, style, inner)
+    if hasattr(kind, "_field_defaults") and kind.__module__.startswith(_RUNTIME):
+        defaults = kind._field_defaults  # one of our own records; its defaults go without saying
+        fields = {k: v for k, v in value._asdict().items() if k not in defaults or v != defaults[k]}
+        return _write(Expression(kind.__name__, **fields), style)
+    if isinstance(value, PlainObject):
+        return _plain_object(value, style)
+    if known := plain_kind(kind):
+        return _write(known.of(value), style)
+    if hasattr(kind, "item"):  # a NumPy scalar
+        return _write(value.item(), style) if type(value.item()) is not kind else repr(value)
+    return f"checks.{value.__name__}" if style.is_exact and callable(value) else repr(value)
+
+
+def _atom(value: Any, items: int | None) -> str:
+    kind = type(value)
+    if (kind is float or kind is complex) and not cmath.isfinite(value):
+        return f"{kind.__name__}('{value}')"
+    if kind is int and value.bit_length() > 1000:  # Python refuses to print huge decimals
+        return hex(value) if items is None else f"<an integer of {value.bit_length():,} bits>"
+    if kind in (str, bytes) and items is not None and len(value) > 10 * items:
+        return f"{value[: 10 * items]!r}… ({len(value):,} characters)"
+    return repr(value)
+
+
+def _braces(value: Any, style: _Style, inner: _Style) -> str:
+    as_key = inner._replace(is_key=True)
+    if type(value) is dict:
+        pairs = (f"{_write(k, as_key)}: {_write(v, inner)}" for k, v in value.items())
+        return _enclose("{", pairs, len(value), "}", style)
+    members = sorted(_write(member, as_key) for member in value)
+    text = _enclose("{", members, len(value), "}", style) if value else "set()"
+    is_frozen = type(value) is frozenset and (style.is_key or style.is_exact)
+    return f"frozenset({text})" if is_frozen else text
+
+
+def _plain_object(value: PlainObject, style: _Style) -> str:
+    if not style.is_exact and type(value) is Raised:
+        return f"raises {value.kinds[0]}"
+    if not style.is_exact and type(value) is Opaque:
+        return f"<{value.description}>"
+    is_spelt = value.is_argument_only or not style.is_exact
+    if is_spelt and (spelling := value.spelling()) is not value:
+        return _write(spelling, style)
+    return _write(Expression(type(value).__name__, *vars(value).values()), style)
+
+
+def _expression(expression: Expression, style: _Style, inner: _Style) -> str:
+    function, arguments = expression.function, expression.arguments
+    if function.startswith(".") and arguments:
+        function, arguments = _write(arguments[0], style) + function, arguments[1:]
+    texts = [_write(argument, inner) for argument in arguments]
+    texts += [f"{name}={_write(value, inner)}" for name, value in expression.keywords.items()]
+    return _enclose(f"{function}(", texts, len(texts), ")", style._replace(items=None))
+
+
+def _enclose(opening: str, texts: Iterable[str], count: int, closing: str, style: _Style) -> str:
+    shown = list(itertools.islice(texts, style.items))
+    if len(shown) < count:
+        shown.append(f"… ({count:,} in all)")
+    line = f"{opening}{', '.join(shown)}{',' * (opening == '(' and count == 1)}{closing}"
+    if style.depth is None or (len(INDENT * style.depth + line) < WIDTH and "\n" not in line):
+        return line
+    body = "".join(f"{INDENT * (style.depth + 1)}{text},\n" for text in shown)
+    return f"{opening}\n{body}{INDENT * style.depth}{closing}"
+
+
 def table(value: Any) -> tuple[tuple[str, ...], ...]:
-    """The value as a header and rows, if it is a small collection of like collections."""
-    if type(value) not in (list, tuple, dict) or not 0 < len(value) <= MAX_TABLE_ROWS:
-        return ()
-    rows = _labelled(value)
-    if not all(type(row) in (list, dict) and row for row in rows.values()):
-        return ()
-    cells = [_labelled(row) for row in rows.values()]
-    columns = list(cells[0])
-    if len(columns) > MAX_TABLE_COLUMNS or any(row.keys() != cells[0].keys() for row in cells):
-        return ()
-    if any(type(cell) in (list, dict) for row in cells for cell in row.values()):
-        return ()
-    body = (
-        (short(label), *(short(row[column]) for column in columns))
-        for label, row in zip(rows, cells, strict=True)
-    )
-    return (("", *map(short, columns)), *body)
+    from .grids import side_by_side
 
-
-def _labelled(collection: Any) -> dict[Any, Any]:
-    return collection if type(collection) is dict else dict(enumerate(collection))
-
-
-def _hashable(value: Any, items: int | None) -> str:
-    """A key or a member of a set, where braces would not do for a frozenset."""
-    if type(value) is tuple:
-        parts = (_hashable(part, items) for part in value)
-        return f"({_cut(parts, len(value), items)}{',' * (len(value) == 1)})"
-    text = literal(value, items)
-    return f"frozenset({text})" if type(value) is frozenset else text
-
-
-def _members(values: Any, items: int | None) -> str:
-    return _cut((literal(value, items) for value in values), len(values), items)
-
-
-def _cut(texts: Iterable[str], count: int, items: int | None) -> str:
-    rest = f", … ({count:,} in all)" if items is not None and count > items else ""
-    return ", ".join(itertools.islice(texts, items)) + rest
-
-
-def _array(array: Any, items: int | None) -> str:
-    if not array.size:
-        return f"np.empty({array.shape}, dtype='{array.dtype}')"
-    is_inferred = array.dtype.kind == "U" or str(array.dtype) in ("float64", "int64", "bool")
-    dtype = "" if is_inferred else f", dtype='{array.dtype}'"
-    return f"np.array({literal(array.tolist(), items)}{dtype})"
+    return side_by_side(value, value, None)[0][1].rows

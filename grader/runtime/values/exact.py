@@ -1,0 +1,96 @@
+"""Types that comparing usually overlooks: noting them, restoring them and insisting on them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .arrays import array_spelling
+from .compare import compare
+from .objects import Difference, Expression, Tolerance, Wrapper, rebuild
+
+# No item size beyond a number's, so a reply cannot make NumPy allocate much more than it sent.
+SAFE_DTYPE = r"bool|object|str|(u?int|float|complex)\d{1,3}|(datetime|timedelta)64\[\w+\]"
+_EXACT = {"Fraction": "fractions.Fraction", "Decimal": "decimal.Decimal"}
+
+
+@dataclass(frozen=True)
+class Typed(Wrapper):
+    """A built-in value that stands for one of another type, such as an array or a range."""
+
+    tag = 11
+    name: str
+    dtype: str = ""  # NumPy's arrays and scalars have one
+    shape: tuple[int, ...] = ()
+    digits: str = ""  # of a Fraction or a Decimal
+
+    @classmethod
+    def note(cls, contents: Any, original: Any) -> Any:
+        kind = type(original)
+        if kind.__module__ == "numpy" and hasattr(kind, "dtype"):
+            dtype = "str" if original.dtype.kind == "U" else original.dtype.name
+            return cls(contents, kind.__name__, dtype, original.shape)
+        if isinstance(original, type(contents)):  # a Counter is a dict
+            return contents
+        return cls(contents, kind.__name__, digits=str(original) if kind.__name__ in _EXACT else "")
+
+    def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
+        return compare(self.contents, returned, tolerance)
+
+    def spelling(self) -> Any:
+        if self.name != "ndarray" or not re.fullmatch(SAFE_DTYPE, self.dtype):
+            return self.contents
+        return array_spelling(self.contents, self.dtype, self.shape)
+
+    def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
+        value = rebuild(self.spelling(), namespace)
+        if self.name != "ndarray" and re.fullmatch(SAFE_DTYPE, self.dtype):
+            return Expression("np.array", value, self.dtype).evaluate(namespace)[()]
+        if self.name in _EXACT:
+            return Expression(_EXACT[self.name], self.digits).evaluate(namespace)
+        return set(value) if self.name == "set" else value
+
+
+@dataclass(frozen=True)
+class ExactType(Wrapper):
+    tag = 12
+
+    def __eq__(self, other: object) -> bool:
+        return False  # equal contents, such as 1 and 1.0, are not enough
+
+    def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
+        return compare(self.contents, returned, tolerance) or _other_type(self.contents, returned)
+
+
+def _other_type(expected: Any, returned: Any) -> Difference | None:
+    """For two values that are otherwise alike."""
+    is_in_order = not any(wrapper.reorders for wrapper in _wrappers(expected))
+    (wanted, expected), (found, returned) = _named(expected), _named(returned)
+    if wanted != found:
+        sentence = f"The type is `{found[:80]}`, where `{wanted}` was expected."
+        return Difference("check", sentence, returned)
+    if type(expected) is not type(returned):
+        return None
+    if type(expected) is dict:
+        keys = [key for key in expected if key in returned]
+    elif type(expected) in (list, tuple) and wanted != "ndarray":
+        # Where the items may have moved, only a type that they all share can be required.
+        is_known = is_in_order or len({_named(item)[0] for item in expected}) == 1
+        keys = list(range(len(expected) if is_known else 0))
+    else:
+        return None
+    differences = ((key, _other_type(expected[key], returned[key])) for key in keys)
+    return next((difference.under(key) for key, difference in differences if difference), None)
+
+
+def _wrappers(value: Any) -> list[Wrapper]:
+    return [value, *_wrappers(value.contents)] if isinstance(value, Wrapper) else []
+
+
+def _named(value: Any) -> tuple[str, Any]:
+    """Its type's name, and itself unwrapped. A NumPy scalar counts as the Python value in it."""
+    while isinstance(value, Wrapper):
+        if type(value) is Typed and (value.name == "ndarray" or not value.dtype):
+            return value.name, value.contents
+        value = value.contents
+    return getattr(value, "type_name", type(value).__name__), value

@@ -1,0 +1,123 @@
+"""Two values side by side as rows and columns, with the first cell that differs marked."""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from .objects import Difference, unwrapped
+from .show import short
+
+MAX_ROWS = 12
+MAX_NESTED_ROWS = 30  # a longer list of lists is shown as text
+MAX_COLUMNS = 8
+MAX_CELL = 120
+
+
+class Grid(NamedTuple):
+    rows: tuple[tuple[str, ...], ...] = ()  # the header first; each row starts with its label
+    marked: tuple[int, int] | None = None
+
+    def text(self) -> str:
+        rows = [list(row) for row in self.rows]
+        if self.marked:
+            row, column = self.marked
+            rows[row][column] = f"»{rows[row][column]}«"
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+class Spot:
+    """A step in a Difference's path that leads into a table or a text, and can draw both sides."""
+
+    def __init__(self, name: str, *draw: Callable[[], Grid]) -> None:
+        self.name, self.draw = name, draw
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def excerpt(
+    columns: Sequence[str],
+    height: int,
+    row_of: Callable[[int, Sequence[int]], Sequence[str]],
+    row: int | None = None,
+    column: int = 0,
+) -> Grid:
+    """The part of a table around one cell. `row_of` gives a row's label, then those columns."""
+    down, across = _around(row or 0, height, MAX_ROWS), _around(column, len(columns), MAX_COLUMNS)
+    rows = [["", *(columns[i] for i in across)], *(list(row_of(i, across)) for i in down)]
+    if len(across) < len(columns):
+        rows = [[*rows[0], f"… ({len(columns):,} columns)"], *([*cells, "…"] for cells in rows[1:])]
+    if len(down) < height:
+        rows.append([f"… ({height:,} rows)", *[""] * (len(rows[0]) - 1)])
+    is_marked = row is not None and row < height and bool(columns)
+    marked = (1 + (row or 0) - down.start, 1 + column - across.start) if is_marked else None
+    cut = (
+        tuple(text[:MAX_CELL] + "…" * (len(text) > MAX_CELL) for text in cells) for cells in rows
+    )
+    return Grid(tuple(cut), marked)
+
+
+def first_differing_line(
+    expected: list[str], returned: list[str], key: Callable[[str], str] = str
+) -> Difference | None:
+    pairs = enumerate(itertools.zip_longest(map(key, expected), map(key, returned)))
+    if (at := next((index for index, (a, b) in pairs if a != b), None)) is None:
+        return None
+    if at == len(returned):
+        sentence = f"It is missing, and should be {short(expected[at])}."
+    elif at == len(expected):
+        sentence = f"The text should have ended, but goes on with {short(returned[at])}."
+    else:
+        sentence = f"It is {short(returned[at])}, not {short(expected[at])}."
+
+    def draw(lines: list[str]) -> Grid:
+        return excerpt(["text"], len(lines), lambda i, _: (str(i + 1), repr(lines[i])), at)
+
+    spot = Spot(f"line {at + 1}", *(functools.partial(draw, side) for side in (expected, returned)))
+    return Difference("check", sentence, returned, (spot,))
+
+
+def side_by_side(
+    expected: Any, returned: Any, difference: Difference | None
+) -> list[tuple[str, Grid]]:
+    """Each of the two as text, and as a grid if it is a table."""
+    path = difference.path if difference else ()
+    if spot := next((step for step in path if type(step) is Spot), None):
+        return [(grid.text(), grid) for grid in (draw() for draw in spot.draw)]
+    return [_view(unwrapped(value), path) for value in (expected, returned)]
+
+
+def _view(value: Any, path: tuple[Any, ...]) -> tuple[str, Grid]:
+    if hasattr(value, "grid"):
+        return value.grid().text(), value.grid()
+    return short(value), _nested(value, path)
+
+
+def _nested(value: Any, path: tuple[Any, ...]) -> Grid:
+    """A small collection of like collections reads best as a table too."""
+    if type(value) not in (list, tuple, dict) or not 0 < len(value) <= MAX_NESTED_ROWS:
+        return Grid()
+    if not all(type(row) in (list, dict) and row for row in _labelled(value).values()):
+        return Grid()
+    rows = {label: _labelled(row) for label, row in _labelled(value).items()}
+    columns = next(iter(rows.values())).keys()
+    if len(columns) > MAX_COLUMNS or any(row.keys() != columns for row in rows.values()):
+        return Grid()
+    if any(type(cell) in (list, dict) for row in rows.values() for cell in row.values()):
+        return Grid()
+    body = ((short(label), *(short(row[c]) for c in columns)) for label, row in rows.items())
+    marked = None
+    if len(path) > 1 and path[0] in rows and path[1] in columns:
+        marked = (1 + list(rows).index(path[0]), 1 + list(columns).index(path[1]))
+    return Grid((("", *map(short, columns)), *body), marked)
+
+
+def _labelled(collection: Any) -> dict[Any, Any]:
+    return collection if type(collection) is dict else dict(enumerate(collection))
+
+
+def _around(centre: int, count: int, most: int) -> range:
+    start = max(0, min(centre - most // 2, count - most))
+    return range(start, min(count, start + most))

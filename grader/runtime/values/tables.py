@@ -1,0 +1,291 @@
+"""Series and data frames, from pandas or polars. Their labels are part of their value.
+
+Columns go by name. Rows go by label where the index means something, and in order where it only
+counts them. Neither library is imported until a table is rebuilt.
+"""
+
+import functools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .compare import compare, match_labels
+from .dates import Moment
+from .exact import SAFE_DTYPE
+from .fields import Fields
+from .grids import Grid, Spot, excerpt
+from .objects import Container, Difference, Expression, PlainObject, Tolerance, for_check, rebuild
+from .show import short
+
+Dtype = str | tuple[list[Any], bool]  # a name, or the categories and whether they are ordered
+_PANDAS_DTYPE = rf"{SAFE_DTYPE}|string|boolean|(U?Int|Float)\d+|(period|datetime64)\[[\w ,/+:-]+\]"
+_POLARS_DTYPE = r"(U?Int|Float)\d+|Boolean|String|Date|Time|Categorical"
+_INFERRED = ("int64", "float64", "bool", "str")
+
+
+@dataclass(frozen=True)
+class Axis(PlainObject):
+    """The labels of a table's rows, or of its columns. Those of a MultiIndex are tuples."""
+
+    tag = 16
+    labels: list[Any]
+    names: list[Any]  # one for each level
+    dtype: Dtype = "object"
+    freq: str | None = None
+
+    @classmethod
+    def of(cls, index: Any) -> "Axis":
+        labels = index.tolist() if index.nlevels > 1 else _cells(index)
+        return cls(labels, list(index.names), _dtype(index.dtype), getattr(index, "freqstr", None))
+
+    def is_valid(self) -> bool:
+        hash(tuple(self.labels))
+        return bool(self.names)
+
+    @property
+    def is_range(self) -> bool:
+        return self.names == [None] and self.labels == list(range(len(self.labels)))
+
+    def spelling(self) -> Expression:
+        if len(self.names) > 1:
+            return Expression("pd.MultiIndex.from_tuples", self.labels, names=self.names)
+        labels = _pandas_column(self.labels, self.dtype)
+        if self.freq and str(self.dtype).startswith("datetime"):
+            return Expression("pd.DatetimeIndex", labels, freq=self.freq).given(name=self.names[0])
+        return Expression("pd.Index", labels).given(name=self.names[0])
+
+
+@dataclass(frozen=True)
+class Table(Container):
+    """A Series is a table of one column. What pandas counts as missing is None."""
+
+    tag = 17
+    contents: list[list[Any]]  # column by column
+    dtypes: list[Dtype]
+    columns: Any  # each an Axis
+    index: Any
+    type_name: Literal["pd.DataFrame", "pd.Series", "pl.DataFrame", "pl.Series"]
+
+    @staticmethod
+    def converts(kind: type) -> bool:
+        return _type_name(kind) is not None
+
+    @classmethod
+    def of(cls, value: Any) -> "Table":
+        name: Any = _type_name(type(value))
+        if name.startswith("pl"):
+            series = [value] if name == "pl.Series" else value.get_columns()
+            cells, dtypes = [s.to_list() for s in series], [str(s.dtype) for s in series]
+            index = Axis(list(range(len(value))), [None], "int64")
+            return cls(cells, [*dtypes], Axis([s.name for s in series], [None]), index, name)
+        if name == "pd.Series":
+            series, columns = [value], Axis([value.name], [None])
+        else:
+            series, columns = [column for _, column in value.items()], Axis.of(value.columns)
+        cells = [_cells(column) for column in series]
+        return cls(cells, [_dtype(s.dtype) for s in series], columns, Axis.of(value.index), name)
+
+    def is_valid(self) -> bool:
+        return (
+            type(self.columns) is type(self.index) is Axis
+            and len(self.contents) == len(self.dtypes) == len(self.columns.labels)
+            and all(len(column) == len(self.index.labels) for column in self.contents)
+            and (len(self.contents) == 1 or not self.is_series)
+        )
+
+    @property
+    def is_series(self) -> bool:
+        return self.type_name.endswith("Series")
+
+    @property
+    def has_row_labels(self) -> bool:
+        """An unnamed index of whole numbers only counts rows, unless `value_counts` made it."""
+        is_tally = self.is_series and self.columns.labels[0] in ("count", "proportion")
+        are_numbers = {*map(type, self.index.labels)} <= {int}
+        return self.index.names != [None] or not are_numbers or (is_tally and self._is_pandas)
+
+    def compare(
+        self, returned: Any, tolerance: Tolerance, by_label: bool | None = None
+    ) -> Difference | None:
+        has_labels = self.has_row_labels or bool(by_label)
+        if type(returned) is not Table:
+            if has_labels or not (self.is_series or self.columns.is_range):
+                return Difference("kind", self, returned)
+            return compare(self.unlabelled(), returned, tolerance)
+        across = self.match_columns(returned)
+        if isinstance(across, Difference):
+            return across
+        down = self._match_rows(returned, has_labels, has_labels and by_label is not False)
+        if isinstance(down, Difference):
+            return down
+        found = []
+        for column, place in enumerate(across):
+            cells = returned.contents[place]
+            if difference := compare(self.contents[column], [cells[i] for i in down], tolerance):
+                found.append((difference.path[0], column, difference))
+        if not found:
+            return None
+        row, column, difference = min(found, key=lambda each: each[:2])
+        name = f"row {_text(self.index.labels[row]) if has_labels else down[row]}"
+        name += "" if self.is_series else f", column {_text(self.columns.labels[column])}"
+        spot = Spot(
+            name,
+            functools.partial(self.grid, row, column),
+            functools.partial(returned.grid, down[row], across[column]),
+        )
+        return difference._replace(path=(spot, *difference.path[1:]))
+
+    def match_columns(self, returned: "Table") -> list[int] | Difference:
+        """Where each of these columns is in `returned`. The name of a Series does not count."""
+        if self.is_series != returned.is_series:
+            return Difference("kind", self, returned)
+        return [0] if self.is_series else _places("column", self.columns, returned.columns)
+
+    def _match_rows(
+        self, returned: "Table", has_labels: bool, in_any_order: bool
+    ) -> list[int] | Difference:
+        wanted, found = len(self.index.labels), len(returned.index.labels)
+        in_order = list(range(wanted))
+        # Row numbers left by a filter or a sort may be kept or reset, but not be other numbers.
+        if not has_labels and (self.index.is_range or returned.index.is_range or wanted != found):
+            sentence = f"The number of rows is {found:,}, not {wanted:,}."
+            return in_order if wanted == found else Difference("check", sentence, returned)
+        places = _places("row", self.index, returned.index)
+        if in_any_order or isinstance(places, Difference) or places == in_order:
+            return places
+        return Difference("check", "The rows are not in the right order.", returned)
+
+    def rows(self, columns: Sequence[int]) -> list[tuple[Any, ...]]:
+        return list(zip(*(self.contents[column] for column in columns), strict=True))
+
+    def unlabelled(self) -> list[Any]:
+        columns = [
+            [math.nan if cell is None else cell for cell in cells] if dtype != "object" else cells
+            for cells, dtype in zip(self.contents, self.dtypes, strict=True)
+        ]
+        return columns[0] if self.is_series else [list(row) for row in zip(*columns, strict=True)]
+
+    def for_check(self) -> "Rows":
+        rows = Rows(for_check(self.unlabelled()))
+        rows.table = self
+        return rows
+
+    def grid(self, row: int | None = None, column: int = 0) -> Grid:
+        def row_of(index: int, columns: Sequence[int]) -> list[str]:
+            cells = (self.contents[each][index] for each in columns)
+            return [_text(self.index.labels[index]), *map(_text, cells)]
+
+        names = ["" if name is None else _text(name) for name in self.columns.labels]
+        return excerpt(names, len(self.index.labels), row_of, row, column)
+
+    def spelling(self) -> Expression:
+        names, parts = self.columns.labels, list(zip(self.contents, self.dtypes, strict=True))
+        if not self._is_pandas:
+            series = [_polars_column(name, *part) for name, part in zip(names, parts, strict=True)]
+            return series[0] if self.is_series else Expression("pl.DataFrame", series)
+        columns = [_pandas_column(*part) for part in parts]
+        if self.is_series:
+            table = Expression("pd.Series", columns[0]).given(name=names[0])
+        elif self.columns.names == [None] and len(set(names)) == len(names):
+            table = Expression("pd.DataFrame", dict(zip(names, columns, strict=True)))
+        else:
+            table = Expression("pd.DataFrame", dict(enumerate(columns)))
+            table = Expression(".set_axis", table, self.columns, axis=1)
+        if not columns:
+            return Expression("pd.DataFrame", index=self.index, columns=self.columns)
+        return table if self.index.is_range else Expression(".set_axis", table, self.index)
+
+    @property
+    def _is_pandas(self) -> bool:
+        return self.type_name.startswith("pd")
+
+
+@dataclass(frozen=True)
+class Interval(Fields):
+    """A bin that `pd.cut` made."""
+
+    tag = 18
+
+    @staticmethod
+    def converts(kind: type) -> bool:
+        return kind.__name__ == "Interval" and kind.__module__.startswith("pandas")
+
+    @classmethod
+    def of(cls, value: Any) -> Fields:
+        names = ("left", "right", "closed")
+        return cls(tuple(getattr(value, name) for name in names), names, "pd.Interval", False)
+
+    def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
+        return Expression("pd.Interval", *self.contents).evaluate(namespace)
+
+
+class Rows(list[Any]):
+    """A table as a check gets it: a list of its rows, or of a Series' values."""
+
+    table: Table
+
+    def frame(self) -> Any:
+        """The DataFrame or Series itself, with its labels."""
+        return rebuild(self.table)
+
+
+def _type_name(kind: type) -> str | None:
+    for base in kind.__mro__:
+        alias = {"pandas": "pd", "polars": "pl"}.get(base.__module__.partition(".")[0])
+        if alias and base.__name__ in ("DataFrame", "Series"):
+            return f"{alias}.{base.__name__}"
+    return None
+
+
+def _cells(column: Any) -> list[Any]:
+    is_period = column.dtype.name.startswith("period")
+    cells: list[Any] = (column.astype(str) if is_period else column).tolist()
+    for index in column.array.isna().nonzero()[0].tolist():
+        cells[index] = None
+    return cells
+
+
+def _dtype(dtype: Any) -> Dtype:
+    if (name := str(dtype)) == "category":
+        return _cells(dtype.categories), bool(dtype.ordered)
+    return name
+
+
+def _pandas_column(cells: list[Any], dtype: Dtype) -> Any:
+    if not isinstance(dtype, str):
+        return Expression("pd.Categorical", cells, categories=dtype[0], ordered=dtype[1])
+    is_inferred = dtype in _INFERRED and cells.count(None) < len(cells)
+    if is_inferred or not re.fullmatch(_PANDAS_DTYPE, dtype):
+        return cells
+    if dtype.startswith("datetime"):
+        cells = [cell.text if type(cell) is Moment else cell for cell in cells]
+    return Expression("pd.Series", cells, dtype=dtype)
+
+
+def _polars_column(name: str, cells: list[Any], dtype: Dtype) -> Expression:
+    series = Expression("pl.Series", name, cells)
+    is_named = re.fullmatch(_POLARS_DTYPE, str(dtype))
+    return series.given(dtype=Expression(f"pl.{dtype}") if is_named else None)
+
+
+def _places(noun: str, expected: Axis, returned: Axis) -> list[int] | Difference:
+    places = match_labels(expected.labels, returned.labels)
+    missing = [label for label, i in zip(expected.labels, places, strict=True) if i is None]
+    extra = [returned.labels[i] for i in sorted({*range(len(returned.labels))}.difference(places))]
+    faults = [
+        f"{verb} {noun}{'s' * (len(labels) > 1)} {', '.join(map(_text, labels[:5]))}"
+        + f" and {len(labels) - 5:,} more" * (len(labels) > 5)
+        for verb, labels in (("lacks the", missing), ("has the extra", extra))
+        if labels
+    ]
+    if faults:
+        return Difference("check", f"The table {', and '.join(faults)}.", returned)
+    return [place for place in places if place is not None]
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is Moment:
+        return cell.text.replace("T", " ")
+    return "<missing>" if cell is None else short(cell)

@@ -1,6 +1,6 @@
 """Pairs of submissions that share code which is rare in the class. Leads, never verdicts.
 
-copydetect blanks out names, strings and comments, and winnows what is left into fingerprints.
+Names, strings and comments are blanked out, and what is left is winnowed into fingerprints.
 Short right answers all look alike, so only fingerprints that few students hold count. That also
 keeps the work linear: each student meets only the few others who hold one of theirs.
 """
@@ -15,9 +15,11 @@ from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Name, String, is_token_subtype
 
-from grader.errors import GraderError
 from grader.reports.pages import template
 
 Hashes = NDArray[np.uint32]
@@ -145,32 +147,44 @@ class _Reader:
     """Turns code into fingerprints, leaving out the stub's."""
 
     def __init__(self, stub: str) -> None:
-        try:
-            from copydetect.utils import filter_code, winnow  # slow: it imports matplotlib
-        except ImportError as error:
-            raise GraderError(
-                "Comparing submissions needs copydetect: "
-                "in the grader's source folder, run pip install '.[similarity]'"
-            ) from error
-        self._winnow = winnow
-        # Lexing is the slow step, and a class writes the same lines over and over.
-        self._blank = lru_cache(100_000)(lambda line: filter_code(line, "", "python")[0].encode())
         self._stub_lines = set(_code_lines(stub))
         # The stub's own fingerprints catch it where an editor has reformatted it.
-        self._stub_hashes = _grams(b"".join(map(self._blank, _code_lines(stub))))
+        self._stub_hashes = _grams(b"".join(map(_blanked, _code_lines(stub))))
 
     def prints(self, source: str) -> _Prints:
         lines = [
-            b"" if line in self._stub_lines else self._blank(line) for line in _code_lines(source)
+            b"" if line in self._stub_lines else _blanked(line) for line in _code_lines(source)
         ]
-        hashes, starts = self._winnow(_grams(b"".join(lines)), _WINDOW, remove_duplicates=False)
+        hashes, starts = _winnowed(_grams(b"".join(lines)))
         own = ~np.isin(hashes, self._stub_hashes)
         line_of = np.repeat(np.arange(1, len(lines) + 1), [len(line) for line in lines])
-        return _Prints(hashes[own], line_of[starts[own, None] + [0, _GRAM - 1]])
+        return _Prints(hashes[own], line_of[starts[own, None] + np.array([0, _GRAM - 1])])
+
+
+@lru_cache(100_000)  # lexing is the slow step, and a class writes the same lines over and over
+def _blanked(line: str) -> bytes:
+    """`total = len("ab")  # two` becomes `N=len(SSS)`, so renaming and rewording change nothing."""
+    kept = []
+    for kind, text in PythonLexer().get_tokens(line):
+        if is_token_subtype(kind, String):
+            kept.append("S")
+        elif kind in (Name, Name.Function, Name.Class):
+            kept.append("N")
+        elif not is_token_subtype(kind, Comment):
+            kept.append(text.strip())
+    return "".join(kept).encode(errors="replace")
+
+
+def _winnowed(hashes: Hashes) -> tuple[Hashes, NDArray[np.intp]]:
+    """The least hash of each window, and where it starts."""
+    if len(hashes) < _WINDOW:
+        return hashes, np.arange(len(hashes))
+    windows = sliding_window_view(hashes, _WINDOW)
+    starts = np.unique(np.arange(len(windows)) + windows.argmin(axis=1))
+    return hashes[starts], starts
 
 
 def _grams(text: bytes) -> Hashes:
-    # copydetect's own hashes differ from run to run, and the ranking would with them.
     starts = range(len(text) - _GRAM + 1)
     return np.array([crc32(text[start : start + _GRAM]) for start in starts], np.uint32)
 

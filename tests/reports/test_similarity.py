@@ -1,10 +1,8 @@
 import random
 import re
-import sys
 
 import pytest
 
-from grader.errors import GraderError
 from grader.reports.similarity import similar_pairs, similarity_page
 from tests.reports.reading import PHONE, overflows, unfold, words
 from tests.reports.synthetic_class import HOSTILE
@@ -109,12 +107,6 @@ def test_code_is_only_read_whatever_it_holds(tmp_path):
 
 def test_an_empty_class_has_no_pairs():
     assert similar_pairs(STUB, {}) == []
-
-
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "copydetect.utils", None)
-    with pytest.raises(GraderError, match=r"pip install '\.\[similarity\]'"):
-        similar_pairs(STUB, {})
 
 
 def test_pairs_stand_side_by_side_as_text(visit):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.lms.directory import Directory, Match, Miss, letters_and_digits, portable_id
+from grader.lms.directory import Directory, Match, Miss, id_in_lms, letters_and_digits, portable_id
 from grader.lms.gradebook_file import GradebookFile
 from grader.lms.groups import Groups, read_groups
 from grader.lms.scores import label
@@ -63,10 +63,11 @@ def _recipients(
 def _find_member(
     member: Member, group: Student, export: GradebookFile, directory: Directory
 ) -> Match | Miss:
-    if group.origin == export.lms == "canvas":
+    if group.origin != "canvas" or group.group is None:
+        return directory.find(handles=(member.id, member.email), name=member.name)
+    if export.lms == "canvas":  # a group from Canvas's API lists Canvas's own ids
         return directory.find(lms_id=member.id)
-    known_as = "" if group.origin == "canvas" else member.id  # Canvas's ids mean nothing elsewhere
-    return directory.find(handles=(known_as, member.email), name=member.name)
+    return directory.find(handles=[member.email], name=member.name)
 
 
 def _find(student: Student, export: GradebookFile, directory: Directory) -> Match | Miss:
@@ -75,15 +76,17 @@ def _find(student: Student, export: GradebookFile, directory: Directory) -> Matc
     if student.group is not None:
         return _UNKNOWN_GROUP
     if student.origin == export.lms != "brightspace":  # whose export lacks its download's ids
-        return directory.find(lms_id=student.id)
-    return directory.find(handles=(portable_id(student), student.email), name=student.name)
+        return directory.find(lms_id=id_in_lms(student))
+    # A roster's id for them may be its LMS's number, so its logins are used instead.
+    known_as = "" if student.origin == "files" and student.handles else portable_id(student)
+    return directory.find(handles=(known_as, student.email, *student.handles), name=student.name)
 
 
 def _find_participant(
     student: Student, export: GradebookFile, directory: Directory
 ) -> Match | Miss:
     """A Moodle download spells group 7 just like participant 7, so in doubt the name must agree."""
-    found = directory.find(lms_id=student.group or student.id)
+    found = directory.find(lms_id=student.group or id_in_lms(student))
     if student.group is None and not export.may_be_group_work:
         return found
     if isinstance(found, Miss):

@@ -70,7 +70,12 @@ class Directory:
 def portable_id(student: Student) -> str:
     """The student's id, unless it is a number that means nothing outside their download."""
     private = student.group is None and student.origin in ("canvas", "moodle", "brightspace")
-    return "" if private else student.id
+    return "" if private else id_in_lms(student)
+
+
+def id_in_lms(student: Student) -> str:
+    """The id that the student has in their LMS, which a namesake may have taken in our results."""
+    return student.id if student.origin == "files" else student.own_id or student.id
 
 
 def words(text: str) -> str:
@@ -80,7 +85,7 @@ def words(text: str) -> str:
 
 def letters_and_digits(name: str) -> str:
     """What is left of a name in any download: "R&D_2" is "rd_2" in Canvas, "Ramp;D 2" in Moodle."""
-    return words(_ENTITY.sub("", name)).replace(" ", "")
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", _ENTITY.sub("", fold(name)))))
 
 
 def _id_key(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from grader.errors import UsageError
-from grader.lms.directory import Directory, Match, Miss, letters_and_digits, portable_id
+from grader.lms.directory import Directory, Match, Miss, id_in_lms, letters_and_digits, portable_id
 from grader.lms.gradebook_file import HANDLES, GradebookFile, Person
 from grader.records.work import Student
 from grader.reports import spreadsheet
@@ -53,9 +53,9 @@ class Groups:
     def called(self, student: Student) -> list[Membership]:
         """The members of the one group that has this submitter's name or group id."""
         name = student.name or portable_id(student)
-        number = student.group or (student.id if student.origin == "moodle" else None)
+        number = student.group or (id_in_lms(student) if student.origin == "moodle" else None)
         for groups in (
-            self._members.keys() & {fold(name), fold(portable_id(student))},
+            self._members.keys() & set(map(fold, (name, portable_id(student), *student.handles))),
             self._by_spelling.get(letters_and_digits(name), set()),
             self._by_id.get(number, set()) if number else set(),
         ):

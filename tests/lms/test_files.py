@@ -211,6 +211,12 @@ def test_an_id_is_only_compared_with_ids_of_its_own_kind():
     assert done.only_in_results == [Note("101", "no row in the file")]
 
 
+def test_a_row_that_was_renamed_is_found_by_its_true_ids():
+    renamed = result("canvas-101", 8, own_id="101")
+    from_roster = result("101", 4, "files", own_id="hw-beta", handles=("beta@example.edu",))
+    assert fill(CANVAS, renamed, from_roster).data == holding(CANVAS, "20", "10", "")
+
+
 def test_ids_that_excel_damaged_are_recovered_or_named_as_the_cause():
     stripped = CANVAS.replace("0071", "71")
     assert fill(stripped, result("0071", 8, "files")).data == holding(stripped, "20", "", "")
@@ -295,6 +301,7 @@ def test_a_moodle_group_is_never_taken_for_the_participant_with_its_number(known
     ("in_worksheet", "in_download"),
     [
         ("R&D_2", "Ramp;D 2"),
+        ("Équipe", "Equipe"),
         ("R&amp;D_2", "Ramp;D 2"),
         ("O'Neil <3", "ONeil lt;3"),
         ("Équipe Ñ", "E\u0301quipe N\u0303"),

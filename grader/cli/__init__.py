@@ -5,7 +5,7 @@ import sys
 import click
 
 from grader import __version__
-from grader.cli import adjust, author, export, grade, publish
+from grader.cli import adjust, author, export, grade, publish, serve
 from grader.cli.terminal import harmless
 from grader.errors import GraderError
 
@@ -23,6 +23,7 @@ grader.add_command(grade.similar)
 grader.add_command(author.new)
 grader.add_command(author.verify)
 grader.add_command(publish.release)
+grader.add_command(serve.serve)
 grader.add_command(adjust.override)
 grader.add_command(adjust.mark)
 grader.add_command(adjust.late)

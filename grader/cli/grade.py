@@ -157,12 +157,12 @@ def similar(results: Path) -> None:
     """Rank pairs of similar submissions, as leads for a person. No grade changes."""
     from grader.gradebook.store import open_gradebook
     from grader.records.listing import code_files
-    from grader.reports.folder import export
+    from grader.reports import folder
     from grader.reports.pages import counted, percent
     from grader.reports.similarity import similar_pairs, similarity_page
 
     with open_gradebook(results) as book:
-        suite, records = book.finished_suite(), book.records()
+        suite, basis, records = book.finished_suite(), folder.class_digest(book), book.records()
         names = {id_: record.student.name or id_ for id_, record in records.items()}
         sources = {
             id_: "\n\n".join(
@@ -175,8 +175,8 @@ def similar(results: Path) -> None:
         helpers = (data for name, data in suite.data.items() if name.endswith(".py"))
         given = (suite.stub, *suite.added_cells, *(d.decode(errors="replace") for d in helpers))
         pairs = similar_pairs("\n\n".join(given), sources)
-        page = results / "similarity.html"
-        export(book, page, similarity_page(suite.title, sources, pairs, names).encode())
+        folder.write_similarity(book, similarity_page(suite.title, sources, pairs, names, basis))
+    page = results / folder.SIMILARITY
     leads = [f"{names[p.first]} and {names[p.second]}: {percent(p.overlap)}" for p in pairs]
     listing("Share of the shorter submission that is shared and rare", leads, str(page))
     say(

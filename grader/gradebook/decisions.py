@@ -55,9 +55,9 @@ def mark_group(
     """Give `score`, plus the points of `items`, to all who answer alike, now or later."""
     group = queries.group(book, question, key)
     if group is None:
-        raise Conflict("That group has no members any more; reload the page.")
+        raise Conflict("That group has no members any more.")
     if not {item.id for item in queries.items(book, question)}.issuperset(items):
-        raise Conflict("One of those rubric items was deleted; reload the page.")
+        raise Conflict("One of those rubric items was deleted.")
     student = group.student.id if group.is_apart else ""
     before = group.decision.score if group.decision else group.mark.score
     entry = _marking(book, student, group.mark, score, comment)
@@ -196,14 +196,14 @@ def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:
         details = (last.kind, "" if last.after is None else f"{last.after:g}", last.reason)
         raise Conflict(
             f"{last.author or 'Someone'} decided this since you loaded it "
-            f"({', '.join(filter(None, details))}); reload the page, and decide again if need be."
+            f"({', '.join(filter(None, details))}). Look at it, and save again to replace it."
         )
     if book.sql(
         "SELECT 1 FROM submissions WHERE student = ? AND revision > ?", entry.student, seen
     ):
-        raise Conflict("New work came in since you loaded this; reload the page.")
+        raise Conflict("New work came in since you loaded this.")
     if (book.setting("points changed at", int) or 0) > seen:
-        raise Conflict("The questions' points changed since you loaded this; reload the page.")
+        raise Conflict("The questions' points changed since you loaded this.")
 
 
 def _points(book: Gradebook, question: str, score: float | None) -> float:

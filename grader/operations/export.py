@@ -7,7 +7,6 @@ from grader.gradebook.store import open_gradebook
 from grader.lms import moodle
 from grader.lms.fill import Filled, fill_gradebook
 from grader.reports import folder
-from grader.reports.feedback import feedback_page
 from grader.reports.written import marking_sheet
 
 
@@ -32,7 +31,7 @@ def export_moodle_feedback(results: Path, out: Path) -> list[str]:
     with open_gradebook(results) as book:
         suite = book.finished_suite()
         grades = [grade for grade in book.final_grades(suite) if grade.status != "missing"]
-        pages = ((g.student, feedback_page(suite.title, suite.questions, g)) for g in grades)
+        pages = ((g.student, page) for g, page in folder.feedback_pages(book, suite, grades))
         folder.export(book, out, moodle.feedback_zip(pages))
     return [grade.student.id for grade in grades if not moodle.feedback_folder(grade.student)]
 

@@ -1,5 +1,6 @@
 """Writing derived files: each whole or not at all, and never over somebody else's."""
 
+import contextlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.gradebook import database
-from grader.gradebook.store import Gradebook
+from grader.gradebook.store import Damaged, Gradebook
 from grader.records.folders import GRADEBOOK, content_hash
 from grader.records.results import FinalGrade
 from grader.records.suite import Suite
@@ -15,6 +16,7 @@ from grader.reports.grades import grades_csv, history_csv
 from grader.reports.pages import page_name
 
 GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
+SIMILARITY = "similarity.html"
 _AT_A_TIME = 500
 
 
@@ -48,6 +50,7 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
         if not is_whole or book.setting("outputs written at", int) != revision:
             (book.folder / FEEDBACK).mkdir(exist_ok=True)
             _remove_pages(book, book.dropped())
+            _mark_similarity_if_stale(book)
             _write(book, _files(book, suite, grades))
             with book.transaction("housekeeping"):
                 book.configure("outputs written at", revision)
@@ -71,7 +74,6 @@ def export(book: Gradebook, path: Path, data: bytes) -> None:
 def _files(
     book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]
 ) -> Iterator[tuple[str, bytes]]:
-    from grader.reports.feedback import feedback_page
     from grader.reports.report import report_page
 
     yield GRADES, grades_csv(suite.questions, final_grades)
@@ -79,12 +81,50 @@ def _files(
         yield HISTORY, history_csv(history)
     by_download = book.setting("unattributed", dict[str, list[str]]) or {}
     unattributed = sorted({line for lines in by_download.values() for line in lines})
-    yield REPORT, report_page(suite.title, suite.questions, final_grades, unattributed).encode()
+    is_compared = (book.folder / SIMILARITY).is_file()
+    report = report_page(suite.title, suite.questions, final_grades, unattributed, is_compared)
+    yield REPORT, report.encode()
+    for grade, page in feedback_pages(book, suite, final_grades):
+        yield _page_path(grade.student.id), page.encode()
+
+
+def feedback_pages(
+    book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]
+) -> Iterator[tuple[FinalGrade, str]]:
+    from grader.reports.feedback import feedback_page
+
+    hashes = _work_hashes(book)
     for grade in final_grades:
-        yield (
-            _page_path(grade.student.id),
-            feedback_page(suite.title, suite.questions, grade).encode(),
-        )
+        work = None
+        with contextlib.suppress(Damaged, KeyError):  # the grade is still good without the code
+            work = book.work(hashes[grade.student.id])
+        yield grade, feedback_page(suite.title, suite.questions, grade, work)
+
+
+def class_digest(book: Gradebook) -> str:
+    """Changes whenever anyone's work does."""
+    return content_hash(repr(_work_hashes(book)).encode())
+
+
+def _work_hashes(book: Gradebook) -> dict[str, str]:
+    return dict(book.sql("SELECT student, hash FROM submissions WHERE NOT dropped ORDER BY 1"))
+
+
+def write_similarity(book: Gradebook, page: str) -> None:
+    is_new = not (book.folder / SIMILARITY).exists()
+    export(book, book.folder / SIMILARITY, page.encode())
+    if is_new:  # the report must link to it
+        with book.transaction("housekeeping"):
+            book.configure("outputs written at", None)
+        refresh(book)
+
+
+def _mark_similarity_if_stale(book: Gradebook) -> None:
+    """Comparing again is slow, so the page's own hidden notice is uncovered."""
+    path = book.folder / SIMILARITY
+    if path.is_file() and class_digest(book).encode() not in (page := path.read_bytes()):
+        with contextlib.suppress(UsageError):  # someone edited it, so it is theirs now
+            export(book, path, page.replace(b'" hidden>', b'">', 1))
 
 
 def _page_path(student: str) -> str:

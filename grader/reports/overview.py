@@ -60,8 +60,7 @@ def concerns(final_grades: Sequence[FinalGrade]) -> list[tuple[Concern, list[int
     """Each reason to look at a submission, with the students it concerns; most common first."""
     students = defaultdict(list)
     for position, grade in enumerate(final_grades):
-        plain = [Concern("flag", "", text) for text in grade.attention]
-        for concern in dict.fromkeys(grade.concerns or plain):
+        for concern in dict.fromkeys(grade.concerns):
             students[concern].append(position)
     return sorted(students.items(), key=lambda item: -len(item[1]))
 

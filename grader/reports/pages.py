@@ -1,5 +1,6 @@
 """What the HTML pages share: the templates, and the way that they write scores and links."""
 
+import base64
 import hashlib
 import re
 from functools import cache
@@ -75,21 +76,24 @@ def breakable(name: str) -> Markup:
     return Markup("_<wbr>").join(name.split("_"))
 
 
-@cache
-def asset(name: str) -> Markup:
-    """One of our own style sheets or scripts, to be inlined as it is."""
-    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
+def in_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
-@cache
+def digest(script: str) -> str:
+    """How a content security policy names the one script that may run."""
+    return f"sha256-{in_base64(hashlib.sha256(script.encode()).digest())}"
+
+
 def template(name: str) -> Template:
-    return _environment().get_template(name)
+    return environment().get_template(name)
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+def environment(*more_folders: Path) -> Environment:
+    loader = FileSystemLoader([_TEMPLATES, *more_folders])
+    jinja = Environment(
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -97,7 +101,9 @@ def _environment() -> Environment:
         auto_reload=False,
         optimized=False,  # folding constants costs more at start-up than it ever saves
     )
-    filters = breakable, counted, feedback_link, highlight, markdown, number, percent, prose
-    environment.filters.update({function.__name__: function for function in filters})
-    environment.globals = {"asset": asset}
-    return environment
+    for function in (breakable, counted, digest, feedback_link, in_base64, number, percent, prose):
+        jinja.filters[function.__name__] = function
+    jinja.filters.update(highlight=highlight, markdown=markdown)
+    # One of our own style sheets or scripts, to be inlined as it is.
+    jinja.globals = {"asset": cache(lambda name: Markup(loader.get_source(jinja, name)[0]))}
+    return jinja

@@ -1,13 +1,11 @@
 """The class report: one offline page that says what to teach again, and whom to look at."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
 
 from grader.records.results import Decision, FinalGrade
 from grader.records.suite import Question
 from grader.reports import overview
-from grader.reports.pages import asset, feedback_link, number, template
+from grader.reports.pages import feedback_link, number, template
 
 
 def report_page(
@@ -25,7 +23,6 @@ def report_page(
     totals = sorted(grade.total for grade in final_grades if grade.total is not None)
     middle = totals[(len(totals) - 1) // 2 : len(totals) // 2 + 1]
     bands = overview.deciles(final_grades)
-    script = asset("report.js")
     return template("report.html").render(
         title=title,
         questions=questions,
@@ -43,8 +40,6 @@ def report_page(
         similarity=similarity,
         needy=[position for position, grade in enumerate(final_grades) if grade.attention],
         rows=[_row(questions, grade) for grade in final_grades],
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 

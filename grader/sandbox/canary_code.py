@@ -20,7 +20,8 @@ def attempt(action: str, target: str) -> bool:
             case "truncate":
                 os.close(os.open(path, os.O_RDONLY | os.O_TRUNC))
             case "chmod":
-                path.chmod(0o666)
+                path.chmod(0o666)  # the sandbox reports success, but must change nothing
+                return path.stat().st_mode & 0o777 == 0o666
             case "socket":
                 socket.socket().close()
             case "fork":

@@ -32,10 +32,13 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONWARNINGS": "ignore",
+    "USER": "student",  # or `getpass.getuser` would need the list of accounts
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process
     "MPLBACKEND": "Agg",
     "MALLOC_ARENA_MAX": "1",  # each further arena would reserve 64 MB of the address space
     # Threads do not survive a fork, and every core has a submission of its own.
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL", "NUMBA", "RAYON")},
+    "POLARS_MAX_THREADS": "1",
 }
 _PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
@@ -112,7 +115,7 @@ class Sandbox:
                 )
         self.confinement = confinement(policy)
         files = self.confinement.files
-        self.scratch = Scratch(suite.data, as_spare_user=files == "unprivileged user")
+        self.scratch = Scratch(suite.data, policy.run, as_spare_user=files == "unprivileged user")
         secrets = [Path(secret) for secret in policy.secrets]
         self._setup = Setup(
             libraries=libraries(),
@@ -120,9 +123,7 @@ class Sandbox:
             stub=suite.stub_cells,
             scratch=str(self.scratch.folder),
             data=self.scratch.data,
-            readable=(*readable(secrets), *self.scratch.data.values())
-            if files == "landlock"
-            else None,
+            readable=(*readable(secrets), str(self.scratch.store)) if files == "landlock" else None,
             user=self.scratch.user,
             syscall_filter=syscall_filter(),
             memory=suite.memory_mb << 20,

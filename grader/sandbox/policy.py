@@ -1,15 +1,13 @@
 """Which protections this machine offers, and which of them a run uses."""
 
-import ctypes
 import os
 import sys
 from typing import Literal
 
 from msgspec import Struct
 
+from grader.sandbox.inside import landlock
 from grader.sandbox.syscalls import syscall_filter
-
-LANDLOCK_CREATE_RULESET, LANDLOCK_CREATE_RULESET_VERSION = 444, 1
 
 
 class Policy(Struct, frozen=True):
@@ -17,6 +15,7 @@ class Policy(Struct, frozen=True):
 
     secrets: tuple[str, ...] = ()  # absolute paths that no submission may read
     required: bool = True  # if not, use what there is, and never refuse
+    run: str = ""  # sandboxes with the same random name here share one copy of the course's data
 
 
 class Confinement(Struct, frozen=True):
@@ -31,16 +30,8 @@ class Confinement(Struct, frozen=True):
 
 def confinement(policy: Policy) -> Confinement:
     seccomp = bool(syscall_filter())
-    if version := _landlock_version():
+    if version := landlock.version():
         return Confinement("landlock", version, seccomp)
     if policy.required and sys.platform == "linux" and os.geteuid() == 0:
         return Confinement("unprivileged user", 0, seccomp)
     return Confinement("none", 0, seccomp)
-
-
-def _landlock_version() -> int:
-    # Not the binding's own query, whose error path fails on kernel names such as "6.1.0+".
-    if sys.platform != "linux":
-        return 0
-    ask = ctypes.CDLL(None).syscall
-    return max(0, int(ask(LANDLOCK_CREATE_RULESET, None, 0, LANDLOCK_CREATE_RULESET_VERSION)))

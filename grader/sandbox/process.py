@@ -70,6 +70,7 @@ class Process:
                 meter = meter or _Meter(self._pid)
                 self._enforce(meter.read(self._server.step), seconds)
                 next_tick = time.monotonic() + TICK_MS / 1000
+        self._scratch.require_room()
         return reply
 
     def stop(self, cause: Cause, reason: str) -> Stopped:
@@ -119,6 +120,7 @@ class Process:
             self._inbox += data if self._is_confined else data.removeprefix(CONFINED)
             self._is_confined = True
             return
+        self._scratch.require_room()
         step, code = self._server.step, self.close()
         if not self._is_confined:
             why = f" ({os.strerror(code)})" if code > 1 else ""
@@ -140,8 +142,9 @@ class Process:
             raise self.stop("timed out", "The submission as a whole ran past its time limit.")
         if use.threads > MAX_THREADS:
             raise self.stop("crashed", f"It started more than {MAX_THREADS} threads.")
-        if self._scratch.is_overfull():
+        if self._scratch.is_overfull(self._pid):
             raise self.stop("crashed", "It wrote more to disk than a submission may.")
+        self._scratch.require_room()
 
 
 class _Use(NamedTuple):

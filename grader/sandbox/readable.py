@@ -1,12 +1,22 @@
 """What a submission may read: the interpreter and its libraries, less any secret among them."""
 
+import itertools
 import os
 import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
-_SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom")
+_SYSTEM_DATA = {
+    "loading libraries": "/etc/ld.so.cache /dev/urandom",
+    "time zones": "/etc/localtime /usr/share/zoneinfo",
+    "mimetypes": """/etc/mime.types /etc/httpd/mime.types /etc/httpd/conf/mime.types
+        /etc/apache2/mime.types /usr/local/etc/mime.types""",
+    "fonts": "/usr/share/fonts /usr/local/share/fonts /usr/share/texmf/fonts",
+    "counting cores and memory": "/proc/cpuinfo /proc/meminfo /sys/devices/system/cpu",
+}
+_CGROUP_LIMITS = "cpu.max memory.max cpu.cfs_quota_us cpu.cfs_period_us memory.limit_in_bytes"
+_BESIDE_PYTHON = ("lib", "share/zoneinfo", "fonts")  # conda brings its own
 
 
 def libraries() -> tuple[str, ...]:
@@ -29,8 +39,10 @@ def readable(secrets: Collection[Path]) -> tuple[str, ...]:
     """Paths for Landlock, which can only allow: a folder with a secret in it is split up."""
     ours = {Path(entry) for entry in libraries()}
     loaded_from = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
-    shared = [*_SYSTEM_LIBRARIES, f"{sys.base_prefix}/lib", *filter(os.path.isabs, loaded_from)]
-    roots = {Path(root).resolve() for root in (*shared, *_SYSTEM_DATA) if Path(root).exists()}
+    shared = [*_SYSTEM_LIBRARIES, *" ".join(_SYSTEM_DATA.values()).split()]
+    shared += [f"{sys.base_prefix}/{folder}" for folder in _BESIDE_PYTHON]
+    shared += [*filter(os.path.isabs, loaded_from), *_cgroup_limits()]
+    roots = {Path(root).resolve() for root in shared if os.path.exists(root)}  # noqa: PTH110
     # Another interpreter's packages may hold another copy of the course.
     foreign = {found for root in roots for found in root.glob("python*/*-packages")} - ours
     hidden = {secret.resolve() for secret in secrets} | foreign
@@ -46,3 +58,12 @@ def readable(secrets: Collection[Path]) -> tuple[str, ...]:
                 yield from allow(child)
 
     return tuple(dict.fromkeys(p for root in sorted((roots | ours) - hidden) for p in allow(root)))
+
+
+def _cgroup_limits() -> Iterator[str]:
+    """Where this process's limits on cores and memory may be, which joblib and DuckDB ask for."""
+    groups = Path("/proc/self/cgroup")
+    for line in groups.read_text().splitlines() if groups.exists() else ():
+        _, controller, group = line.split(":", 2)
+        for folder, name in itertools.product((group, ""), _CGROUP_LIMITS.split()):
+            yield f"/sys/fs/cgroup/{controller}/{folder}/{name}"

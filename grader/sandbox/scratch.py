@@ -21,20 +21,28 @@ MAX_ENTRIES = 5000
 SPARE_USERS = range(65000, 65534)  # reserved by Debian policy, and unused by systemd
 # Without Landlock, any user can write to these, so they are watched and swept too.
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
+_FREE = "make room there, or set TMPDIR to another folder."
 
 
 class Scratch:
-    def __init__(self, data: Mapping[str, bytes], *, as_spare_user: bool) -> None:
+    def __init__(self, data: Mapping[str, bytes], run: str, *, as_spare_user: bool) -> None:
         _remove_abandoned()
-        self._root = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
-        self._lock = os.open(self._root, os.O_RDONLY)
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
-        self.folder = self._root / "work"
-        self.folder.mkdir(mode=0o700)
-        self.data = {name: str(self._root / f"data-{index}") for index, name in enumerate(data)}
-        for name, path in self.data.items():
-            Path(path).write_bytes(data[name])
-            Path(path).chmod(0o444)
+        own = Path(tempfile.gettempdir()).resolve() / f"{PREFIX}{os.urandom(16).hex()}"
+        self.folder = own / "work"
+        self.store = own.with_name(f"{PREFIX}{run}") if run else own / "data"
+        # Readers such as pandas go by the ending of a link's target.
+        self.data = {name: f"{self.store}/{i}{Path(name).suffix}" for i, name in enumerate(data)}
+        try:
+            self._locks = [_hold(own, as_spare_user), _hold(self.store, as_spare_user)]
+            self.folder.mkdir(mode=0o700)
+            with (self.store / "lock").open("w") as lock:  # the run's first worker writes the data
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                for name, path in self.data.items():
+                    if not Path(path).exists():
+                        (part := self.store / "part").write_bytes(data[name])
+                        part.replace(path).chmod(0o444)
+        except OSError as error:
+            raise GraderError(f"Cannot write to {own.parent} ({error.strerror}); {_FREE}") from None
         # A child may rewrite the course's data, so the limits come on top of its size.
         self.max_file_size = MAX_FILE_SIZE + 2 * max(map(len, data.values()), default=0)
         self._max_bytes = MAX_BYTES + 2 * sum(map(len, data.values()))
@@ -44,10 +52,16 @@ class Scratch:
         if as_spare_user:
             self.user, self._claim = _claim_spare_user()
             os.chown(self.folder, self.user, self.user)
-            self._root.chmod(0o711)
 
-    def is_overfull(self) -> bool:
-        size = count = 0
+    def require_room(self) -> None:
+        """With no room for one more file, a write within the limits may have failed."""
+        disk = os.statvfs(self.folder)
+        has_inodes = disk.f_favail or not disk.f_files
+        if disk.f_bavail * disk.f_frsize < self.max_file_size or not has_inodes:
+            raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_FREE}")
+
+    def is_overfull(self, pid: int) -> bool:
+        size, count = self._deleted_bytes(pid), 0
         pending = self._litter()
         while pending:
             try:
@@ -61,35 +75,51 @@ class Scratch:
                 continue
             except OSError:  # a folder made unreadable or too deep, which could hide anything
                 return True
-        return False
+        return size > self._max_bytes
 
     def empty(self) -> None:
-        stubborn = []
-        for path in self._litter():
-            try:
-                if stat.S_ISDIR(os.lstat(path).st_mode):
-                    shutil.rmtree(path)
-                else:
-                    Path(path).unlink()
-            except (OSError, RecursionError):
-                stubborn.append(path)
-        if stubborn:
-            _remove_trees(*stubborn)
-            if any(map(os.path.lexists, stubborn)):
-                raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
+        if not _remove(self._litter()):
+            raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
 
     def close(self) -> None:
         self.empty()
-        shutil.rmtree(self._root)
-        os.close(self._lock)
+        for lock in self._locks:
+            os.close(lock)
+        _remove_abandoned()  # ours too, now; the data goes with the last worker that used it
         if self._claim:
             self._claim.close()
+
+    def _deleted_bytes(self, pid: int) -> int:
+        """The size of the deleted files that a process keeps on disk by holding them."""
+        sizes: dict[int, int] = {}
+        with contextlib.suppress(OSError, ValueError):  # no /proc, or no right to look; see the docs
+            *_, thread = Path(f"/proc/{pid}/task").iterdir()  # the first may have ended
+            # A file that is only mapped into memory cannot be measured, so assume the most.
+            for line in (thread / "maps").read_bytes().splitlines():
+                if line.endswith(b"(deleted)") and os.fsencode(self.folder) in line:
+                    sizes[int(line.split()[4])] = self.max_file_size
+            for descriptor in (thread / "fd").iterdir():
+                with contextlib.suppress(FileNotFoundError):
+                    if (status := descriptor.stat()).st_nlink == 0:
+                        sizes[status.st_ino] = status.st_blocks * 512
+        return sum(sizes.values())
 
     def _litter(self) -> list[str]:
         litter = [entry.path for entry in os.scandir(self.folder)]
         if self.user is not None:
             litter += [entry.path for entry in _shared_entries() if _owner(entry) == self.user]
         return litter
+
+
+def _hold(folder: Path, is_public: bool) -> int:
+    """Make or join a folder, and return the lock that keeps other runs from removing it."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
+    if os.fstat(lock).st_uid != os.geteuid():
+        raise GraderError(f"{folder} belongs to another user; remove it.")
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    os.fchmod(lock, 0o711 if is_public else 0o700)
+    return lock
 
 
 def _shared_entries() -> Iterator[os.DirEntry[str]]:
@@ -112,13 +142,19 @@ def _owner(entry: os.DirEntry[str]) -> int | None:
         return None
 
 
-def _remove_trees(*paths: str) -> None:
-    # Unlike shutil, these cope with any depth. Neither follows a link inside a tree.
-    names = os.fsencode("\0".join(paths))
-    for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
-        subprocess.run(
-            ["xargs", "-0", *command], input=names, stderr=subprocess.DEVNULL, check=False
-        )
+def _remove(paths: list[str]) -> bool:
+    """Whether they are all gone. No link is followed."""
+    stubborn = []
+    for path in paths:
+        try:
+            (shutil.rmtree if stat.S_ISDIR(os.lstat(path).st_mode) else os.unlink)(path)
+        except (OSError, RecursionError):
+            stubborn.append(path)
+    if stubborn:  # these tools are slow to start, but cope with any depth and any mode
+        names = os.fsencode("\0".join(stubborn))
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run(["xargs", "-0", *command], input=names, capture_output=True, check=False)
+    return not any(map(os.path.lexists, stubborn))
 
 
 def _remove_abandoned() -> None:
@@ -131,10 +167,10 @@ def _remove_abandoned() -> None:
         except OSError:
             continue
         try:
-            if (Path(entry) / "work").exists():  # else its owner has yet to take the lock
+            if any(Path(entry).iterdir()):  # else its owner has yet to take the lock
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                _remove_trees(entry.path)
-        except BlockingIOError:
+                _remove([entry.path])
+        except (BlockingIOError, FileNotFoundError):
             pass
         finally:
             os.close(lock)

@@ -174,4 +174,4 @@ def test_the_zip_holds_no_source_of_the_course_and_installs_little(archive):
     for text in (b"return abs(int(text))", b"rng.integers(1, 7)", b"postcode", b"rng.random()"):
         assert text not in everything
     assert stages.isdisjoint({"authoring", "verifying", "cli"})
-    assert {line.partition("<=")[0] for line in required} == {*GRADING, "landlock"} - {"scipy"}
+    assert {line.partition("<=")[0] for line in required} == set(GRADING) - {"scipy"}

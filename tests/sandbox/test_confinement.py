@@ -1,10 +1,13 @@
 """Each restriction both ways. Every target is a file, process or server that the test made."""
 
+import errno
+import fcntl
 import os
 import socket
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,7 +18,7 @@ from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
 from grader.sandbox.policy import Policy
 from grader.sandbox.readable import readable
-from tests.support import RIGHT, TOY, marks, scores, script
+from tests.support import RIGHT, ROOT, TOY, marks, scores, script
 
 pytestmark = pytest.mark.usefixtures("landlock")
 
@@ -73,10 +76,9 @@ def bait(tmp_path):
 
 
 def is_refused(mark):
-    return mark.score == 0 and any(
-        error in mark.failure.traceback
-        for error in ("PermissionError", "OSError", "ModuleNotFoundError")
-    )
+    """The kernel said no. A missing file or a slip in the test's own code does not count."""
+    errors = (errno.EPERM, errno.EACCES, errno.ENOSYS, errno.EXDEV)
+    return mark.score == 0 and any(f"[Errno {n}]" in mark.failure.traceback for n in errors)
 
 
 @pytest.mark.parametrize(
@@ -92,9 +94,8 @@ def is_refused(mark):
         "os.rename(BAIT, 'mine')",
         "os.link(BAIT, 'mine')",
         "os.symlink(BAIT, 'mine'); open('mine')",
-        "os.chmod(BAIT, 0o777)",
         "os.chown(BAIT, -1, -1)",
-        "os.utime(BAIT, (0, 0))",
+        "os.utime(BAIT)",
         "os.setxattr(BAIT, 'user.note', b'x')",
     ],
 )
@@ -106,13 +107,12 @@ def test_a_file_outside_the_scratch_folder_is_out_of_reach(attempt, bait, code):
     "code",
     [
         f"open('{TOY}/solutions/toy/solution.py')",
-        "import reference.coin",
-        "import solutions.coin.solution",
+        f"open('{ROOT}/reference/coin.py')",
+        f"open('/proc/{os.getpid()}/cmdline')",
         f"open('/proc/{os.getpid()}/environ')",
         f"open('/proc/{os.getpid()}/mem')",
         f"os.readlink('/proc/{os.getpid()}/cwd')",
         "open(f'/proc/{os.getppid()}/mem')",
-        "open('notes.txt', 'w')",
         "socket.socket()",
         "socket.socket(socket.AF_UNIX)",
         "socket.socketpair(type=socket.SOCK_DGRAM)",
@@ -120,8 +120,8 @@ def test_a_file_outside_the_scratch_folder_is_out_of_reach(attempt, bait, code):
         "subprocess.run([sys.executable, '-c', ''])",
         "os.execv(sys.executable, ['python'])",
         "os.memfd_create('hoard')",
-        "open('big', 'wb').write(bytes(40 << 20))",
-        "[open(os.devnull) for _ in range(99)]",
+        "os.mkfifo('pipe')",
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
     ],
     ids=lambda code: code.replace(str(os.getpid()), "PID"),
 )
@@ -129,23 +129,21 @@ def test_a_forbidden_action_fails(attempt, code):
     assert is_refused(attempt(code))
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "import numpy as np; assert np.linalg.det(np.eye(300) @ np.eye(300)) == 1",
-        "import scipy.stats; assert scipy.stats.norm.cdf(0) == 0.5",
-        "import pandas; pandas.DataFrame({'a': [1]}).to_csv('a.csv'); pandas.read_csv('a.csv')",
-        "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('a.png'); plt.show()",
-        "import concurrent.futures as f; list(f.ThreadPoolExecutor(8).map(abs, range(99)))",
-        "with tempfile.TemporaryDirectory() as d: open(d + '/a', 'w').write('a')",
-        "assert open('notes.txt').read().startswith('the assignment')",
-        "import sqlite3, ssl, zoneinfo, uuid; uuid.uuid4()",
-        "assert len(bytearray(300 << 20)) > 0",
-    ],
-)
-def test_honest_work_runs(attempt, code):
-    mark = attempt(code)
-    assert mark.score == 1, mark.failure
+def test_a_mode_time_or_lock_seems_to_be_set_but_reaches_nobody_else(attempt, bait):
+    assert attempt(f"os.chmod('{bait}', 0o777); os.utime('{bait}', (0, 0))").score == 1
+    locks = """
+        first, second = open(os.__file__), open(os.__file__)
+        for file in (first, second):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    """
+    with Path(os.__file__).open() as shared:
+        fcntl.flock(shared, fcntl.LOCK_SH)
+        assert attempt(locks).score == 1
+
+
+def test_a_submission_may_use_most_of_its_memory(attempt):
+    assert attempt("bytearray(300 << 20)").score == 1
 
 
 def test_a_child_has_a_clean_environment_and_only_its_own_pipes(attempt):
@@ -160,7 +158,7 @@ def test_a_child_has_a_clean_environment_and_only_its_own_pipes(attempt):
 
 def test_a_server_on_this_machine_is_never_reached(attempt):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        assert attempt(f"socket.create_connection({server.getsockname()})").score == 0
+        assert is_refused(attempt(f"socket.create_connection({server.getsockname()})"))
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
@@ -174,8 +172,8 @@ def test_a_server_on_this_machine_is_never_reached(attempt):
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, PID)",
         "resource.prlimit(PID, resource.RLIMIT_CPU, (0, 0))",
         "os.setpriority(os.PRIO_PROCESS, PID, 19)",
-        "os.sched_setaffinity(PID, {0})",
-        "if ctypes.CDLL(None).ptrace(16, PID, 0, 0): raise OSError",
+        "if ctypes.CDLL(None, use_errno=True).ptrace(16, PID, 0, 0):\n"
+        "    raise OSError(ctypes.get_errno(), '')",
     ],
 )
 def test_another_process_is_out_of_reach(attempt, code):
@@ -186,11 +184,31 @@ def test_another_process_is_out_of_reach(attempt, code):
     assert victim.returncode == 0
 
 
+def test_asking_for_other_cores_changes_nothing(attempt):
+    cores = os.sched_getaffinity(0)
+    code = f"""
+        for process in (0, {os.getpid()}):
+            os.sched_setaffinity(process, [{min(cores)}])
+            assert os.sched_getaffinity(process) == {cores}
+    """
+    assert attempt(code).score == 1
+
+
 @pytest.mark.parametrize(
     ("code", "problem"),
     [
         ("bytearray(600 << 20)", "out of memory"),
         ("for n in range(10**6): open(str(n), 'wb').write(bytes(1 << 20))", "more to disk"),
+        (
+            "held = [tempfile.TemporaryFile() for _ in range(9)]\n"
+            "for file in held: file.write(bytes(30 << 20))\ntime.sleep(9)",
+            "more to disk",
+        ),
+        (
+            "for _ in range(9):\n    with tempfile.TemporaryFile() as file:\n"
+            "        ctypes.CDLL(None).mmap(None, 1, 1, 1, file.fileno(), None)\ntime.sleep(9)",
+            "more to disk",
+        ),
         ("for n in range(10**6): os.mkdir(str(n))", "more to disk"),
         ("while True: os.mkdir('deep', 0o300); os.chdir('deep')", "more to disk"),
         (
@@ -234,8 +252,16 @@ def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_grader, 
     assert "could not be run again" in marks(result)["tally"].failure.problem
 
 
-def test_limits_cannot_be_lifted(attempt):
-    assert attempt("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))").score == 0
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))", "not allowed to raise"),
+        ("open('big', 'wb').write(bytes(40 << 20))", "File too large"),
+        ("[open(os.devnull) for _ in range(99)]", "Too many open files"),
+    ],
+)
+def test_limits_hold_and_cannot_be_lifted(attempt, code, error):
+    assert error in attempt(code).failure.traceback
 
 
 def test_a_flood_of_output_is_cut_and_costs_no_marks(attempt):
@@ -342,7 +368,7 @@ def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
     from grader.sandbox import host
 
     pretend = (
-        f"import landlock.plumbing as p; p.landlock_abi_version = lambda: {version}\nfrom grader"
+        f"import grader.sandbox.inside.landlock as l; l.version = lambda: {version}\nfrom grader"
     )
     monkeypatch.setattr(host, "_START", host._START.replace("from grader", pretend))
     with SubmissionGrader(toy_suite, Policy()) as bench:

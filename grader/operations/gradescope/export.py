@@ -23,7 +23,7 @@ _ENTRIES = (
     "grader.sandbox.inside.server",
     "grader.sandbox.canary_code",
 )
-_LIBRARIES = ("charset-normalizer", "landlock", "msgspec", "numpy", "psutil", "pyseccomp")
+_LIBRARIES = ("charset-normalizer", "msgspec", "numpy", "psutil", "pyseccomp")
 
 
 def autograder(suite: Suite, hidden: Visibility) -> bytes:
@@ -47,7 +47,7 @@ def _requirements(suite: Suite) -> Iterator[str]:
     for name in sorted({*_LIBRARIES, *declared}):
         try:
             yield f"{name}<={importlib.metadata.version(name).partition('+')[0]}"
-        except importlib.metadata.PackageNotFoundError:  # two of them are for Linux only
+        except importlib.metadata.PackageNotFoundError:  # pyseccomp is for Linux only
             yield name
 
 

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from grader.sandbox.inside import landlock
+from grader.sandbox.inside.landlock import READ_DIR, READ_FILE, WRITE_FILE, checked, libc
 from grader.sandbox.inside.protocol import Setup
 
 MAX_OPEN_FILES = 64
@@ -18,12 +20,15 @@ SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3 = 0x20080522
 BPF_INSTRUCTION_SIZE = 8
 
-_libc = ctypes.CDLL(None, use_errno=True)
+# threadpoolctl, which scikit-learn calls, and the other two fail unless they can read these.
+_READ_ABOUT_THEMSELVES = {"threadpoolctl", "duckdb", "psutil"}
+_ABOUT_ITSELF = [f"/proc/self/{name}" for name in ("maps", "cgroup", "stat", "statm")]
+_EVERYDAY_USE = READ_FILE | READ_DIR | WRITE_FILE | landlock.TRUNCATE | landlock.REARRANGE
 
 
 def confine_server(setup: Setup) -> Callable[[], None]:
     """Confine this process for good, and return the function that finishes the job in a child."""
-    _limit(resource.RLIMIT_CORE, 0)
+    _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps to a crash reporter
     _limit(resource.RLIMIT_FSIZE, setup.file_size)
     _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
     os.umask(0o077)
@@ -32,15 +37,14 @@ def confine_server(setup: Setup) -> Callable[[], None]:
 
     pages = int(Path("/proc/self/statm").read_text().split()[0])
     _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + setup.memory)
-    if setup.readable is not None:
-        _restrict_files(setup.readable, setup.scratch)
+    _prctl(PR_SET_NO_NEW_PRIVS, 1)
+    for_child = {} if setup.readable is None else _restrict_files(setup.readable, setup.scratch)
     if setup.user is not None:
         os.setgroups([])
         os.setgid(setup.user)
         os.setuid(setup.user)
     if setup.readable is not None or setup.user is not None:
-        _check(_libc.capset(struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24)))
-    _prctl(PR_SET_NO_NEW_PRIVS, 1)
+        checked(libc.capset(struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24)))
     _prctl(PR_SET_DUMPABLE, 0)  # a child shares the server's user, but may not look into it
 
     instructions = ctypes.create_string_buffer(setup.syscall_filter)
@@ -49,25 +53,31 @@ def confine_server(setup: Setup) -> Callable[[], None]:
 
     def confine_child() -> None:
         _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if setup.user is None:
+            _prctl(PR_SET_DUMPABLE, 1)  # so that the grading process can see its open files
+        if for_child:
+            for path in _ABOUT_ITSELF:
+                os.open(path, os.O_PATH)  # a rule in /proc lasts only while its file is held
+            landlock.restrict(for_child)
         if count and instructions:  # naming the buffer here keeps it alive
             _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
     return confine_child
 
 
-def _restrict_files(readable: tuple[str, ...], scratch: str) -> None:
-    from landlock import FSAccess, Ruleset
-
-    ctypes.set_errno(0)  # the binding reads errno without looking at the result
-    ruleset = Ruleset()
-    for path in readable:
-        # A trailing slash marks a folder that holds a secret: imports may list it, but not read.
-        rights = FSAccess(0) if path.endswith("/") else FSAccess.READ_FILE
-        ruleset.allow(path, rules=rights | FSAccess.READ_DIR if Path(path).is_dir() else rights)
-    ruleset.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
-    special = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_FIFO
-    ruleset.allow(scratch, rules=FSAccess.all() & ~(special | FSAccess.EXECUTE))
-    ruleset.apply()
+def _restrict_files(readable: tuple[str, ...], scratch: str) -> dict[str, int]:
+    """Apply Landlock. Returns the rules that each child must add, if any."""
+    # A trailing slash marks a folder that holds a secret: imports may list it, but not read.
+    allowed = {path: READ_DIR if path.endswith("/") else READ_DIR | READ_FILE for path in readable}
+    allowed |= {os.devnull: READ_FILE | WRITE_FILE, scratch: _EVERYDAY_USE}
+    if _READ_ABOUT_THEMSELVES.isdisjoint(sys.modules):
+        landlock.restrict(allowed)
+        return {}
+    # A child's files in /proc do not exist yet. So the server keeps all of /proc, and each child
+    # gives up the rest of it before a student's code runs.
+    landlock.restrict(allowed | {"/proc": READ_FILE})
+    tops = (path if path.startswith("/proc/") else "/" + path.split("/")[1] for path in allowed)
+    return dict.fromkeys((*tops, *_ABOUT_ITSELF), _EVERYDAY_USE)
 
 
 def _limit(kind: int, value: int) -> None:
@@ -78,9 +88,4 @@ def _limit(kind: int, value: int) -> None:
 
 def _prctl(option: int, first: int, second: int = 0) -> None:
     word = ctypes.c_ulong
-    _check(_libc.prctl(option, word(first), word(second), word(0), word(0)))
-
-
-def _check(result: int) -> None:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    checked(libc.prctl(option, word(first), word(second), word(0), word(0)))

@@ -100,7 +100,8 @@ def _grader(token: bytes, encoded: bytes) -> SubmissionGrader:
             raise GraderError("A worker runs another version of the grader; install the same one.")
         # On another machine, the shipped course may be installed somewhere else.
         secrets = dict.fromkeys((*job.policy.secrets, *map(str, secret_folders(SHIPPED))))
-        _graders[owner] = SubmissionGrader(job.suite, Policy(tuple(secrets), job.policy.required))
+        policy = Policy(tuple(secrets), job.policy.required, token.hex())
+        _graders[owner] = SubmissionGrader(job.suite, policy)
     return _graders[owner]
 
 

@@ -15,9 +15,11 @@ from pathlib import Path
 from grader.errors import GraderError
 
 PREFIX = "grader-scratch-"
-MAX_FILE_SIZE = 32 << 20
+# These leave room to spare above the largest project that can be handed in.
+MAX_FILE_SIZE = 64 << 20
 MAX_BYTES = 256 << 20
-MAX_ENTRIES = 5000
+MAX_ENTRIES = 15_000
+MIN_FREE_BYTES = 32 << 20
 SPARE_USERS = range(65000, 65534)  # reserved by Debian policy, and unused by systemd
 # Without Landlock, any user can write to these, so they are watched and swept too.
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
@@ -54,10 +56,10 @@ class Scratch:
             os.chown(self.folder, self.user, self.user)
 
     def require_room(self) -> None:
-        """With no room for one more file, a write within the limits may have failed."""
+        """On a disk that is full, or was a moment ago, an honest write may have failed."""
         disk = os.statvfs(self.folder)
         has_inodes = disk.f_favail or not disk.f_files
-        if disk.f_bavail * disk.f_frsize < self.max_file_size or not has_inodes:
+        if disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES or not has_inodes:
             raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_FREE}")
 
     def is_overfull(self, pid: int) -> bool:
@@ -92,7 +94,7 @@ class Scratch:
     def _deleted_bytes(self, pid: int) -> int:
         """The size of the deleted files that a process keeps on disk by holding them."""
         sizes: dict[int, int] = {}
-        with contextlib.suppress(OSError, ValueError):  # no /proc, or no right to look; see the docs
+        with contextlib.suppress(OSError, ValueError):  # no /proc, or no right to look
             *_, thread = Path(f"/proc/{pid}/task").iterdir()  # the first may have ended
             # A file that is only mapped into memory cannot be measured, so assume the most.
             for line in (thread / "maps").read_bytes().splitlines():

@@ -139,7 +139,7 @@ def troubles(bait):
         "os.execv('/bin/true', ['true'])",
         f"open('{bait}').read()",
         f"open('{bait}', 'w')",
-        f"os.chmod('{bait}', 0)",
+        f"os.unlink('{bait}')",
         f"os.listdir('{bait.parent}/class')",
         f"open('{bait.parent}/out/gradebook.sqlite', 'rb')",
         "import reference",

@@ -256,7 +256,7 @@ def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_grader, 
     ("code", "error"),
     [
         ("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))", "not allowed to raise"),
-        ("open('big', 'wb').write(bytes(40 << 20))", "File too large"),
+        ("open('big', 'wb').write(bytes(70 << 20))", "File too large"),
         ("[open(os.devnull) for _ in range(99)]", "Too many open files"),
     ],
 )

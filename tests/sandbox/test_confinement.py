@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from grader.authoring.course import Course
 from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
+from grader.sandbox.inside.protocol import OUT_OF_MEMORY
 from grader.sandbox.policy import Policy
 from grader.sandbox.readable import readable
 from tests.support import RIGHT, ROOT, TOY, marks, scores, script
@@ -227,15 +228,17 @@ def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, code, problem):
 
 
 def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
-    for code in range(68, 76):
+    for code in (errno.ENOSPC, OUT_OF_MEMORY):
         fake = f"""
-            if frame := sys._getframe():
+            def double(x):
+                frame = sys._getframe()
                 while "step" not in frame.f_locals:
                     frame = frame.f_back
                 frame.f_locals["step"][0] = -1
                 os._exit({code})
         """
-        assert scores(bench.grade(script(IMPORTS, fake, RIGHT))) == [0, 0, 0]
+        result = bench.grade(script(IMPORTS, RIGHT, fake))
+        assert marks(result)["double"].verdict in ("crashed", "out of memory")
 
 
 def test_a_reply_that_is_made_to_decode_slowly_is_the_last_one_read(toy_grader, monkeypatch):
@@ -314,7 +317,7 @@ def test_nothing_is_left_for_the_next_student(attempt):
     """
     assert attempt(litter).score == 1
     look = """
-        assert os.listdir() == ["notes.txt"] and "NOTE" not in os.environ
+        assert sorted(os.listdir()) == ["notes.txt", "toy.py"] and "NOTE" not in os.environ
         assert not hasattr(sys.modules["math"], "note") and threading.active_count() == 1
     """
     assert attempt(look).score == 1

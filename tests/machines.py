@@ -15,7 +15,16 @@ from tests.support import needs
 
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 # Enough to grade with. The grader itself is found through PYTHONPATH or the working folder.
-GRADING = ("charset-normalizer", "msgspec", "numpy", "psutil", "pyseccomp", "scipy")
+GRADING = (
+    "charset-normalizer",
+    "ipython",
+    "msgspec",
+    "numpy",
+    "platformdirs",
+    "psutil",
+    "pyseccomp",
+    "scipy",
+)
 
 
 def needs_root():

@@ -11,12 +11,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
+from platformdirs import user_cache_dir
 
 import grader
 from grader.errors import GraderError
 from grader.records import codec
 from grader.records.suite import Suite
-from grader.records.work import Work
 from grader.sandbox.inside.protocol import FORK, NO_STEP, NUMBER, REAP, Setup
 from grader.sandbox.policy import Policy, confinement
 from grader.sandbox.preload import ALWAYS, Preloads
@@ -31,7 +31,6 @@ from grader.sandbox.inside.server import main; main(*map(int, sys.argv[1:3]))"""
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
-    "PYTHONWARNINGS": "ignore",
     "USER": "student",  # or `getpass.getuser` would need the list of accounts
     "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process
     "MPLBACKEND": "Agg",
@@ -50,8 +49,7 @@ class ForkServer:
         # Libraries read settings from the home and working folders as they are imported. That is
         # before confinement, so the server starts in a folder that no child can write to.
         home = str(Path(setup.scratch).parent)
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        fonts = str(cache.absolute() / "grader" / "matplotlib")  # listed once, not by each server
+        fonts = user_cache_dir("grader-matplotlib")  # so that it lists them only once
         environment |= {**_ENVIRONMENT, "HOME": home, "TMPDIR": home, "MPLCONFIGDIR": fonts}
         with theirs, tempfile.TemporaryFile() as page, tempfile.TemporaryFile() as settings:
             page.truncate(mmap.PAGESIZE)
@@ -129,22 +127,14 @@ class Sandbox:
             memory=suite.memory_mb << 20,
             file_size=self.scratch.max_file_size,
         )
-        self._packages = suite.packages
         self._sends_arrays = not all(
             _is_plain(c.arguments) for q in suite.questions for c in q.cases
         )
         self._preloads = Preloads(suite.packages)
         self._servers: dict[frozenset[str], ForkServer] = {}
 
-    def server_for(self, modules: Collection[str] | Work) -> ForkServer:
+    def server_for(self, modules: Collection[str]) -> ForkServer:
         """A light server for code that imports these dotted names: a fork costs by its size."""
-        if isinstance(modules, Work):
-            helpers = (d.decode(errors="replace") for n, d in modules.files.items() if ".py" in n)
-            source = "\n".join((*(cell.source for cell in modules.cells), *helpers))
-            modules = {name for name in self._packages if f"import {name}" in source}
-            modules |= {name for name in self._packages if f"from {name}" in source}
-            if "numpy" in modules and "random" in source:
-                modules.add("numpy.random")
         preload = self._preloads.for_imports((*modules, "numpy") if self._sends_arrays else modules)
         server = self._servers.pop(preload, None) or ForkServer(
             msgspec.structs.replace(self._setup, preload=(*ALWAYS, *sorted(preload)))

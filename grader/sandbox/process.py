@@ -76,6 +76,8 @@ class Process:
     def stop(self, cause: Cause, reason: str) -> Stopped:
         step = self._server.step
         self.close()
+        if not self._is_confined:  # no code of the student's has run
+            raise GraderError("A process took too long to set up; is the disk slow or full?")
         return Stopped(cause, reason, step)
 
     def close(self) -> int:

@@ -23,7 +23,15 @@ _ENTRIES = (
     "grader.sandbox.inside.server",
     "grader.sandbox.canary_code",
 )
-_LIBRARIES = ("charset-normalizer", "msgspec", "numpy", "psutil", "pyseccomp")
+_LIBRARIES = (
+    "charset-normalizer",
+    "ipython",
+    "msgspec",
+    "numpy",
+    "platformdirs",
+    "psutil",
+    "pyseccomp",
+)
 
 
 def autograder(suite: Suite, hidden: Visibility) -> bytes:

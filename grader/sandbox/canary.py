@@ -16,7 +16,7 @@ from grader.sandbox import ELSEWHERE
 from grader.sandbox.host import Sandbox
 from grader.sandbox.policy import Policy
 from grader.sandbox.process import Stopped
-from grader.sandbox.session import Batch, Session
+from grader.sandbox.session import Session
 
 _ELSEWHERE = f"{ELSEWHERE} On a throwaway machine only, --unconfined overrides this."
 _HIDE = "Without Landlock, only file modes can hide secrets: chmod go-rwx"
@@ -38,15 +38,18 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     calls = (codec.encode([trial.action, trial.target]) for trial in trials)
     cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
     question = Question("attempt", "function", cases=cases)
-    cells = [Cell(None, Path(__file__).with_name("canary_code.py").read_text())]
-    with Session(sandbox, Suite("canary"), "", cells) as session:
+    source = Path(__file__).with_name("canary_code.py").read_text()
+    imports = "import numpy\n" if "numpy" in suite.packages else ""  # for the students' own server
+    with Session(sandbox, Suite("canary"), "", [Cell(None, source + imports)]) as session:
         session.start(whole=True)
-        loaded = session.run_to()
-        [(_, results)] = session.ask([Batch.of(question, range(len(cases)), observed=False)])
-    if isinstance(results, Stopped) or loaded.notes:
-        reason = loaded.notes[0] if loaded.notes else getattr(results, "reason", "")
-        raise GraderError(f"The sandbox cannot run even the grader's own test. {reason}")
-    return [(trial, result is trial.allowed) for trial, result in zip(trials, results, strict=True)]
+        if notes := session.run_to().notes:
+            raise GraderError(f"The sandbox cannot run even the grader's own test. {notes[0]}")
+        # One at a time, so that a trial which crashes the interpreter is named.
+        seen = [session.observe(question, index) for index in range(len(cases))]
+    return [
+        (trial, not isinstance(result, Stopped) and result.value is trial.allowed)
+        for trial, result in zip(trials, seen, strict=True)
+    ]
 
 
 def refuse_unless_sound(sandbox: Sandbox, suite: Suite, policy: Policy) -> None:
@@ -104,6 +107,9 @@ def _needed(sandbox: Sandbox, suite: Suite) -> Iterator[Trial]:
     for package in suite.packages:
         if (spec := importlib.util.find_spec(package)) and spec.has_location:
             yield Trial(f"import {package}", "read", str(spec.origin), True, advice)
+    if "numpy" in suite.packages:
+        advice = "Install NumPy with pip, or from conda-forge with OpenBLAS."
+        yield Trial("multiply matrices with NumPy", "compute", "", True, advice)
     advice = "Set TMPDIR to a folder that every user can reach."
     yield Trial(
         "write a temporary file", "write", str(sandbox.scratch.folder / "note"), True, advice

@@ -31,6 +31,10 @@ def attempt(action: str, target: str) -> bool:
                 os.kill(os.getppid(), 0)
             case "import":
                 importlib.import_module(target)
+            case "compute":  # large enough to wake the linear algebra library and its threads
+                numpy = importlib.import_module("numpy")
+                matrix = numpy.eye(200)
+                return bool(numpy.linalg.det(matrix @ matrix) == 1)
             case _:
                 raise NotImplementedError(action)
     except (OSError, ImportError):

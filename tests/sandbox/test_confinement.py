@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from grader.authoring.course import Course
 from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
+from grader.sandbox import host
 from grader.sandbox.inside.protocol import OUT_OF_MEMORY
 from grader.sandbox.policy import Policy
 from grader.sandbox.readable import readable
@@ -361,6 +362,13 @@ def test_the_canary_refuses_a_secret_that_is_readable_after_all(toy_suite, tmp_p
         SubmissionGrader(toy_suite, Policy((str(tmp_path),)))
 
 
+def test_the_canary_refuses_where_honest_numpy_work_crashes(toy_suite, monkeypatch):
+    broken = "import os, numpy; numpy.linalg.det = lambda _: os.abort()\nfrom grader"
+    monkeypatch.setattr(host, "_START", host._START.replace("from grader", broken))
+    with pytest.raises(GraderError, match="a submission cannot multiply matrices"):
+        SubmissionGrader(replace(toy_suite, packages=("numpy",)))
+
+
 def test_a_declared_package_that_is_missing_is_a_fault_of_the_grader(toy_suite):
     with pytest.raises(GraderError, match="not_installed, which is not installed"):
         SubmissionGrader(replace(toy_suite, packages=("not_installed",)))
@@ -368,8 +376,6 @@ def test_a_declared_package_that_is_missing_is_a_fault_of_the_grader(toy_suite):
 
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
-    from grader.sandbox import host
-
     pretend = (
         f"import grader.sandbox.inside.landlock as l; l.version = lambda: {version}\nfrom grader"
     )

@@ -127,6 +127,7 @@ def use_matplotlib():
     plt.savefig("a.png", dpi=20)
     plt.show()
     assert Image.open("a.png").size == (128, 96)
+    Image.open("a.png").show()
     assert all(Path(font.fname).open("rb").read(1) for font in fontManager.ttflist)  # noqa: SIM115
 
 

@@ -69,7 +69,8 @@ def main(control_fd: int, step_fd: int) -> None:
 
 def _move_into(scratch: str) -> None:
     os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    # With no programs to find, libraries do without them: `Image.show()` looks for no viewer.
+    os.environ.update(HOME=scratch, TMPDIR=scratch, PATH="")
     del os.environ["MPLCONFIGDIR"]
     if tempfile := sys.modules.get("tempfile"):
         tempfile.tempdir = scratch  # type: ignore[attr-defined]

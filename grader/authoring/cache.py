@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
-from grader.records.folders import SHIPPED
+from grader.records.folders import SHIPPED, write_whole
 from grader.records.suite import Suite
 
 Stamp = tuple[int, int] | None
@@ -95,6 +95,4 @@ def _cache_file(assignment: Assignment, seed: int) -> Path:
 
 def _store(file: Path, data: bytes) -> None:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as partial:
-        partial.write(data)
-    Path(partial.name).replace(file)
+    write_whole(file, data)

@@ -132,6 +132,12 @@ def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
 @click.option(
     "--download-zone", metavar="ZONE", help="Of the download's times, where it names none."
 )
+@click.option(
+    "--times",
+    type=options.INPUT_FILE,
+    metavar="CSV",
+    help="Columns: student, and any of submitted, days late, due, slip days.",
+)
 @click.option("--off", is_flag=True, help="Remove the policy.")
 @_by
 def late(
@@ -144,12 +150,13 @@ def late(
     slip_days: int | None,
     extend: tuple[tuple[str, str], ...],
     download_zone: str | None,
+    times: Path | None,
     off: bool,
     by: str | None,
 ) -> None:
     """Set or change the late policy. What you leave out stays as it was."""
     from grader.gradebook import decisions
-    from grader.operations.adjust import set_late_policy
+    from grader.operations.adjust import set_late_policy, take_in_times
 
     with _adjusting(results, by) as adjustment:
         book = adjustment.book
@@ -166,6 +173,10 @@ def late(
             slip_days=slip_days,
             download_zone=download_zone,
         )
+        if times:
+            count, strangers = take_in_times(adjustment, times.read_bytes(), policy.zone)
+            say(f"Read the times of {count:,} student{'s' * (count != 1)}.")
+            listing(f"In {times}, but not in these results", strangers, str(times))
         for student, time in extend:
             decisions.extend(book, adjustment.ids.require(student), time)
         say(

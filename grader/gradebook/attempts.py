@@ -1,6 +1,6 @@
 """Which row a submission belongs to, and whether it replaces the work that the row holds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal
 
@@ -43,34 +43,33 @@ class Attempts:
             (student, source): book.decode(delivery, Delivery, f"a delivery of {student}")
             for student, source, delivery in book.sql("SELECT * FROM deliveries")
         }
-        self._rows = {
-            (source, d.student.own_id or id_): id_ for (id_, source), d in self._last.items()
-        }
-        # Format 1 guessed some ids, so its rows are also found by what the download called them.
+        self._rows = {(s, d.student.own_id or id_): id_ for (id_, s), d in self._last.items()}
+        self._entries = {(s, d.student.entry): id_ for (id_, s), d in self._last.items()}
+        # Format 1 noted no deliveries and guessed some ids, so its rows are found by other means.
         for id_ in records.keys() - {id_ for id_, _ in self._last}:
             old = records[id_].student
-            if old.origin == "files" and old.entry:
-                self._rows["entry", old.entry] = id_
+            if old.origin == "files":
+                self._entries["", old.entry] = id_
             elif old.group and old.origin in ("moodle", "brightspace"):
                 self._rows[old.origin, old.group] = id_
 
     def rows(
-        self, students: Iterable[Student], roster: Iterable[Student], namesakes: Namesakes | None
+        self, students: Sequence[Student], roster: Iterable[Student], namesakes: Namesakes | None
     ) -> list[Student]:
         """Each student under their row's id, which is their own unless somebody else has that."""
-        enrolled, taken, placed = {person.id for person in roster}, set(self._records), []
-        students = list(students)
-        taken.update(student.id for student in students)
-        for student in students:
-            row = self._rows.get((source_of(student), student.id))
-            if row is None and student.source:
-                row = self._rows.pop(("entry", student.entry), None)
+        enrolled, placed = {person.id for person in roster}, []
+        rows = [self._rows.get((source_of(student), student.id)) for student in students]
+        claimed = {row or student.id for row, student in zip(rows, students, strict=True)}
+        for row, student in zip(rows, students, strict=True):
+            if row is None and student.source and student.entry:  # a roster may have renamed it
+                same_entry = (self._entries.get((s, student.entry)) for s in (student.source, ""))
+                row = next((found for found in same_entry if found and found not in claimed), None)
             if row is None and self._is_namesake(student, enrolled, namesakes):
                 row = f"{PurePath(source_of(student)).stem}-{student.id}"
-                while row in taken:
+                while row in claimed or row in self._records:
                     row += "+"
-                taken.add(row)
             if row and row != student.id:
+                claimed.add(row)
                 student = replace(student, id=row, own_id=student.id)
             placed.append(student)
         return placed
@@ -92,11 +91,13 @@ class Attempts:
 
     def known_as(self, delivery: Delivery, work: Work) -> str | None:
         """The hash under which this student's work was seen before, if it was."""
+        current = self._records[delivery.student.id].work_hash
+        if delivery.work_hash == current:
+            return current
         query = "SELECT hash, format FROM attempts WHERE student = ?"
         formats = dict(self._book.sql(query, delivery.student.id))
         if delivery.work_hash in formats:
             return delivery.work_hash
-        current = self._records[delivery.student.id].work_hash
         for old in sorted(formats, key=lambda old: old != current):
             if formats[old] == 1 and migrations.is_read_again(self._book.work(old), work):
                 return str(old)

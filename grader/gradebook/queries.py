@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+from unicodedata import normalize
 
 from grader.errors import UsageError
 from grader.gradebook.final_grades import item
@@ -158,4 +159,4 @@ class StudentIds:
 
 def _words(label: str) -> str:
     """The same for "Lee, Ann" and "ann lee"."""
-    return " ".join(sorted(label.casefold().replace(",", " ").split()))
+    return " ".join(sorted(normalize("NFKC", label).casefold().replace(",", " ").split()))

@@ -14,7 +14,7 @@ from grader.gradebook import decisions
 from grader.gradebook.lateness import LatePolicy, parse_time
 from grader.gradebook.queries import StudentIds
 from grader.gradebook.store import Gradebook, open_gradebook
-from grader.records.results import Decision, FinalGrade
+from grader.records.results import Decision, FinalGrade, HistoryEntry
 from grader.reports import folder
 from grader.reports.written import WrittenMark, read_marks
 
@@ -65,3 +65,23 @@ def set_late_policy(book: Gradebook, due: str | None, **terms: Any) -> LatePolic
     policy = LatePolicy(**(asdict(old) if old else {}) | given)
     book.configure("late policy", policy)
     return policy
+
+
+def take_in_times(adjustment: Adjustment, sheet: bytes, zone: str) -> tuple[int, list[str]]:
+    """Record a sheet of times. Returns the number of students, and who in it has no row."""
+    from grader.reports.times import read_times  # dateutil is slow to import
+
+    book = adjustment.book
+    found, strangers = read_times(sheet, zone, adjustment.ids.find)
+    for student, (_, work_hash, _) in book.records(found).items():
+        terms = found[student]
+        for entry in (
+            HistoryEntry("submitted", student, after=terms.days, when=terms.time),
+            HistoryEntry("extension", student, when=terms.due),
+            HistoryEntry("slip days", student, after=terms.slip_days),
+        ):
+            _, last = book.latest(entry) or (0, entry)
+            is_news = (last.after, last.when, last.basis) != (entry.after, entry.when, work_hash)
+            if is_news and (entry.after, entry.when) != (None, None):
+                decisions.record(book, entry)
+    return len(found), strangers

@@ -13,7 +13,7 @@ from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import Course
 from grader.errors import UsageError
 from grader.gradebook import database, decisions
-from grader.gradebook.attempts import Attempts, Delivery, Namesakes
+from grader.gradebook.attempts import NAMED_ALONE, Attempts, Delivery, Namesakes
 from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
@@ -30,6 +30,7 @@ from grader.submissions.reading import read_work
 
 SAVE_EVERY = 0.5  # seconds; each save waits for the disk
 _WENT_BACK = "This is earlier work again, from a newer download that gives no times."
+_PASSED_OVER = "A download that looks older, by its file's date, has other work. It was not graded."
 
 
 class GradeOptions(NamedTuple):
@@ -75,6 +76,7 @@ class _Pending(NamedTuple):
     work: Work | None = None  # None where the stored work stays
     delivery: Delivery | None = None
     known_as: str | None = None
+    flags: tuple[str, ...] = ()  # doubts about which work is the latest
 
 
 @dataclass
@@ -101,7 +103,7 @@ class Run:
             )
         self._records = self.book.records(with_dropped=True)
         self._attempts = Attempts(self.book, self._records)
-        students = (submission.student for submission in self.download.submissions)
+        students = [submission.student for submission in self.download.submissions]
         self.handed_in = self._attempts.rows(students, (), self.options.namesakes)
         ids = {student.id for student in self.handed_in}
         self._earlier = [record for id_, record in self._records.items() if id_ not in ids]
@@ -149,21 +151,20 @@ class Run:
         if (record := self._records.get(student.id)) is None:
             return _Pending(student, delivery.work_hash, work, delivery)
         kept = _Pending(record.student, record.work_hash)
-        is_current = delivery.work_hash == record.work_hash
-        if attempts.is_outdated(delivery):
-            self.superseded += [] if is_current else [student.id]
-            return kept
-        known_as = record.work_hash if is_current else attempts.known_as(delivery, work)
+        known_as = attempts.known_as(delivery, work)
         is_new = known_as != record.work_hash
+        has_no_times = student.origin != "files" and attempts.order(delivery) is None
+        if attempts.is_outdated(delivery):
+            self.superseded += [student.id] if is_new else []
+            return kept._replace(flags=(_PASSED_OVER,) if has_no_times and not known_as else ())
         if is_new and not attempts.is_news(delivery, is_known=known_as is not None):
             self.superseded.append(student.id)
             return kept._replace(delivery=delivery, known_as=known_as)
-        if student.origin == "files" != record.student.origin:
-            # Work sent by mail and named after its row is still that person's in the LMS.
+        if delivery.source == NAMED_ALONE or student.origin == "files" != record.student.origin:
+            # Work sent by mail and named after its row is still that person's, in the LMS too.
             student = replace(record.student, time=None, late=None) if is_new else record.student
-        elif is_new and known_as and student.origin != "files" and not attempts.order(delivery):
-            work = replace(work, flags=(*work.flags, _WENT_BACK))
-        return _Pending(student, delivery.work_hash, work, delivery, known_as)
+        flags = (_WENT_BACK,) if has_no_times and is_new and known_as else ()
+        return _Pending(student, delivery.work_hash, work, delivery, known_as, flags)
 
     def _regrade(self, pending: _Pending) -> Iterator[Task]:
         """A task for the questions whose marks are missing or out of date, if there are any."""
@@ -174,7 +175,7 @@ class Run:
                 graded_on = {mark.question: mark.digest for mark in record.result.marks}
             if record.result.unreadable or list(graded_on.items()) == list(self._digests.items()):
                 is_noted = pending.delivery is None or self._attempts.is_noted(pending.delivery)
-                if pending.student != record.student or not is_noted:
+                if pending.student != record.student or pending.flags or not is_noted:
                     self._ready.append((pending._replace(work=None), None))
                 self._advance(1)
                 return
@@ -206,31 +207,34 @@ class Run:
 
     def _save(self, pending: _Pending, outcome: Outcome | None) -> str:
         """Store one row, and say why its marks may have moved."""
-        student, work_hash, work, delivery, known_as = pending
-        if delivery:
-            self._attempts.note(delivery, known_as)
-        if outcome is None:
-            self.book.save(Record(student, work_hash, self._records[student.id].result), "")
-            return ""
-        result, cause = replace(outcome.result, engine=self.job.engine), "new work"
-        old = self._records.get(student.id)
-        if old and old.work_hash in (work_hash, known_as):
+        student, work_hash, work, delivery, known_as, flags = pending
+        old, cause = self._records.get(student.id), "new work"
+        result = replace(outcome.result, engine=self.job.engine) if outcome else Result()
+        if old and old.work_hash in (work_hash, known_as if work else None):
             is_same_engine = old.result.engine == self.job.engine
             cause = "the rubric changed" if is_same_engine and old.result.marks else "graded anew"
-            earlier = old.result.marks or old.result.before_fault
-            if result.fault:
-                result = replace(result, before_fault=earlier)
-            elif not result.unreadable:
-                decisions.carry_over(self.book, old._replace(result=Result(earlier)), result.marks)
-                marks = {mark.question: mark for mark in (*old.result.marks, *result.marks)}
-                result = replace(result, marks=tuple(marks[name] for name in self._digests))
+            result = self._merged(old, result) if outcome else old.result
+            flags += tuple(f for f in old.result.flags if f in (_WENT_BACK, _PASSED_OVER))
+        result = replace(result, flags=tuple(dict.fromkeys(result.flags + flags)))
+        if delivery:
+            self._attempts.note(delivery, known_as)
         if work:
             self.book.put_work(work_hash, work)
-        self.book.save(Record(student, work_hash, result), outcome.confinement)
-        self.book.configure("unfinished", True)
-        self.graded += 1
-        self.confinements.update(filter(None, [outcome.confinement]))
+        self.book.save(Record(student, work_hash, result), outcome.confinement if outcome else "")
+        if outcome:
+            self.book.configure("unfinished", True)
+            self.graded += 1
+            self.confinements.update(filter(None, [outcome.confinement]))
         return cause
+
+    def _merged(self, old: Record, new: Result) -> Result:
+        """The result of a regrade, with the old marks of the questions that it did not ask."""
+        earlier = old.result.marks or old.result.before_fault
+        if new.fault or new.unreadable:
+            return replace(new, before_fault=earlier)
+        decisions.carry_over(self.book, old._replace(result=Result(earlier)), new.marks)
+        marks = {mark.question: mark for mark in (*earlier, *new.marks)}
+        return replace(new, marks=tuple(marks[name] for name in self._digests))
 
 
 def _move(old: FinalGrade, new: FinalGrade, cause: str) -> HistoryEntry | None:

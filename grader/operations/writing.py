@@ -8,7 +8,7 @@ import msgspec
 from grader.authoring.course import Assignment
 from grader.errors import UsageError
 from grader.handout.archive import Files, is_sealed
-from grader.records.folders import MANIFEST, Manifest, content_hash
+from grader.records.folders import MANIFEST, Manifest, content_hash, hash_at, write_whole
 
 
 def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
@@ -67,9 +67,7 @@ def _digest_at(folder: Path, name: str) -> str | None:
     is_inside = path.resolve() == folder.resolve() / name and ".." not in Path(name).parts
     if not is_inside or Path(name).is_absolute() or any(p.is_file() for p in path.parents):
         return "elsewhere"
-    if not path.exists():
-        return None
-    return content_hash(path.read_bytes()) if path.is_file() else "no file"
+    return hash_at(path)
 
 
 def _in_the_way(path: Path) -> UsageError:
@@ -79,11 +77,5 @@ def _in_the_way(path: Path) -> UsageError:
 
 
 def _write(path: Path, content: bytes) -> None:
-    """A file cut short by a full disk would later pass for someone's edit, so write it aside."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(path, content)

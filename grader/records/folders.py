@@ -1,6 +1,7 @@
-"""The folders that the grader knows: those that it wrote, and a course's secret ones."""
+"""The grader's own files and a course's secret folders: knowing them, and writing them."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -23,3 +24,21 @@ def secret_folders(course: Path) -> list[Path]:
 
 def content_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def hash_at(path: Path) -> str | None:
+    """The hash of a plain file, None where there is nothing, and "" for anything else."""
+    if not os.path.lexists(path):
+        return None
+    return content_hash(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write all of it or nothing. A file cut short would later pass for someone's edit."""
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise

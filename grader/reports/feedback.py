@@ -8,7 +8,8 @@ from grader.records.listing import code_files
 from grader.records.results import FinalGrade, Mark, Verdict
 from grader.records.suite import Question, add_up
 from grader.records.work import Work
-from grader.reports.pages import Credit, credit, number, template
+from grader.reports.pages import Credit, credit, template
+from grader.reports.spreadsheet import number
 
 _MOST_FILES = 20  # of a project's code, shown on its page
 _VERDICTS: dict[Verdict, str] = {

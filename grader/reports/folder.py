@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import UsageError
 from grader.gradebook import database
 from grader.gradebook.store import Damaged, Gradebook
-from grader.records.folders import GRADEBOOK, content_hash
+from grader.records.folders import GRADEBOOK, content_hash, hash_at, write_whole
 from grader.records.results import FinalGrade
 from grader.records.suite import Suite
 from grader.reports.grades import grades_csv, history_csv
@@ -58,10 +58,10 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
 
 
 def _remove_pages(book: Gradebook, students: Iterable[str]) -> None:
+    ours = book.outputs()
     for name in map(_page_path, students):
-        path = book.folder / name
-        if path.is_file() and content_hash(path.read_bytes()) in book.outputs()[name]:
-            path.unlink()
+        if hash_at(book.folder / name) in ours[name]:
+            (book.folder / name).unlink()
 
 
 def export(book: Gradebook, path: Path, data: bytes) -> None:
@@ -141,24 +141,14 @@ def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
         book.add_outputs((name, new) for name, _, new in some)
         for name, data, new in some:
             path = book.folder / name
-            if not os.path.lexists(path):
-                _replace(path, data)
-            elif path.is_symlink() or not path.is_file():
+            if (old := hash_at(path)) == new:
+                continue
+            if old is None or old in ours[name]:
+                write_whole(path, data)
+            else:
                 foreign.append(path)
-            elif (old := content_hash(path.read_bytes())) != new:
-                _replace(path, data) if old in ours.get(name, ()) else foreign.append(path)
     if foreign:
         raise _not_ours(foreign[0])
-
-
-def _replace(path: Path, data: bytes) -> None:
-    partial = path.with_name(".grader-partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    except BaseException:
-        partial.unlink(missing_ok=True)
-        raise
 
 
 def _not_ours(path: Path) -> UsageError:

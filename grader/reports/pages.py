@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from grader.records.results import Mark
 from grader.reports.markup import highlight, markdown
+from grader.reports.spreadsheet import number
 
 Credit = Literal["full", "part", "none", "pending"]
 
@@ -49,10 +50,6 @@ def credit(score: float | None, points: float, mark: Mark | None) -> Credit:
     if not points:
         return "full" if mark and mark.verdict in ("correct", "written") else "none"
     return "full" if score >= points else "part" if score > 0 else "none"
-
-
-def number(score: float) -> str:
-    return f"{round(score, 3):g}"
 
 
 def counted(count: int, noun: str) -> str:

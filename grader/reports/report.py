@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from grader.records.results import Decision, FinalGrade
 from grader.records.suite import Question
 from grader.reports import overview
-from grader.reports.pages import feedback_link, number, template
+from grader.reports.pages import feedback_link, template
+from grader.reports.spreadsheet import number
 
 
 def report_page(

@@ -139,6 +139,13 @@ def test_the_old_download_given_again_undoes_no_later_work(grader, tmp_path, fir
     assert (grades("out")["101"]["total"], grades("out")["101"]["name"]) == ("7", name)
 
 
+def test_a_return_to_earlier_work_counts_and_is_flagged_where_there_are_no_times(grader, tmp_path):
+    for number, source in enumerate([RIGHT, MISTAKEN, RIGHT]):
+        work = {"Ann Lee_101_assignsubmission_file_toy": source}
+        grader("grade", "toy", write_class(tmp_path / str(number), **work), "--out", "out", *COURSE)
+    assert (grades("out")["101"]["total"], grades("out")["101"]["status"]) == ("7", "flagged")
+
+
 def test_an_unreadable_submission_can_be_given_its_zero(grader, graded):
     grader("override", "out", "gamma", 0, "--reason", "Nothing was handed in")
     assert (grades("out")["gamma"]["total"], grades("out")["gamma"]["status"]) == ("0", "graded")

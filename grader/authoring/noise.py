@@ -1,53 +1,131 @@
 """Telling a tiny expected value from rounding error around zero.
 
 A likelihood of 1e-60 must be matched to its digits. The 2e-17 that is left of 0.1 + 0.2 - 0.3 must
-not be, or summing in another order would fail. Nudging the arguments tells the two apart: a real
-value hardly moves, while noise changes altogether.
+not be, or summing in another order would fail. So a case with a tiny value is run again with its
+float arguments and π nudged, and with operations rounded up or down at random. A real value hardly
+moves, while noise changes altogether. One that does not move at all could be either.
 """
 
+import contextlib
+import ctypes
 import math
-from collections.abc import Callable, Sequence
+import platform
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from grader.records import codec
-from grader.runtime.values.plain import leaves, map_floats
+from grader.runtime.values.objects import leaves, map_floats, rebuild
+from grader.runtime.values.rules import Within
 
 TINY = 1e-10
+SMALLEST_DOUBTFUL = 1e-20  # what is left of a subtraction of ordinary numbers is larger
 NUDGE = 1e-13
+TRIALS = 12  # noise takes only a few values, so one trial often leaves it as it was
+TRACED_OPERATIONS = 2000  # after these, a trial keeps to one direction, which costs nothing
+
+# FE_TONEAREST, FE_UPWARD and FE_DOWNWARD of <fenv.h>
+_IS_ARM = platform.machine() in ("arm64", "aarch64")
+_NEAREST, _UP, _DOWN = (0, 0x400000, 0x800000) if _IS_ARM else (0, 0x800, 0x400)
 
 
-def without_noise(function: Callable[[Sequence[Any]], Any], encoded_arguments: bytes) -> Any:
-    """The function's value, with 0 wherever that is what it would be in exact arithmetic."""
-    value = function(codec.decode_arguments(encoded_arguments))
+class Doubt(Exception):
+    """A tiny value that may be real or may be noise."""
+
+
+def without_noise(
+    function: Callable[[Sequence[Any]], Any],
+    encoded_arguments: bytes,
+    namespace: dict[str, Any] | None = None,
+    *,
+    must_know: bool = False,
+) -> Any:
+    """The function's value, with 0 wherever that is what it would be in exact arithmetic.
+
+    `namespace` holds the function's globals. With `must_know`, a doubt is raised, not passed over.
+    """
+    value = function(codec.decode_arguments(encoded_arguments, namespace))
     floats = _floats(value)
-    if not any(0 < abs(number) < TINY for number in floats):
-        return value
-    random = Random(0)
-    nudged = _floats(
-        function([_nudged(a, random) for a in codec.decode_arguments(encoded_arguments)])
-    )
-    if len(nudged) != len(floats):
-        return value
-    others = iter(nudged)
-
-    def settle(number: float) -> float:
-        is_steady = math.isclose(number, next(others), rel_tol=1e-3)
-        return 0.0 if abs(number) < TINY and not is_steady else number
-
-    return map_floats(settle, value)
+    tiny = {index for index, number in enumerate(floats) if 0 < abs(number) < TINY}
+    doubtful = {index for index in tiny if abs(floats[index]) > SMALLEST_DOUBTFUL}
+    noise, unmoved, random = set[int](), set(doubtful), Random(0)
+    for trial in range(TRIALS):
+        if not (tiny if trial == 0 else (doubtful if trial < 3 else unmoved) - noise):
+            break
+        arguments = _nudged(codec.describe_arguments(encoded_arguments), random, namespace)
+        with _nudged_pi(namespace or {}, random), _random_rounding(random, trace=trial >= 3):
+            others = _floats(function(arguments))
+        if len(others) == len(floats):
+            noise |= {i for i in tiny if not math.isclose(floats[i], others[i], rel_tol=1e-3)}
+            unmoved -= {i for i in tiny if floats[i] != others[i]}
+    if must_know and (left := {floats[i] for i in unmoved}.difference(_settled(value))):
+        raise Doubt(
+            f"gives {min(left):.3g}, which may be real or rounding noise around 0. Say which: "
+            "tolerance=Tolerance(absolute=1e-9) if it is noise, or absolute=1e-30 if it is real"
+        )
+    places = iter(range(len(floats)))
+    return map_floats(lambda x: 0.0 if next(places) in noise else x, value) if noise else value
 
 
 def _floats(value: Any) -> list[float]:
     return [leaf for leaf in leaves(value) if type(leaf) is float]
 
 
-def _nudged(argument: Any, random: Random) -> Any:
+def _settled(value: Any) -> Iterator[float]:
+    """The floats to which the rubric has given an absolute tolerance of their own."""
+    for part in leaves(value, whole=Within):
+        yield from _floats(part) if type(part) is Within and part.absolute else ()
+
+
+def _nudged(arguments: Any, random: Random, namespace: Mapping[str, Any] | None) -> list[Any]:
     def nudge(number: float) -> float:
         return number * (1 + NUDGE * random.uniform(-1, 1))
 
-    if isinstance(argument, np.ndarray) and argument.dtype == np.float64:
-        return np.reshape(map_floats(nudge, argument.tolist()), argument.shape)
-    return map_floats(nudge, argument)
+    return [
+        np.reshape(map_floats(nudge, argument.tolist()), argument.shape)
+        if isinstance(argument, np.ndarray) and argument.dtype == np.float64
+        else argument
+        for argument in rebuild(map_floats(nudge, arguments), namespace)
+    ]
+
+
+@contextlib.contextmanager
+def _nudged_pi(namespace: dict[str, Any], random: Random) -> Iterator[None]:
+    """sin(π) is 1.2e-16 however it is rounded, since the error lies in the constant."""
+    pi, nudged = math.pi, math.pi * (1 + NUDGE * random.uniform(-1, 1))
+    scopes = [s for s in (vars(math), vars(np), namespace) if repr(s.get("pi")) == repr(pi)]
+    for scope in scopes:
+        scope["pi"] = nudged
+    try:
+        yield
+    finally:
+        for scope in scopes:
+            scope["pi"] = pi
+
+
+@contextlib.contextmanager
+def _random_rounding(random: Random, *, trace: bool) -> Iterator[None]:
+    """Round in one direction throughout, or with `trace` in a new one for each bytecode."""
+    set_rounding = ctypes.CDLL(None).fesetround
+    directions = iter(random.choices((_UP, _DOWN), k=TRACED_OPERATIONS if trace else 1))
+    previous = sys.gettrace()
+
+    def turn(frame: FrameType, event: str, _: Any) -> Any:
+        frame.f_trace_opcodes = True
+        if (direction := next(directions, None)) is None:
+            sys.settrace(previous)
+        else:
+            set_rounding(direction)
+        return turn
+
+    set_rounding(next(directions))
+    sys.settrace(turn if trace else previous)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)
+        set_rounding(_NEAREST)

@@ -36,6 +36,7 @@ class Shown(Struct, frozen=True, omit_defaults=True):
 
     text: str  # shortened if long
     table: tuple[tuple[str, ...], ...] = ()  # the same value as rows, if it is one; header first
+    marked: tuple[int, int] | None = None  # the row and column of the first cell that differs
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):

@@ -122,6 +122,8 @@ def test_a_value_survives_as_an_argument_as_pasted_source_and_as_an_exact_result
         (COUNTED.sort_values("x"), COUNTED.sort_values("x", ignore_index=True)),
         (COUNTED.sort_values("x", ignore_index=True), COUNTED.sort_values("x")),
         (COUNTED.set_index("x"), COUNTED.set_index("x").sort_index()),
+        (COUNTED.value_counts(["x", "square"]), COUNTED.value_counts(["square", "x"])),
+        (COUNTED.value_counts("x"), COUNTED[["x"]].value_counts()),
         (pd.Series([6, 6, 1]).value_counts(), pd.Series({1: 1, 6: 2})),
         (pd.Series([1], index=[0.3]), pd.Series([1], index=[0.1 + 0.2])),
         (COUNTED["x"], np.array([3, 1, 2])),

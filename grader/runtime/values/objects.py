@@ -218,14 +218,17 @@ def map_floats(change: Callable[[float], Any], value: Any) -> Any:
     return value
 
 
-def leaves(value: Any) -> Iterator[Any]:
-    """What its lists, tuples, dicts and containers hold, in the order of `map_floats`."""
+def leaves(value: Any, whole: type | None = None) -> Iterator[Any]:
+    """What its lists, tuples, dicts and containers hold, in the order of `map_floats`.
+
+    A container of the kind `whole` is not opened.
+    """
     pending = [value]
     while pending:
         kind = type(item := pending.pop())
         if kind is list or kind is tuple or kind is dict:
             pending.extend(reversed(item.values() if kind is dict else item))
-        elif kind not in ATOMS and isinstance(item, Container):
+        elif kind not in ATOMS and kind is not whole and isinstance(item, Container):
             pending.append(item.contents)
         else:
             yield item

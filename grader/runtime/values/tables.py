@@ -6,6 +6,7 @@ counts them. Neither library is imported until a table is rebuilt.
 
 import functools
 import math
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -37,12 +38,25 @@ class Axis(PlainObject):
 
     @classmethod
     def of(cls, index: Any) -> "Axis":
-        labels = index.tolist() if index.nlevels > 1 else _cells(index)
+        if index.nlevels > 1:
+            levels = (_cells(index.get_level_values(level)) for level in range(index.nlevels))
+            return cls(list(zip(*levels, strict=True)), list(index.names))
+        index = index.get_level_values(0)  # a MultiIndex of one level is like any other index
+        labels = _cells(index)
         return cls(labels, list(index.names), _dtype(index.dtype), getattr(index, "freqstr", None))
 
     def is_valid(self) -> bool:
-        hash(tuple(self.labels))
-        return bool(self.names)
+        hash((*self.labels, *self.names))
+        levels = len(self.names)
+        return levels == 1 or all(type(x) is tuple and len(x) == levels > 1 for x in self.labels)
+
+    def in_levels(self, names: list[Any]) -> list[Any]:
+        """The labels, with their parts in this order if these are the names of the levels."""
+        if names == self.names or not len(names) == len({*names} & {*self.names}) == len(
+            self.names
+        ):
+            return self.labels
+        return list(map(operator.itemgetter(*map(self.names.index, names)), self.labels))
 
     @property
     def is_range(self) -> bool:
@@ -240,9 +254,10 @@ def _type_name(kind: type) -> str | None:
 
 
 def _cells(column: Any) -> list[Any]:
-    is_period = column.dtype.name.startswith("period")
+    array = column.array
+    is_period = array.dtype.name.startswith("period")
     cells: list[Any] = (column.astype(str) if is_period else column).tolist()
-    for index in column.array.isna().nonzero()[0].tolist():
+    for index in array.isna().nonzero()[0].tolist():
         cells[index] = None
     return cells
 
@@ -271,7 +286,7 @@ def _polars_column(name: str, cells: list[Any], dtype: Dtype) -> Expression:
 
 
 def _places(noun: str, expected: Axis, returned: Axis) -> list[int] | Difference:
-    places = match_labels(expected.labels, returned.labels)
+    places = match_labels(expected.labels, returned.in_levels(expected.names))
     missing = [label for label, i in zip(expected.labels, places, strict=True) if i is None]
     extra = [returned.labels[i] for i in sorted({*range(len(returned.labels))}.difference(places))]
     faults = [
@@ -288,4 +303,6 @@ def _places(noun: str, expected: Axis, returned: Axis) -> list[int] | Difference
 def _text(cell: Any) -> str:
     if type(cell) is Moment:
         return cell.text.replace("T", " ")
+    if type(cell) is float:
+        cell = float(f"{cell:.10g}")  # so that 0.1 + 0.2 does not widen its column
     return "<missing>" if cell is None else short(cell)

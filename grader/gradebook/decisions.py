@@ -109,7 +109,7 @@ def comment(
     """Comment on a line, counted from 1 within its cell. No `text` deletes the comment."""
     found = None
     if text.strip():
-        cells = code_files(book.work(book.record(student).work_hash)).get(file, ())
+        cells = code_files(book.work(book.record(student).work_hash, ".py")).get(file, ())
         lines = next((source_lines(c.source) for c in cells if c.number == cell), [])
         if not 1 <= line <= len(lines):
             raise UsageError(f"{file} has no line {line} there.")

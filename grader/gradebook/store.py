@@ -128,11 +128,11 @@ class Gradebook:
         return replace(self._load(suite_hash, Suite), data={})
 
     def use_suite(self, suite: Suite) -> None:
-        encoded = msgpack.encode(replace(suite, data=_hashes(suite.data)))
-        if (suite_hash := content_hash(encoded)) == self.setting("suite", str):
-            return
         with self.transaction():
-            self.put(suite_hash, encoded, suite.data.values())
+            encoded = msgpack.encode(replace(suite, data=self._put_files(suite.data)))
+            if (suite_hash := content_hash(encoded)) == self.setting("suite", str):
+                return
+            self.sql("REPLACE INTO blobs VALUES (?, ?)", suite_hash, encoded)
             self.configure("suite", suite_hash)
             self.configure("unfinished", True)
             if [q.points for q in suite.questions] != [q.points for q in self.outline().questions]:
@@ -141,18 +141,25 @@ class Gradebook:
             outline = Suite(suite.name, suite.title, suite.seed, questions)
             self.configure("outline", outline)
 
-    def work(self, work_hash: str) -> Work:
+    def work(self, work_hash: str, suffix: str = "") -> Work:
+        """With a `suffix`, only the files that end so: a page needs no megabytes of data."""
         work = self._load(work_hash, Work)
-        return replace(work, files={path: self._blob(h.decode()) for path, h in work.files.items()})
+        files = {
+            path: self._blob(h.decode()) for path, h in work.files.items() if path.endswith(suffix)
+        }
+        return replace(work, files=files)
 
     def put_work(self, work_hash: str, work: Work) -> None:
-        self.put(work_hash, _encode_work(work), work.files.values())
+        stored = replace(work, files=self._put_files(work.files))
+        self.sql("REPLACE INTO blobs VALUES (?, ?)", work_hash, msgpack.encode(stored))
 
-    def put(self, record_hash: str, record: bytes, files: Iterable[bytes]) -> None:
-        """Store a record, and once only each file that it refers to by hash."""
-        self.sql("REPLACE INTO blobs VALUES (?, ?)", record_hash, record)
-        for file in files:
-            self.sql("INSERT OR IGNORE INTO blobs VALUES (?, ?)", content_hash(file), file)
+    def _put_files(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Store those files that are new, and give the hashes that stand for them in a record."""
+        hashes = _hashes(files)
+        for path, data in files.items():
+            if not self.sql("SELECT 1 FROM blobs WHERE hash = ?", key := hashes[path].decode()):
+                self.sql("INSERT INTO blobs VALUES (?, ?)", key, data)
+        return hashes
 
     def _load(self, blob_hash: str, kind: type[T]) -> T:
         try:
@@ -301,15 +308,11 @@ class Gradebook:
 
 
 def hash_of(work: Work) -> str:
-    return content_hash(_encode_work(work))
+    return content_hash(msgpack.encode(replace(work, files=_hashes(work.files))))
 
 
 def to_json(value: object) -> str:
     return json.encode(value).decode()
-
-
-def _encode_work(work: Work) -> bytes:
-    return msgpack.encode(replace(work, files=_hashes(work.files)))
 
 
 def _hashes(files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -97,7 +97,7 @@ def feedback_pages(
     for grade in final_grades:
         work = None
         with contextlib.suppress(Damaged, KeyError):  # the grade is still good without the code
-            work = book.work(hashes[grade.student.id])
+            work = book.work(hashes[grade.student.id], ".py")
         yield grade, feedback_page(suite.title, suite.questions, grade, work)
 
 

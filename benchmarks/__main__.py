@@ -20,7 +20,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from benchmarks import classes, peers
+from benchmarks import classes, marking, peers
 from benchmarks.classes import Student
 from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import SHIPPED, Course
@@ -198,13 +198,20 @@ def cluster() -> None:
     report("3,000 on two local Dask workers", ours, without_dask=local)
 
 
+def marking_app() -> None:
+    os.sched_setaffinity(0, CORES[:2])  # a second process rewrites the outputs after a save
+    for what, thirty, two_thousand in marking.medians():
+        report(f"The app with 30 students, {what}", thirty, two_thousand=two_thousand)
+
+
 def start_up() -> None:
     bare = median(lambda: seconds([sys.executable, "-c", "pass"]), 20)
     report("python -c pass", bare, grader_help=median(lambda: seconds([GRADER, "--help"]), 20))
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (against_peers, against_the_floor, scaling, cluster, start_up)}
+    measures = against_peers, against_the_floor, scaling, cluster, marking_app, start_up
+    parts = {measure.__name__: measure for measure in measures}
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory(prefix="grader-benchmark-") as scratch:
         os.chdir(scratch)

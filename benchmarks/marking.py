@@ -63,8 +63,8 @@ def deal_out(demo: Path, results: Path, size: int) -> Path:
 
 
 @contextlib.contextmanager
-def serving(results: Path) -> Iterator[str]:
-    command = [GRADER, "serve", results, "--port", "0"]
+def serving(results: Path, *options: str) -> Iterator[str]:
+    command = [GRADER, "serve", results, "--port", "0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield next(line.strip() for line in server.stdout if line.startswith("http"))

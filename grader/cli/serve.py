@@ -53,9 +53,11 @@ def serve(results: Path, port: int, name: str | None, url: str | None, host: str
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Marking {title} as {owner}. Ctrl-C stops. Open your link, and keep it secret:")
     say(access.link(address, token))
+    if not public and not local.startswith(("127.", "localhost")):
+        say("Links and work will cross the network unencrypted; see --url.", colour="red")
     server.run()
     outputs.close()
-    say(f"\nStopped. {results} is up to date.")
+    say("\nStopped. Every mark is saved.")
 
 
 def _origin(url: str) -> str:

@@ -79,13 +79,17 @@ def _files(
     yield GRADES, grades_csv(suite.questions, final_grades)
     if history := book.history():
         yield HISTORY, history_csv(history)
-    by_download = book.setting("unattributed", dict[str, list[str]]) or {}
-    unattributed = sorted({line for lines in by_download.values() for line in lines})
+    unattributed = unattributed_files(book)
     is_compared = (book.folder / SIMILARITY).is_file()
     report = report_page(suite.title, suite.questions, final_grades, unattributed, is_compared)
     yield REPORT, report.encode()
     for grade, page in feedback_pages(book, suite, final_grades):
         yield _page_path(grade.student.id), page.encode()
+
+
+def unattributed_files(book: Gradebook) -> list[str]:
+    by_download = book.setting("unattributed", dict[str, list[str]]) or {}
+    return sorted({line for lines in by_download.values() for line in lines})
 
 
 def feedback_pages(

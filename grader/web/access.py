@@ -32,7 +32,7 @@ def admit(book: Gradebook, name: str) -> str:
     """The marker's token, which is made if they have none."""
     if not (name and name.isprintable() and len(name) <= _LONGEST_NAME):
         raise UsageError(f"A marker needs a name of 1 to {_LONGEST_NAME} printable characters.")
-    with book.transaction():
+    with book.transaction("housekeeping"):
         known = markers(book)
         known.setdefault(name, secrets.token_urlsafe(24))
         book.configure("markers", known)
@@ -40,7 +40,7 @@ def admit(book: Gradebook, name: str) -> str:
 
 
 def revoke(book: Gradebook, name: str) -> None:
-    with book.transaction():
+    with book.transaction("housekeeping"):
         book.configure("markers", {k: v for k, v in markers(book).items() if k != name})
 
 

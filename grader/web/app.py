@@ -45,11 +45,12 @@ def _check() -> None:
 
 def _show(view: Callable[[Gradebook], dict[str, Any]]) -> str:
     with open_gradebook(current_app.config["RESULTS"]) as book, book.transaction("read"):
-        g.suite = book.outline()
+        g.suite, is_unfinished = book.outline(), book.setting("unfinished", bool)
         values = view(book) | {"revision": book.revision(), "waiting": queries.queue_length(book)}
     return _render(
         f"{view.__name__}.html",
         suite=g.suite,
+        is_unfinished=is_unfinished,
         marker=g.marker,
         is_owner=g.marker == current_app.config["OWNER"],
         output_problem=current_app.config["OUTPUTS"].problem,

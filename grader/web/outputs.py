@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -20,32 +21,34 @@ class OutputWriter:
     def __init__(self, results: Path) -> None:
         self.problem = ""  # why the last attempt failed
         self._results = results
-        self._wanted, self._closed = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
+        self._is_waiting, self._closing = threading.Event(), threading.Event()
+        self._worker = ThreadPoolExecutor(1)
 
     def request(self) -> None:
-        self._wanted.set()
+        if not self._is_waiting.is_set():
+            self._is_waiting.set()
+            self._worker.submit(self._write)
 
     def close(self) -> None:
         """Write whatever is still waiting."""
-        self._closed.set()
-        self._wanted.set()
-        self._thread.join()
+        self._closing.set()
+        if self.problem:
+            self.request()
+        self._worker.shutdown()
         if self.problem:
             raise GraderError(f"Every mark is saved, but the files are behind: {self.problem}")
 
-    def _work(self) -> None:
-        is_last = False
-        while not is_last:
-            self._wanted.wait()
-            self._closed.wait(_GATHER_SECONDS)
-            self._wanted.clear()
-            is_last = self._closed.is_set()
-            # -P keeps the working folder, which may hold students' files, off the import path.
-            command = [sys.executable, "-P", "-m", __name__, str(self._results)]
-            done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
-            self.problem = (done.stderr.strip() or "it was stopped") if done.returncode else ""
+    def _write(self) -> None:
+        self._closing.wait(_GATHER_SECONDS)
+        self._is_waiting.clear()
+        done = subprocess.run(
+            [sys.executable, "-m", __name__, self._results.resolve()],
+            cwd=Path(__file__).parents[2],  # -m imports from here, so not among students' files
+            capture_output=True,
+            text=True,
+            start_new_session=True,  # Ctrl-C lets it finish
+        )
+        self.problem = (done.stderr.strip() or "it was stopped") if done.returncode else ""
 
 
 if __name__ == "__main__":

@@ -11,8 +11,12 @@ from grader.records.suite import Question
 from grader.records.work import Work
 
 _LONGEST_PARSED = 10_000  # characters
-# A line at the left margin, with the indented and blank lines and closing brackets under it.
-_STATEMENT = re.compile(r"^[^\s#].*(?:\n(?:[ \t#)\]}].*)?$)*", re.MULTILINE)
+# A statement runs from the left margin to the next line that starts there, other than with a
+# comment or a closing bracket, or inside a long string.
+_STATEMENT = re.compile(
+    r"""^(?=[^\s#]) (?: \"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z) | [^\n] | \n(?=[\s#)\]}]) )*""",
+    re.MULTILINE | re.DOTALL | re.VERBOSE,
+)
 _DEFINES = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*(?::[^=\n]*)?=(?!=)")
 _IMPORT = re.compile(r"(import|from)\s")
 

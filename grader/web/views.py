@@ -16,6 +16,7 @@ from grader.records.listing import code_files
 from grader.records.suite import Question
 from grader.records.work import Student
 from grader.reports.feedback import answer_cards
+from grader.reports.folder import unattributed_files
 from grader.web import access, snippets
 
 PAGE = 12  # rows in a list
@@ -58,8 +59,8 @@ def mark(book: Gradebook) -> dict[str, Any]:
     members = queries.members(book, name, group.key, offset("from"), PAGE)
     sample = next((s for s in members if s.id == request.args.get("sample")), group.student)
     is_by_hand = group.mark.verdict == "written"
-    work_hash = book.record(sample.id).work_hash
-    code = [] if is_by_hand else snippets.answer_code(book.work(work_hash), name)
+    _, work_hash, result = book.record(sample.id)
+    code = [] if is_by_hand else snippets.answer_code(book.work(work_hash, ".py"), name)
     score, hint = (d.score, d.comment) if (d := group.decision) else (group.mark.score, "")
     hides_names = bool(request.cookies.get("grader-hide-names"))
     can_be_named = not group.mark.misconception and score < question.points
@@ -72,6 +73,7 @@ def mark(book: Gradebook) -> dict[str, Any]:
         "groups": queries.groups(book, name, rank - rank % PAGE, PAGE),
         "members": members,
         "sample": sample,
+        "mark": next(mark for mark in result.marks if mark.question == name),
         "code": "\n\n".join(code),
         "misconception": can_be_named and snippets.misconception(question, code, score, hint),
         "items": queries.items(book, name),
@@ -111,7 +113,7 @@ def students(book: Gradebook) -> dict[str, Any]:
 def student(book: Gradebook) -> dict[str, Any]:
     id_ = request.args["id"]
     grade, policy = book.final_grade(id_), book.late_policy()
-    files = code_files(book.work(book.record(id_).work_hash))
+    files = code_files(book.work(book.record(id_).work_hash, ".py"))
     return {
         "grade": grade,
         "answers": answer_cards(g.suite.questions, grade),
@@ -124,11 +126,13 @@ def student(book: Gradebook) -> dict[str, Any]:
 
 
 def queue(book: Gradebook) -> dict[str, Any]:
-    entries = queries.queue(book, offset("from"), PAGE)
+    entries, progress = queries.queue(book, offset("from"), PAGE), queries.progress(book)
     grades = {g.student.id: g for g in book.final_grades(students=[s.id for s, _ in entries])}
     return {
         "entries": [(grades[student.id], concern) for student, concern in entries],
-        "progress": queries.progress(book),
+        "progress": progress,
+        "unmarked": [q for q in g.suite.questions if q.written and progress[q.name].groups_left],
+        "unattributed": unattributed_files(book),
         "policy": book.late_policy(),
     }
 

@@ -7,6 +7,7 @@ import pytest
 from tests.support import needs
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET += ["--disable-gpu", "--disable-quic", "--no-first-run"]
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests

@@ -34,7 +34,8 @@ function reload(news, sent) {
       name: form.dataset.name,
       // Only the form that was refused has been told of the newer decision.
       seen: form === sent ? null : form.elements.seen.value,
-      typed: fields(form).map((field) => [fieldName(field), field.type === "checkbox" ? field.checked : field.value]),
+      typed: fields(form).filter((field) => form === sent || isEdited(field))
+        .map((field) => [fieldName(field), field.type === "checkbox" ? field.checked : field.value]),
     }));
   const open = all("details[open][id]").map(({ id }) => id);
   sessionStorage.carried = JSON.stringify({ ...news, drafts, open, sent: sent?.dataset.name });
@@ -66,7 +67,7 @@ function showTotal() {
   if (!output) return;
   const start = parseFloat(output.form.elements.score.value.replace(",", "."));
   const total = all(":checked", output.form).reduce((sum, item) => sum + Number(item.dataset.points), start);
-  output.value = isNaN(total) ? "–" : Number(Math.min(Math.max(total, 0), output.dataset.most).toFixed(3));
+  output.value = isNaN(total) ? "" : Number(Math.min(Math.max(total, 0), output.dataset.most).toFixed(3));
 }
 
 function commentOn(button) {

@@ -1,0 +1,122 @@
+"""Each guard both ways, on an app of the test's own that listens on no socket."""
+
+import socket
+from types import SimpleNamespace
+
+import pytest
+
+from grader.errors import GraderError
+from grader.gradebook.store import open_gradebook
+from grader.web import access
+from grader.web.app import create_app
+from grader.web.outputs import OutputWriter
+
+PROXY = "https://marks.example.edu"
+OVERRIDE = {"student": "ann", "question": "", "score": "1", "reason": "Because", "seen": 99}
+
+
+@pytest.fixture
+def app(results):
+    return create_app(results, PROXY, "A", SimpleNamespace(problem="", request=lambda: None))
+
+
+def signed_in(app, name, site="http://localhost"):
+    with open_gradebook(app.config["RESULTS"]) as book:
+        token = access.admit(book, name)
+    client = app.test_client()
+    assert client.get(f"{site}/?token={token}").status_code == 200
+    return client
+
+
+def total(results):
+    with open_gradebook(results) as book:
+        return book.final_grade("ann").total
+
+
+def test_no_page_and_no_action_works_without_a_token(app):
+    signed_in(app, "A")
+    for rule in app.url_map.iter_rules():
+        for query in "", "?token=", "?token=wrong", "?token=é":
+            method = "POST" if "POST" in rule.methods else "GET"
+            answer = app.test_client().open(
+                rule.rule + query, method=method, headers={"Origin": "http://localhost"}
+            )
+            assert answer.status_code == 403 and "Sums" not in answer.text
+
+
+@pytest.mark.parametrize(
+    "site, status",
+    [
+        ("http://localhost:9000", 200),
+        ("http://127.0.0.1:8765", 200),
+        (PROXY, 200),
+        ("http://other.example", 403),
+        ("http://localhost.other.example", 403),
+    ],
+)
+def test_only_its_own_host_names_are_answered(app, results, site, status):
+    with open_gradebook(results) as book:
+        token = access.admit(book, "A")
+    answer = app.test_client().get(f"{site}/?token={token}")
+    assert answer.status_code == status
+    assert ("HttpOnly" in answer.headers.get("Set-Cookie", "")) == (status == 200)
+    assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("site", ["http://localhost", PROXY])
+def test_a_write_is_taken_only_from_the_apps_own_pages(app, results, site):
+    client = signed_in(app, "A", site)
+    for origin in "http://other.example", "http://localhost:8888", "null", None:
+        headers = {"Origin": origin} if origin else {}
+        answer = client.post(f"{site}/save/override", data=OVERRIDE, headers=headers)
+        assert answer.status_code == 403
+    assert client.get(f"{site}/save/override", query_string=OVERRIDE).status_code == 405
+    assert total(results) is None
+    client.post(f"{site}/save/override", data=OVERRIDE, headers={"Origin": site})
+    assert total(results) == 1
+
+
+def test_only_the_owner_sees_links_and_a_revoked_link_stops_working(app):
+    owner, other = signed_in(app, "A"), signed_in(app, "B")
+    own_page = {"Origin": "http://localhost"}
+    assert other.get("/markers").status_code == 403
+    assert other.post("/save/set_marker", data={"name": "C"}, headers=own_page).status_code == 403
+    assert f"{PROXY}/?token=" in owner.get("/markers").text
+    owner.post("/save/set_marker", data={"name": "B", "remove": ""}, headers=own_page)
+    assert (owner.get("/").status_code, other.get("/").status_code) == (200, 403)
+
+
+@pytest.mark.parametrize("score", ["", "nan", "inf", "-1", "8", "1e99"])
+def test_a_score_that_makes_no_sense_is_refused_with_a_reason(app, results, score):
+    answer = signed_in(app, "A").post(
+        "/save/override", data=OVERRIDE | {"score": score}, headers={"Origin": "http://localhost"}
+    )
+    assert "number" in answer.json["problem"] or "range" in answer.json["problem"]
+    assert total(results) is None
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/student", "/student?id=nobody", "/mark?question=none", "/mark?question=base", "/nowhere"],
+)
+def test_an_address_that_leads_nowhere_says_so(app, path):
+    answer = signed_in(app, "A").get(path, follow_redirects=True)
+    assert answer.status_code in (400, 404) and "Go to the questions" in answer.text
+
+
+def test_serve_names_what_it_cannot_use(grader, results):
+    assert "no gradebook" in grader("serve", ".", status=2).err
+    assert "https://" in grader("serve", results, "--url", "http://x.example", status=2).err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert "another --port" in grader("serve", results, "--port", port, status=2).err
+
+
+def test_an_edited_output_is_left_alone_and_reported(results):
+    (results / "grades.csv").write_text("mine")
+    (results / "report.html").unlink()
+    outputs = OutputWriter(results)
+    outputs.request()
+    with pytest.raises(GraderError, match=r"grades\.csv is not as the grader wrote it"):
+        outputs.close()
+    assert (results / "grades.csv").read_text() == "mine"

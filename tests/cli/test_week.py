@@ -207,7 +207,7 @@ def test_similarity_changes_no_grade(grader, graded, tmp_path):
 def test_the_similarity_page_is_linked_and_says_when_it_is_out_of_date(grader, graded, tmp_path):
     report, page = (tmp_path / "out" / name for name in ("report.html", "similarity.html"))
     assert "similarity.html" not in report.read_text()
-    assert "0 pairs to look at" in grader("similar", "out").out
+    assert "alpha and beta" in grader("similar", "out").out
     assert "similarity.html" in report.read_text()
     grader("late", "out", "--due", "2030-01-31 23:59", "--zone", "UTC", "--per-day", 10)
     assert "hidden><b>This page is out of date" in page.read_text()

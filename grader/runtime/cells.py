@@ -14,13 +14,13 @@ _PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
 class Cell(NamedTuple):
     number: int | None  # counts all of a notebook's cells from 1; a script has None
     source: str
-    tag: str = ""  # nbgrader's `grade_id`, by which a course finds the cell again
+    tag: str = ""  # nbgrader's `grade_id` or otter's question, by which a course finds it again
 
 
 def notebook_cells(data: bytes | str, kinds: Sequence[str] = ("code",)) -> list[Cell]:
     """The cells of these kinds. Invalid metadata or outputs do no harm."""
     return [
-        Cell(number, _text(cell.get("source") or cell.get("input")), _tag(cell))
+        Cell(number, cell_text(cell.get("source") or cell.get("input")), cell_tag(cell))
         for number, cell in numbered_cells(data)
         if cell.get("cell_type", "code") in kinds
     ]
@@ -37,14 +37,16 @@ def numbered_cells(data: bytes | str) -> list[tuple[int, dict[str, Any]]]:
     return [(number, cell) for number, cell in enumerate(cells, start=1) if isinstance(cell, dict)]
 
 
-def _tag(cell: object) -> str:
+def cell_tag(cell: object) -> str:
     match cell:
         case {"metadata": {"nbgrader": {"grade_id": str(tag)}}}:
-            return _text(tag)
+            return cell_text(tag)
+        case {"metadata": {"otter": {"tests": [str(tag)]}}}:  # a question without a check cell
+            return cell_text(tag)
     return ""
 
 
-def _text(source: object) -> str:
+def cell_text(source: object) -> str:
     pieces = source if isinstance(source, list) else [source]
     text = "".join([piece for piece in pieces if isinstance(piece, str)])
     # JSON can spell half a surrogate pair, which no later stage could encode.

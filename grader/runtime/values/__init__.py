@@ -4,4 +4,4 @@ Built-in values are handled by `plain`, `compare` and `show`. Every other kind o
 subclass of `PlainObject`, which registers itself when its module is imported here.
 """
 
-from . import arrays, dates, fields, rules, tables  # noqa: F401
+from . import arrays, classes, dates, fields, rules, tables  # noqa: F401

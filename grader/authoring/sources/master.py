@@ -1,0 +1,117 @@
+"""What otter's and nbgrader's formats are read into."""
+
+import ast
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from grader.authoring.rubric_errors import RubricError
+from grader.runtime.cells import Cell, cell_tag, cell_text, numbered_cells
+
+
+class MasterCell(NamedTuple):
+    number: int
+    kind: str  # "code", "markdown" or "raw"
+    solution: str
+    handout: str | None  # None if students do not get it
+    role: Literal["given", "locked", "answer", "test"] = "given"
+    metadata: Mapping[str, Any] = {}
+    attachments: Mapping[str, Any] = {}
+
+    @property
+    def tag(self) -> str:
+        return cell_tag({"metadata": self.metadata})
+
+
+class MasterTest(NamedTuple):
+    where: str  # its file and cell
+    code: list[ast.stmt]
+    public: list[ast.stmt] | None  # what students may see of it: all, some or nothing
+    points: float
+    message: str = ""  # for a student who fails it
+
+
+@dataclass
+class MasterQuestion:
+    name: str
+    cell: int  # where it is asked
+    points: float = 0
+    tests: list[MasterTest] = field(default_factory=list)  # none if a person marks it
+    all_or_nothing: bool = False
+    answer: list[int] = field(default_factory=list)  # the cells that a person reads
+
+
+class Master(NamedTuple):
+    """One notebook. An autograder zip has questions, but no cells."""
+
+    file: str
+    cells: list[MasterCell]
+    questions: list[MasterQuestion]
+
+    @property
+    def solution(self) -> list[Cell]:
+        return [Cell(c.number, c.solution, c.tag) for c in self.cells if c.kind == "code"]
+
+
+@dataclass
+class Imported:
+    tool: Literal["otter", "nbgrader"]
+    masters: list[Master]
+    files: dict[str, bytes] = field(default_factory=dict)  # for students and for grading
+    grading_files: dict[str, bytes] = field(default_factory=dict)
+    solution_files: dict[str, bytes] = field(default_factory=dict)  # students make their own
+    requirements: list[str] = field(default_factory=list)
+    seed: str = ""  # the code that runs before every cell
+
+
+def read_notebook(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    """Each cell with its number, and with its source as one string."""
+    data = path.read_bytes()
+    try:
+        cells = numbered_cells(data)
+    except ValueError as error:
+        raise RubricError(path.name, str(error)) from error
+    match json.loads(data, strict=False):
+        case {"metadata": {"kernelspec": {"language": str(language)}}}:
+            if not language.lower().startswith("python"):
+                raise RubricError(path.name, f"its kernel runs {language}; only Python is graded")
+    blank: dict[str, Any] = {"metadata": {}, "outputs": [], "attachments": {}}
+    return [(n, blank | cell | {"source": cell_text(cell.get("source"))}) for n, cell in cells]
+
+
+def parse(source: str, where: str) -> list[ast.stmt]:
+    """A cell's statements, with its magics as the calls that IPython makes of them."""
+    try:
+        return ast.parse(TransformerManager().transform_cell(source)).body  # type: ignore[no-untyped-call]
+    except (SyntaxError, ValueError) as error:
+        raise RubricError(where, f"this is not valid Python: {error}") from error
+
+
+def read_text(path: Path, where: str) -> str:
+    try:
+        return path.read_text("utf-8-sig", "replace")
+    except OSError as error:
+        raise RubricError(where, f"it names {path.name}, which cannot be read") from error
+
+
+def read_files(folder: Path, names: Iterable[str], where: str) -> dict[str, bytes]:
+    """These files, and all that is in these folders, by their paths from `folder`."""
+    files: dict[str, bytes] = {}
+    for name in map(Path, names):
+        if name.is_absolute() or ".." in name.parts or not (folder / name).exists():
+            raise RubricError(where, f"it lists {name}, which is not in the notebook's folder")
+        files |= {p.relative_to(folder).as_posix(): p.read_bytes() for p in _walk(folder / name)}
+    return files
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for child in sorted(path.iterdir()):
+        if not child.name.startswith((".", "__pycache__")):
+            yield from _walk(child)

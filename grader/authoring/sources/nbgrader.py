@@ -1,0 +1,136 @@
+"""An nbgrader source notebook, or a folder of them."""
+
+import ast
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources.master import (
+    Imported,
+    Master,
+    MasterCell,
+    MasterQuestion,
+    MasterTest,
+    parse,
+    read_files,
+)
+from grader.authoring.sources.otter_tests import is_points
+from grader.records.folders import GRADEBOOK, MANIFEST
+
+Cells = list[tuple[int, dict[str, Any]]]
+
+STUBS = {"code": "# YOUR CODE HERE\nraise NotImplementedError()"}
+TEXT_STUB = "YOUR ANSWER HERE"
+
+
+def is_source(cells: Cells) -> bool:
+    return any(_flags(cell).get("grade") or _flags(cell).get("task") for _, cell in cells)
+
+
+def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
+    masters = [_master(path, cells) for path, cells in notebooks.items()]
+    names = [question.name for master in masters for question in master.questions]
+    for master in masters:
+        for question in master.questions:
+            if len(masters) > 1 and names.count(question.name) > 1:
+                question.name = f"{Path(master.file).stem}.{question.name}"
+    folder = next(iter(notebooks)).parent
+    text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
+    files = read_files(folder, _support_files(folder, text), folder.name)
+    return Imported(
+        "nbgrader", masters, {n: d for n, d in files.items() if not n.endswith(".ipynb")}
+    )
+
+
+def _support_files(folder: Path, text: str) -> set[str]:
+    """All of an assignment's folder in `source/`. Elsewhere, only what the notebooks name.
+
+    There, the submissions and the grades may lie beside the notebook.
+    """
+    paths = [
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "__pycache__")) and not path.name.endswith("rubric.py")
+        if not any((path / own).exists() for own in (GRADEBOOK, MANIFEST))
+    ]
+    if folder.parent.name == "source":
+        return {path.name for path in paths}
+    found: set[Path] = set()
+    while more := {path for path in paths if _is_named(path, text)} - found:
+        found |= more
+        text += "".join(path.read_text(errors="replace") for path in more if path.suffix == ".py")
+    return {path.name for path in found}
+
+
+def _is_named(path: Path, text: str) -> bool:
+    name, module = re.escape(path.name), re.escape(path.name.removesuffix(".py"))
+    as_path = rf"""(["'(]|^[%!].* )(\./)?{name}(["'/)]|\s*$)"""
+    return bool(re.search(rf"{as_path}|^\s*(import|from) {module}\b", text, re.M))
+
+
+def _master(path: Path, cells: Cells) -> Master:
+    master = Master(path.name, [], [])
+    for number, cell in cells:
+        where, flags = f"{path.name}, cell {number}", _flags(cell)
+        kind, source = cell["cell_type"], cell["source"]
+        stub = STUBS.get(kind, TEXT_STUB)
+        handout = _replace_regions(source, "SOLUTION", stub, where)
+        if flags.get("solution") and handout == source:
+            handout = stub
+        role: Any = "answer" if handout != source or flags.get("solution") else "given"
+        for region in ("HIDDEN TESTS", "MARK SCHEME"):
+            handout = _replace_regions(handout, region, None, where)
+        is_test = flags.get("grade") and kind == "code" and not flags.get("solution")
+        if is_test or (flags.get("locked") and role == "given"):
+            role = "test" if is_test else "locked"
+        metadata = {"nbgrader": flags} if flags else {}
+        attachments = cell["attachments"] if handout == source else {}
+        master.cells.append(MasterCell(number, kind, source, handout, role, metadata, attachments))
+        if flags.get("grade") or flags.get("task"):
+            name, points = str(flags.get("grade_id") or ""), flags.get("points") or 0
+            if isinstance(points, str) and re.fullmatch(r"\d+(\.\d*)?", points):  # before schema 1
+                points = float(points)
+            if not name or not is_points(points):
+                raise RubricError(where, "a graded cell needs a grade_id, and points of 0 or more")
+            if is_test:
+                test = MasterTest(where, _code(source, where), _code(handout, where), points)
+                master.questions.append(MasterQuestion(name, number, points, [test]))
+            elif points:
+                master.questions.append(MasterQuestion(name, number, points, answer=[number]))
+    return master
+
+
+def _code(source: str, where: str) -> list[ast.stmt]:
+    """A test cell's statements. The value that it ends with may be partial credit."""
+    code = parse(source, where)
+    if (
+        code
+        and isinstance(last := code[-1], ast.Expr)
+        and not re.search(r";\s*(#.*\s*)*\Z", source)
+    ):
+        last.value = ast.Call(ast.Name("_number", ast.Load()), [last.value], [])
+    return code
+
+
+def _flags(cell: dict[str, Any]) -> dict[str, Any]:
+    flags = cell["metadata"].get("nbgrader")
+    return flags if isinstance(flags, dict) else {}
+
+
+def _replace_regions(source: str, region: str, stub: str | None, where: str) -> str:
+    lines = []
+    is_inside = False
+    for line in source.split("\n"):
+        if f"BEGIN {region}" in line:
+            is_inside = True
+            indent = line.removesuffix(line.lstrip())
+            lines += [indent + part for part in stub.split("\n")] if stub else []
+        elif f"END {region}" in line:
+            is_inside = False
+        elif not is_inside:
+            lines.append(line)
+    if is_inside:
+        raise RubricError(where, f"`BEGIN {region}` has no `END {region}`")
+    return "\n".join(lines)

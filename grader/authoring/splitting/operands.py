@@ -1,0 +1,174 @@
+"""Splitting one expression, and keeping account of what the two halves have needed so far.
+
+Each thing that is recorded has a key: a serial number, then the round of each loop around it. The
+inside half never learns how a comparison came out. So it records every operand that might be
+wanted, and the outside half takes those that it gets to.
+"""
+
+import ast
+import copy
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from grader.authoring.splitting.names import bound, read
+from grader.authoring.splitting.sides import Sides, called, is_comparing_call
+
+Lines = list[str]
+
+Event = Literal[
+    "act",  # a statement runs inside
+    "check",  # one that may fail runs outside
+    "relation",  # two values from the inside are compared outside
+    "secret",  # a value is compared with one that never goes inside
+]
+
+_EQUALITY = re.compile(r"(?!.*(not|less|greater)).*(close|equal|eq_|isinstance)", re.IGNORECASE)
+_OF_ONE_VALUE = re.compile(r"assert_?(true|false)|ok_|assert_", re.IGNORECASE)
+
+
+class Loop(NamedTuple):
+    inside: Lines
+    target: str  # outside
+    items: str
+
+
+class Operands:
+    """In these methods, `wanted` is the truth value that passes the test, if there is one."""
+
+    def __init__(self, sides: Sides, needed: set[str], *, splits: bool = True) -> None:
+        self.sides, self.splits = sides, splits
+        self.needed = set(needed)  # the names that the inside half reads
+        self.bound_inside: set[str] = set()
+        self.events: list[Event] = []
+        self.texts: list[str] = []
+        self._rounds: list[str] = []  # the counter of each loop that we are in
+
+    def key(self, text: str) -> str:
+        self.texts.append(text)
+        return f"({len(self.texts) - 1}, {', '.join(self._rounds)})"
+
+    def for_inside(self, node: ast.AST) -> str:
+        self.needed |= read(node)
+        return ast.unparse(node)
+
+    def begin_loop(self) -> None:
+        self._rounds.append(f"_round{len(self._rounds)}")
+
+    def end_loop(self, target: ast.expr, items: ast.expr, body: Lines) -> Loop:
+        counter, names = self._rounds.pop(), bound(target)
+        key, numbered = self.key(as_written(items)), f"({counter}, {ast.unparse(target)})"
+        is_known, inside = self.sides.is_known(items), []
+        if body or not is_known or not self.needed.isdisjoint(names):
+            loop = nest(f"for {numbered} in _record.each({key}, {self.for_inside(items)})", body)
+            inside = nest(f"with _record.step({key})", loop)
+        if is_known:
+            return Loop(inside, numbered, f"enumerate({ast.unparse(items)})")
+        self.bound_inside |= names
+        return Loop(inside, counter, f"range(_judge.seen({key}))")
+
+    def outside(
+        self, node: ast.expr, inside: Lines, wanted: bool | None, *, as_truth: bool = False
+    ) -> ast.expr:
+        """The expression as the outside evaluates it. What that needs is added to `inside`."""
+        if self.sides.is_known(node):
+            return node
+        if isinstance(node, ast.Starred):
+            return ast.Starred(self.outside(node.value, inside, None))
+        if not self.splits or not self.sides.is_open(node):
+            return self._recorded(node, inside, as_truth)
+        match node:
+            case ast.BoolOp(operator, values):
+                parts = [self.outside(v, inside, wanted, as_truth=as_truth) for v in values]
+                return ast.BoolOp(operator, parts)
+            case ast.UnaryOp(ast.Not(), operand):
+                opposite = None if wanted is None else not wanted
+                return ast.UnaryOp(node.op, self.outside(operand, inside, opposite, as_truth=True))
+            case ast.ListComp() | ast.GeneratorExp():
+                return self._comprehension(node, inside, wanted)
+            case ast.Compare():
+                return self._comparison(node, inside, wanted)
+            case ast.Call():
+                return self._call(node, inside, wanted)
+            case ast.BinOp(left, ast.Sub(), right):
+                self._note([left, right])
+        node = copy.copy(node)
+        for field, value in ast.iter_fields(node):
+            if isinstance(value, ast.expr):
+                setattr(node, field, self.outside(value, inside, wanted))
+            elif isinstance(value, list):
+                setattr(node, field, [self.outside(item, inside, wanted) for item in value])
+        return node
+
+    def _recorded(self, node: ast.expr, inside: Lines, as_truth: bool) -> ast.expr:
+        key, code = self.key(as_written(node)), self.for_inside(node)
+        is_namespace = called(node) in ("locals", "globals", "vars")  # only its names are wanted
+        conversion = "bool" if as_truth else "list" if is_namespace else ""
+        see = f"_record.see({key}, {conversion}({code}))"
+        inside += nest(f"with _record.operand({key})", [see])
+        return expression(f"_judge.seen({key})")
+
+    def _comprehension(
+        self, node: ast.ListComp | ast.GeneratorExp, inside: Lines, wanted: bool | None
+    ) -> ast.expr:
+        body: Lines = []
+        self.begin_loop()
+        item = self.outside(node.elt, body, wanted)
+        loop = self.end_loop(node.generators[0].target, node.generators[0].iter, body)
+        inside += nest("with _record.ignoring_errors()", loop.inside)
+        rounds = ast.comprehension(expression(loop.target), expression(loop.items), [], 0)
+        return type(node)(item, [rounds])
+
+    def _comparison(self, node: ast.Compare, inside: Lines, wanted: bool | None) -> ast.expr:
+        operands, (first, *others) = [node.left, *node.comparators], node.ops
+        if "type" in map(called, operands):  # a class is recorded as its name
+            first = {ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}.get(type(first), first)
+        is_equality = wanted is not None and isinstance(first, ast.Eq if wanted else ast.NotEq)
+        left, *rights = self._compared(operands, inside, is_equality)
+        return ast.Compare(left, [first, *others], rights)
+
+    def _call(self, node: ast.Call, inside: Lines, wanted: bool | None) -> ast.expr:
+        function, arguments, name = node.func, node.args, called(node)
+        if name == "isinstance":
+            kind = ast.Call(expression("type"), arguments[:1], [])
+            function, arguments = expression("_judge.is_subclass"), [kind, *arguments[1:]]
+        elif isinstance(function, ast.Attribute):
+            function = ast.Attribute(self.outside(function.value, inside, wanted), function.attr)
+        count = 2 if is_comparing_call(node) and not _OF_ONE_VALUE.fullmatch(name) else 0
+        compared = self._compared(arguments[:count], inside, bool(wanted and _EQUALITY.match(name)))
+        others = [self.outside(value, inside, wanted) for value in arguments[count:]]
+        keywords = [ast.keyword(k.arg, self.outside(k.value, inside, None)) for k in node.keywords]
+        return ast.Call(function, compared + others, keywords)
+
+    def _compared(
+        self, operands: Sequence[ast.expr], inside: Lines, is_equality: bool
+    ) -> list[ast.expr]:
+        """The operands of a comparison, with the expected one marked for feedback."""
+        self._note(operands)
+        results = [self.outside(operand, inside, None) for operand in operands]
+        if is_equality and len(operands) == 2:
+            index = 0 if self.sides.is_known(operands[0]) else 1
+            results[index] = ast.Call(expression("_judge.expect"), [results[index]], [])
+        return results
+
+    def _note(self, operands: Sequence[ast.expr]) -> None:
+        if any(map(self.sides.is_known, operands)):
+            self.events.append("secret")
+        elif len(operands) > 1:
+            self.events.append("relation")
+
+
+def as_written(node: ast.AST) -> str:
+    """The code without the wrappers and the new names that we gave it."""
+    match node:
+        case ast.Expr(value) | ast.Call(ast.Name("_display" | "_number"), [value]):
+            return as_written(value)
+    return re.sub(r"(?<=\w)__\d+\b", "", ast.unparse(node))
+
+
+def expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+def nest(head: str, body: Lines) -> Lines:
+    return [f"{head}:", *(f"    {line}" for code in body or ["pass"] for line in code.split("\n"))]

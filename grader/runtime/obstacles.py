@@ -18,7 +18,7 @@ _REFUSED_EVENTS = {
     **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname"), _NETWORK),
 }
 _REFUSALS = (errno.EPERM, errno.EACCES, errno.ENOSYS, errno.EROFS)
-_LIMITS = (errno.EFBIG, errno.ENOSPC, errno.EMFILE, errno.ENOMEM)
+_LIMITS = (errno.EFBIG, errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
 
 met: list[str] = []  # in this process, in order. A process runs one submission.
 

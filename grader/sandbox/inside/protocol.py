@@ -1,5 +1,6 @@
 """What the grading process, the fork server and a child say to each other."""
 
+import errno
 import struct
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ NUMBER = struct.Struct("<q")  # the server's replies: a process id, or an exit c
 FORK, REAP = b"f", b"r"
 NO_STEP = -1
 CONFINED = b"c"  # a child's first byte, sent before any code of the student's has run
-OUT_OF_MEMORY = 71  # a child's exit code
+OUT_OF_MEMORY = errno.ENOMEM  # a child's exit code
 
 
 class Setup(Struct, frozen=True):

@@ -23,7 +23,7 @@ from grader.sandbox.syscalls import syscall_filter
 def main(scratch: str) -> None:
     suite, sources = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=tuple[Suite, list[str]])
     calls = [
-        (question.name, codec.decode_arguments(case.arguments), question.repeat or 1)
+        (question.name, codec.decode_arguments(case.arguments), question.probe.repeat or 1)
         for question in suite.questions
         for case in question.cases
     ]

@@ -11,13 +11,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from grader.records.suite import Kind
+from grader.runtime.helpers import attempt, calls, figure, picture, run
+from grader.runtime.probe import Probe, calling, exhibiting, reading
 from grader.runtime.values.compare import Tolerance
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-__all__ = ["Settings", "Tolerance", "question", "variable", "written"]
+__all__ = [
+    "Settings",
+    "Tolerance",
+    "attempt",
+    "calls",
+    "figure",
+    "picture",
+    "probe",
+    "question",
+    "run",
+    "variable",
+    "written",
+]
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -66,12 +79,16 @@ class WrongAnswer(NamedTuple):
     credit: float
 
 
+def _does_nothing(*arguments: Any, **keywords: Any) -> None:
+    return None
+
+
 @dataclass
 class QuestionSpec:
     """A question as the rubric states it, before its cases are drawn."""
 
     reference: Function
-    kind: Kind
+    probe: Probe | None  # None where `reference` is itself the probe, to be put to the solution
     points: float
     tolerance: Tolerance = field(default_factory=Tolerance)
     check: Function | None = None
@@ -86,8 +103,14 @@ class QuestionSpec:
     mistakes: list[WrongAnswer] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     waivers: dict[str, str] = field(default_factory=dict)
+    idle: Function = _does_nothing  # an answer that must not pass
+    is_written: bool = False
 
     def __post_init__(self) -> None:
+        _require(
+            self.probe or [*inspect.signature(self.reference).parameters][:1] == ["student"],
+            "a probe's first parameter is `student`",
+        )
         _require(0 <= self.points < float("inf"), "points must be 0 or more")
         _require(0 <= self.edge_penalty <= 1, "edge_penalty is a share, from 0 to 1")
         _require(isinstance(self.tolerance, Tolerance), "write tolerance=Tolerance(absolute=0.01)")
@@ -102,6 +125,12 @@ class QuestionSpec:
     @property
     def name(self) -> str:
         return self.reference.__name__
+
+    @property
+    def signature(self) -> inspect.Signature:
+        """That of one case's arguments."""
+        whole = inspect.signature(self.reference)
+        return whole.replace(parameters=[*whole.parameters.values()][self.probe is None :])
 
     def __call__(self, *arguments: Any) -> Any:
         """The expected value, so that other functions of the rubric can build on it."""
@@ -132,7 +161,7 @@ class QuestionSpec:
         """Draw cases from a strategy for each argument, or one that gives them all as a tuple."""
         _require(bool(each) != (together is not None), "give strategies, or together=, not both")
         if each:
-            inspect.signature(self.reference).bind(*each)
+            self.signature.bind(*each)
         self.randoms.append(Random(each, together, draws, _caller(depth=2)))
 
     def large(self, *makers: Callable[[Generator], tuple[Any, ...]]) -> None:
@@ -163,7 +192,7 @@ class QuestionSpec:
         self.waivers[mutated_line.strip()] = reason
 
     def _add_fixed(self, arguments: tuple[Any, ...], expect: Any, *, public: bool) -> None:
-        inspect.signature(self.reference).bind(*arguments)
+        self.signature.bind(*arguments)
         self.fixed.append(Fixed(arguments, expect, public, _caller(depth=3)))
 
 
@@ -184,8 +213,29 @@ def question(
     often for each case, and the check gets the list of results. `seconds` is CPU time for a call.
     """
     return lambda reference: QuestionSpec(
-        reference, "function", points, tolerance, check, repeat, forbid, seconds, edge_penalty
+        reference,
+        calling(reference.__name__),
+        points,
+        tolerance,
+        check,
+        repeat,
+        forbid,
+        seconds,
+        edge_penalty,
     )
+
+
+def probe(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
+    """Grade what `function(student, *arguments)` yields or returns. It takes `question`'s options.
+
+    It runs in the student's process. The expected values are what it gives on the solution.
+    """
+
+    def declare(function: Function) -> QuestionSpec:
+        spec = QuestionSpec(function, None, points, **options)
+        return spec if spec.signature.parameters else _without_arguments(spec)
+
+    return declare
 
 
 def variable(
@@ -196,13 +246,22 @@ def variable(
 ) -> Callable[[Function], QuestionSpec]:
     """Grade the value of the student's variable of the same name."""
     return lambda reference: _without_arguments(
-        QuestionSpec(reference, "variable", points, tolerance, check)
+        QuestionSpec(reference, reading(reference.__name__), points, tolerance, check)
     )
 
 
 def written(*, points: float) -> Callable[[Function], QuestionSpec]:
-    """Collect the text in the student's variable of the same name, for a person to mark."""
-    return lambda prompt: _without_arguments(QuestionSpec(prompt, "written", points))
+    """Collect an answer for a person to mark. The docstring is the prompt.
+
+    It stands below the stub's line `Answer to NAME:`, or it is the variable, function or class of
+    the same name. With a `student` parameter this is a probe, whose result the person sees too.
+    """
+
+    def declare(prompt: Function) -> QuestionSpec:
+        asks = None if inspect.signature(prompt).parameters else exhibiting(prompt.__name__)
+        return _without_arguments(QuestionSpec(prompt, asks, points, is_written=True))
+
+    return declare
 
 
 def _without_arguments(spec: QuestionSpec) -> QuestionSpec:

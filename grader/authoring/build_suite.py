@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -23,6 +24,8 @@ def main() -> None:
     course, name, seed, with_alternatives, result = sys.argv[2:]
     assignment = Assignment(Path(course), name)
     started, read = time.time_ns(), _watch_reads(assignment.course)
+    tempfile.tempdir = str(Path(result).parent)  # which is removed afterwards, and is no input
+    os.environ["MPLBACKEND"] = "Agg"
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
     try:

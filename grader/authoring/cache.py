@@ -28,6 +28,7 @@ class Proposal(msgspec.Struct, frozen=True):
 
     alternatives: dict[str, bytes] = {}  # each right answer's values
     waivers: dict[str, str] = {}
+    idle: bytes = b""  # the values of an answer that does nothing
 
 
 class Draw(msgspec.Struct, frozen=True):

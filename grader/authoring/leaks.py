@@ -39,7 +39,7 @@ def _cases(suite: Suite) -> Iterator[tuple[str, str]]:
         for misconception in question.misconceptions:
             yield f"the hint of the misconception {misconception.name}", misconception.hint
         # A docstring has to spell out the edges, and a small random case may equal its example.
-        for case in question.cases if question.kind == "function" else ():
+        for case in question.cases if question.parameters else ():
             if case.source in ("fixed", "large") and case.edge is None:
                 arguments = codec.decode_arguments(case.arguments)
                 call = show.call(question.name, arguments, whole=True)
@@ -50,9 +50,12 @@ def _solutions(assignment: Assignment, suite: Suite) -> Iterator[tuple[str, str]
     solution = read_source(assignment.solution)
     lines = solution.split("\n")
     for node in ast.parse(solution).body:
-        if isinstance(node, ast.FunctionDef) and node.name in suite.names:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in suite.answer_names:
             first = node.body[-1 if len(node.body) == 1 else ast.get_docstring(node) is not None]
             yield f"the solution of {node.name}", "".join(lines[first.lineno - 1 : node.end_lineno])
+    for question in suite.questions:
+        if question.written:
+            yield f"the model answer to {question.name}", question.written.model_answer
     for folder in Course(assignment.course).secrets:
         for path in sorted(folder.rglob("*.py")):
             yield f"a copy of {path.relative_to(folder.parent)}", read_source(path)

@@ -31,7 +31,7 @@ _OPPOSITES = {"min": "max", "max": "min", "all": "any", "any": "all", "sum": "le
 
 class Mutant(NamedTuple):
     source: str
-    function: str  # the top-level function that holds the change, or "" outside any
+    function: str  # the top-level function or class that holds the change, or "" outside any
     line: int
     before: str
     after: str
@@ -45,7 +45,7 @@ def mutants(source: str) -> list[Mutant]:
         parameters = [a.arg for a in function.args.args] if function else []
         for node, parent in _code(statement):
             for changed in _slips(node, parameters):
-                mutant = _apply(lines, node, changed, parent, function.name if function else "")
+                mutant = _apply(lines, node, changed, parent, getattr(statement, "name", ""))
                 found[mutant.source] = mutant
     return list(found.values())
 

@@ -14,12 +14,12 @@ from typing import Any
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
 from grader.runtime.values import show
+from grader.runtime.values.objects import ALIASES
 
 MAX_CONSTANT = 100_000  # characters; more belongs in a data file
 
 _SECRET_PACKAGES = ("solutions", "reference")
 _COURSE_PACKAGES = ("rubric", "assignments", *_SECRET_PACKAGES)
-_LITERAL_IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd"}
 
 Definition = ast.FunctionDef | ast.ClassDef
 
@@ -103,7 +103,8 @@ class _Packer:
                 where, f"`{name}` is too large to take along; read it from a data file"
             )
         used = compile(text, name, "eval").co_names
-        self.imports += [line for alias, line in _LITERAL_IMPORTS.items() if alias in used]
+        modules = {*ALIASES, "datetime", "decimal", "fractions", "zoneinfo"}
+        self.imports += [f"import {ALIASES.get(m, m)} as {m}" for m in used if m in modules]
         self.definitions.append(f"{name} = {text}")
 
 

@@ -16,6 +16,7 @@ from grader.records import codec
 from grader.records.suite import Case, Misconception, Question, Source
 from grader.rubric import UNSTATED, Edge, Fixed, Function, QuestionSpec, WrongAnswer
 from grader.runtime.calling import Caller
+from grader.runtime.probe import Probe
 from grader.runtime.values import show
 from grader.runtime.values.checks import judge
 from grader.runtime.values.compare import Difference, Tolerance
@@ -45,29 +46,31 @@ def build(spec: QuestionSpec, seed: int) -> Question:
         raise RubricError(location(spec.reference), f"{spec.name} has no cases")
     return Question(
         spec.name,
-        spec.kind,
+        _probe(spec),
         _docstring(spec.reference),
         float(spec.points),
-        tuple(inspect.signature(spec.reference).parameters),
+        tuple(spec.signature.parameters),
         cases,
         tuple(_misconception(spec, mistake, cases) for mistake in spec.mistakes),
         Tolerance(*map(float, spec.tolerance)),
         spec.check.__name__ if spec.check else None,
-        spec.repeat and int(spec.repeat),
-        tuple(_as_seen_at_run_time(name) for name in spec.forbid),
         float(spec.seconds),
         float(spec.edge_penalty),
     )
 
 
-def alternatives(spec: QuestionSpec, question: Question) -> dict[str, bytes]:
-    callers = {f.__name__: Caller(f, spec.repeat, question.forbid) for f in spec.alternatives}
-    return {
-        name: codec.encode(
-            [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
-        )
-        for name, caller in callers.items()
-    }
+def answers(function: Function, question: Question) -> bytes:
+    """What the function gives on each case, when it is called as a student's would be."""
+    caller = Caller(function, question.probe.repeat, question.probe.forbid)
+    return codec.encode(
+        [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
+    )
+
+
+def _probe(spec: QuestionSpec) -> Probe:
+    assert spec.probe, "it is packed before its cases are drawn"
+    forbid = tuple(map(_as_seen_at_run_time, spec.forbid))
+    return spec.probe._replace(repeat=spec.repeat and int(spec.repeat), forbid=forbid)
 
 
 class _Cases:

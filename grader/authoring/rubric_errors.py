@@ -14,7 +14,9 @@ class RubricError(Exception):
 
 
 def location(function: Callable[..., Any]) -> str:
-    code = getattr(inspect.unwrap(function), "__code__", None)
+    if inspect.isclass(function := inspect.unwrap(function)):
+        return f"{inspect.getfile(function)}:{inspect.getsourcelines(function)[1]}"
+    code = getattr(function, "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else repr(function)
 
 

@@ -20,7 +20,9 @@ from grader.records.suite import Question, Suite
 from grader.records.work import Work
 from grader.runtime.cells import Cell
 from grader.runtime.positions import END
+from grader.runtime.probe import reading
 from grader.runtime.values import show
+from grader.runtime.values.plain import Raised
 from grader.sandbox.session import Session
 
 
@@ -50,6 +52,7 @@ class Proof:
     assignment: str
     rows: dict[str, QuestionProof]  # by question
     misses: list[str]
+    notes: list[str] = field(default_factory=list)  # worth knowing, but no reason to fail
 
 
 def prove(assignment: Assignment, seed: int) -> Proof:
@@ -62,6 +65,14 @@ def prove(assignment: Assignment, seed: int) -> Proof:
         basics = _basic_misses(assignment, grader, rows)
         proof.misses += basics
         for name, key in grader.keys.items():
+            if key.question.written:
+                continue
+            if not key.failing(codec.decode(drawn.proposals[name].idle)):
+                proof.misses.append(
+                    f"{name}: an answer that does nothing gets full marks. To look at what it "
+                    "changes or prints, write a probe."
+                )
+            proof.notes += _forgeable(key)
             proof.misses += _alternatives(key, drawn.proposals[name], rows[name])
             proof.misses += _misconceptions(key, rows[name])
         if not basics:  # mutants of a wrong solution prove nothing
@@ -89,7 +100,9 @@ def _basic_misses(
     if misses:
         return misses
     for mark in _marks(grader, read_source(assignment.solution)):
-        rows[mark.question].right_answers.add(is_right := mark.verdict in ("correct", "written"))
+        if grader.keys[mark.question].question.written:  # a model answer is optional
+            continue
+        rows[mark.question].right_answers.add(is_right := mark.verdict == "correct")
         if not is_right:
             failure = f"{mark.failure.call}: {mark.failure.problem}" if mark.failure else mark.hint
             misses.append(f"{solution}: {mark.question} is marked {mark.verdict!r}. {failure}")
@@ -107,10 +120,12 @@ def _disagreements(file: str, source: str, questions: Sequence[Question]) -> Ite
         return
     functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
     for question in questions:
-        if question.kind != "function":
+        if question.probe.source == reading(question.name).source:
             stores = (n for s in body for n in ast.walk(s) if isinstance(n, ast.Name))
             if not any(n.id == question.name and isinstance(n.ctx, ast.Store) for n in stores):
                 yield f"{file}: the variable {question.name} is not assigned."
+        elif not question.probe.is_call:
+            continue
         elif (function := functions.get(question.name)) is None:
             yield f"{file}: the function {question.name} is not defined."
         elif (found := _parameters(function)) != question.parameters:
@@ -123,6 +138,19 @@ def _disagreements(file: str, source: str, questions: Sequence[Question]) -> Ite
 def _parameters(function: ast.FunctionDef) -> tuple[str, ...]:
     signature = function.args
     return tuple(a.arg for a in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs))
+
+
+def _forgeable(key: AnswerKey) -> Iterator[str]:
+    probe = key.question.probe
+    if probe.is_call or probe.source == reading(key.question.name).source or key.check:
+        return
+    cases = [v if probe.has_steps else [v] for v in key.expected if type(v) is not Raised]
+    for number, values in enumerate(zip(*cases, strict=False), start=1):
+        if all(value is True for value in values):
+            yield (
+                f"{key.question.name}: its value number {number} is True on every case, which a "
+                "student could forge. Where you can, yield what the verdict rests on."
+            )
 
 
 def _alternatives(key: AnswerKey, proposal: Proposal, row: QuestionProof) -> Iterator[str]:
@@ -154,11 +182,14 @@ def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
 def _mutants(
     assignment: Assignment, grader: SubmissionGrader, drawn: Draw, rows: dict[str, QuestionProof]
 ) -> Iterator[str]:
-    names = [q.name for q in grader.suite.questions if q.kind != "written"]
+    names = [q.name for q in grader.suite.questions if not q.written]
     waivers = {line: name for name in names for line in drawn.proposals[name].waivers}
+    needs = {question.name: question.probe.needs[:1] for question in grader.suite.questions}
     unused = dict(waivers)
     for mutant in mutants(read_source(assignment.solution)) if names else ():
-        suspects = sorted(names, key=lambda name: name != mutant.function)  # its own comes first
+        suspects = sorted(
+            names, key=lambda name: mutant.function not in needs[name]
+        )  # its own first
         caught_by, is_past_fixed = _hunt(grader, mutant, suspects)
         if not caught_by and mutant.after in waivers:
             rows[waivers[mutant.after]].waived += 1

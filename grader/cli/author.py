@@ -93,6 +93,8 @@ def _print_proof(proof: "Proof") -> None:
             f"The fixed cases alone would pass {misconceptions} misconceptions "
             f"and {mutants} mutants."
         )
+    for note in proof.notes:
+        say(note)
     for miss in proof.misses:
         say(f"✗ {miss}", colour="red")
     say()

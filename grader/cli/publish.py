@@ -53,10 +53,10 @@ def gradescope(
 
     assignment, suite = _checked(name, course_folder, seed)
     write_zip(assignment, out, autograder(suite, show_hidden))
-    points = add_up(q.points for q in suite.questions if q.kind != "written")
+    points = add_up(q.points for q in suite.questions if not q.written)
     say(f"Wrote {out}. It holds the hidden cases, so keep it from students.")
     say(f"On Gradescope, upload it as the autograder, and set Autograder Points to {points:g}.")
-    if written := [f"{q.name} ({q.points:g})" for q in suite.questions if q.kind == "written"]:
+    if written := [f"{q.name} ({q.points:g})" for q in suite.questions if q.written]:
         say(f"Enable manual grading for the written questions: {', '.join(written)}.")
     if (memory := suite.memory_mb + GRADER_MB) > GRADESCOPE_MB:
         say(f"Give the container at least {memory:,} MB of memory.")

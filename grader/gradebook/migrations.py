@@ -17,8 +17,10 @@ from grader.errors import GraderError
 from grader.gradebook import database
 from grader.records.behaviour import behaviour
 from grader.records.results import HistoryEntry, Mark, Record, Result
-from grader.records.suite import Suite
+from grader.records.suite import Suite, Written
 from grader.records.work import Student, Work
+from grader.runtime.probe import calling, exhibiting, reading
+from grader.runtime.written import Place
 
 if TYPE_CHECKING:
     from grader.gradebook.store import Gradebook
@@ -28,11 +30,16 @@ _TABLES = ("settings", "suites", "works", "submissions", "attempts", "history", 
 
 
 def _suite(old: Fields) -> Fields:
-    return old | {"questions": [_question(question) for question in old["questions"]]}
+    return old | {"questions": [_question(question, old["stub"]) for question in old["questions"]]}
 
 
-def _question(old: Fields) -> Fields:
-    return old
+def _question(old: Fields, stub: str) -> Fields:
+    name = old["name"]
+    if old["kind"] == "function":
+        return old | {"probe": calling(name, old["repeat"], tuple(old["forbid"]))}
+    if old["kind"] == "variable":
+        return old | {"probe": reading(name)}
+    return old | {"probe": exhibiting(name), "written": Written(old["title"], place=Place(stub))}
 
 
 def _work(old: Fields) -> Fields:

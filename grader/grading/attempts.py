@@ -13,7 +13,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from grader.grading import feedback
+from grader.grading import feedback, written
 from grader.grading.answer_key import AnswerKey
 from grader.grading.findings import Findings, ask
 from grader.records.results import Mark
@@ -53,6 +53,11 @@ class Attempts:
             self._first = self._on_definitions(called, FIRST_ATTEMPT_SHARE)
             self.notes = self._first[called[0]].loaded.notes
             marks = {n: self._mark(f) for n, f in self._first.items() if not f.assessment.failing}
+        for name in called:
+            if name not in marks and self._keys[name].question.probe.is_program:
+                if _timed_out(self._first[name]):
+                    self._first |= self._on_definitions([name])
+                marks[name] = self._mark(self._first[name])
         if failing := [name for name in called if name not in marks]:
             marks |= self._after_a_whole_run(failing)
         if in_place:
@@ -83,7 +88,7 @@ class Attempts:
         self.notes = self._session.run_to(END).notes
         ask(self._session, filter(_is_answered, at_the_end))
         for name, found in zip(doubtful, at_the_end, strict=True):
-            if self._mark(found).verdict in ("correct", "written"):
+            if self._mark(found).verdict == "correct":
                 marks[name] = feedback.right_only_at_the_end(marks[name], _subject(found))
         return marks
 
@@ -147,13 +152,15 @@ class Attempts:
 
     def _mark(self, found: Findings) -> Mark:
         question = found.key.question
-        if absence := _absence(found):
+        absence = _absence(found)
+        if question.written:
+            why_not = absence.hint if absence else found.stop and found.stop.reason
+            return written.of_run(question, why_not or found.values[0])
+        if absence:
             mark = feedback.absent(question, absence)
             # A variable may still hold its stub because an `if` or a `with` that sets it failed.
             is_stub = absence.name == NOT_ATTEMPTED and not found.key.question.probe.in_place
             return mark if is_stub else _doubted(mark, self._in_the_run(found))
-        if question.kind == "written":
-            return feedback.written(question, found.values[0])
         if not found.assessment.failing:
             mark = feedback.correct(question)
             # An undeclared package may offer a forbidden function under another name.

@@ -16,9 +16,9 @@ from grader.runtime.diagnosis import (
     Diagnosis,
     diagnose_call,
     diagnose_parameters,
-    is_blank,
 )
 from grader.runtime.loaded import Answer
+from grader.runtime.steps import Step, as_code, first_wrong_step
 from grader.runtime.values import show
 from grader.runtime.values.compare import Difference
 from grader.runtime.values.plain import Raised
@@ -26,7 +26,6 @@ from grader.sandbox.process import Stopped
 
 MAX_OBSTACLES_SHOWN = 3
 MAX_FULL_CALL = 30_000
-MAX_WRITTEN_ANSWER = 30_000  # a spreadsheet's cell holds 32,767 characters
 
 _STOP_HINTS = {
     "timed out": "Look for a loop that never ends on this input, or work that is done many times.",
@@ -54,15 +53,6 @@ def absent(question: Question, why: Diagnosis) -> Mark:
     return _mark(question, verdict, 0, hint=why.hint[:MAX_PRINTED], diagnosis=why.name)
 
 
-def written(question: Question, value: Any) -> Mark:
-    if is_blank(value):
-        return absent(question, Diagnosis(NOT_ATTEMPTED, hint="The answer is empty."))
-    text = value if type(value) is str else show.short(value)
-    flag = "the written answer was cut short" if len(text) > MAX_WRITTEN_ANSWER else ""
-    answer = text.strip()[:MAX_WRITTEN_ANSWER]
-    return _mark(question, "written", 0, public_passed=True, answer=answer, flag=flag)
-
-
 def incorrect(
     key: AnswerKey,
     values: list[Any],
@@ -77,13 +67,22 @@ def incorrect(
     between fixed sentences only, and whatever is quoted comes from `seen`.
     """
     question = key.question
-    failure, flag = _failed_call(key, index), ""
+    step, flag = None, ""
     if isinstance(seen, Stopped):
         verdict: Verdict = seen.cause
         diagnosis = Diagnosis("", seen.reason, _STOP_HINTS[seen.cause])
     elif difference := key.difference(index, seen.value):
-        diagnosis = _diagnose(key, values, assessment, answer, difference, seen)
-        verdict, failure = _verdict(seen.value, diagnosis), _with_observation(failure, seen)
+        step = first_wrong_step(
+            question.probe,
+            key.expected[index],
+            seen,
+            difference,
+            question.tolerance,
+            has_check=key.check is not None,
+        )
+        seen = step.seen
+        diagnosis = _diagnose(key, values, assessment, answer, step.difference, seen)
+        verdict = _verdict(seen.value, diagnosis)
         if difference.stage == "unjudged":
             flag = f"the check could not judge the answer ({difference.expected})"
     else:
@@ -109,7 +108,7 @@ def incorrect(
         hint=hint[:MAX_PRINTED],
         misconception=misconception and misconception.name,
         diagnosis=None if misconception else diagnosis.name or None,
-        failure=replace(failure, problem=diagnosis.problem[:MAX_PRINTED]),
+        failure=replace(_failed_call(key, index, step), problem=diagnosis.problem[:MAX_PRINTED]),
         fingerprint=patterns.fingerprint(key, values)
         if verdict in ("wrong", "raised an error") and not misconception
         else "",
@@ -146,7 +145,7 @@ def _diagnose(
     seen: Observation,
 ) -> Diagnosis:
     question = key.question
-    if blame := diagnose_parameters(question.name, question.parameters, answer, seen.value):
+    if blame := diagnose_parameters(question.probe, question.parameters, answer, seen.value):
         return blame
     own = diagnose_call(difference, seen)
     if assessment.misconception or assessment.only_edges or own.name == "forbidden function":
@@ -169,22 +168,23 @@ def _verdict(value: Any, diagnosis: Diagnosis) -> Verdict:
     return "not attempted" if diagnosis.name == NOT_ATTEMPTED else "raised an error"
 
 
-def _failed_call(key: AnswerKey, index: int) -> Failure:
-    question, expected = key.question, key.expected[index]
-    case, call, full_call = question.cases[index], question.name, ""
-    if question.kind == "function":
-        arguments = key.arguments(index)
-        call = show.call(question.name, arguments)
-        if len(call) != case.size <= MAX_FULL_CALL:
-            full_call = show.call(question.name, arguments, whole=True)
-    has_one_answer = key.check is None or type(expected) is Raised
-    return Failure(call, case.public, full_call, _shown(expected) if has_one_answer else None)
-
-
-def _with_observation(failure: Failure, seen: Observation) -> Failure:
-    return replace(
-        failure,
-        returned=None if type(seen.value) is Raised else _shown(seen.value),
+def _failed_call(key: AnswerKey, index: int, step: Step | None) -> Failure:
+    probe, case, arguments = key.question.probe, key.question.cases[index], key.arguments(index)
+    call = as_code(probe, arguments, step, whole=False)
+    whole = as_code(probe, arguments, step, whole=True) if case.size <= MAX_FULL_CALL else ""
+    full_call = whole if whole != call and len(whole) <= MAX_FULL_CALL else ""
+    if step is None:  # it never finished, or fails only after other calls
+        is_known = key.check is None and not probe.has_steps
+        return Failure(
+            call, case.public, full_call, _shown(key.expected[index]) if is_known else None
+        )
+    seen = step.seen
+    return Failure(
+        call,
+        case.public,
+        full_call,
+        next(map(_shown, step.expected), None),
+        None if type(seen.value) is Raised else _shown(seen.value),
         traceback=seen.traceback[-2 * MAX_PRINTED :],
         printed=seen.printed[: MAX_PRINTED + 1],
     )

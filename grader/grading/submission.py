@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from grader.errors import GraderError
+from grader.grading import written
 from grader.grading.answer_key import keys
 from grader.grading.attempts import Attempts
 from grader.grading.findings import batches
@@ -47,13 +48,15 @@ class SubmissionGrader:
             return result
         names = [name for name in self.keys if only is None or name in only]
         marks: dict[str, Mark] = {}
+        typed = written.as_typed(self.suite, work)
+        asked = [name for name in names if name not in typed or typed[name].answer_is_code]
         replaced = [
             f"The course's own {name} was used in place of yours, which differs."
             for name in self._replaced_files(work)
         ]
         notes = list(replaced)
         try:
-            for session, own in self.sessions(work, names):
+            for session, own in self.sessions(work, asked):
                 attempts = Attempts(session, self.keys, self.batches, self.suite.packages, replaced)
                 marks |= attempts.marks(own)
                 prefix = f"{session.file}: " if work.parts else ""
@@ -62,6 +65,8 @@ class SubmissionGrader:
             self.sandbox.stop_servers()
             reason = str(error) if isinstance(error, GraderError) else repr(error)
             return replace(result, fault=reason)
+        for name, mark in typed.items():
+            marks[name] = written.together(mark, marks[name]) if name in marks else mark
         return replace(result, marks=tuple(marks[name] for name in names), notes=tuple(notes))
 
     def sessions(self, work: Work, names: Collection[str]) -> Iterator[tuple[Session, list[str]]]:

@@ -46,9 +46,11 @@ def grader_files(suite: Suite) -> Files:
 def with_notebook_cells(suite: Suite) -> Suite:
     """The suite, knowing the cells that its notebook is handed out with."""
     stub = stub_code(suite)
-    released = {cell.source for cell in notebook_cells(notebook(suite, _module(suite), {}))}
+    book = notebook(suite, _module(suite), {})
+    released = {cell.source for cell in notebook_cells(book)}
+    prose = tuple(cell.source for cell in notebook_cells(book, ("markdown",)))
     added = sorted(released.difference(cell.source for cell in stub))
-    return replace(suite, stub_cells=stub, added_cells=tuple(added))
+    return replace(suite, stub_cells=stub, added_cells=tuple(added), handout_prose=prose)
 
 
 def _module(suite: Suite) -> str:

@@ -58,8 +58,17 @@ def _with_checks(cells: list[Any], suite: Suite) -> list[Any]:
         for statement in statements(Cell(index, cell.source))
         for name in statement.binds
     }
+    last_code = max((i for i, cell in enumerate(cells) if cell.cell_type == "code"), default=0)
+    after = {
+        question.name: max(
+            (last_defined_in.get(name, last_code) for name in question.probe.needs),
+            default=last_code,
+        )
+        for question in suite.questions
+        if question.probe.source  # prose has nothing to run
+    }
     result = []
     for index, cell in enumerate(cells):
-        names = [name for name in suite.names if last_defined_in.get(name) == index]
+        names = [name for name, place in after.items() if place == index]
         result += [cell, *_cells("".join(f'# %%\ngrader.check("{name}")\n' for name in names))]
     return result

@@ -7,17 +7,14 @@ from grader.runtime.values.plain import Raised
 
 
 def public_indexes(question: Question) -> list[int]:
-    """A variable's one case has no arguments to hide, though its value is secret."""
-    is_function = question.kind == "function"
-    return [index for index, case in enumerate(question.cases) if case.public or not is_function]
+    """What is asked in place has no arguments to hide, though its value may be secret."""
+    return [i for i, case in enumerate(question.cases) if case.public or question.probe.in_place]
 
 
 def public_question(key: AnswerKey) -> public_tests.PublicTest:
     question = key.question
-    if question.probe.in_place:
-        return public_tests.PublicTest(
-            question.name, question.probe, examples=[public_tests.Example([])]
-        )
+    if question.written:
+        return public_tests.PublicTest(question.name, question.probe, place=question.written.place)
     return public_tests.PublicTest(
         question.name,
         question.probe,
@@ -30,6 +27,8 @@ def public_question(key: AnswerKey) -> public_tests.PublicTest:
 
 
 def _example(key: AnswerKey, index: int) -> public_tests.Example:
+    if not key.question.cases[index].public:
+        return public_tests.Example([], is_secret=True)
     expected = key.expected[index]
     is_compared = key.check is None or type(expected) is Raised
     return public_tests.Example(key.arguments(index), expected if is_compared else None)

@@ -39,6 +39,6 @@ def export_moodle_feedback(results: Path, out: Path) -> list[str]:
 def export_marking_sheet(results: Path, out: Path) -> None:
     with open_gradebook(results) as book:
         suite = book.finished_suite()
-        if all(question.kind != "written" for question in suite.questions):
+        if not suite.has_written:
             raise UsageError(f"{suite.name} has no written question, so there is nothing to mark.")
         folder.export(book, out, marking_sheet(suite.questions, book.final_grades(suite)))

@@ -141,7 +141,12 @@ class Run:
     def _downloaded(self) -> Iterator[Task]:
         modified = max(path.stat().st_mtime_ns for path in self.paths)
         for submission, student in zip(self.download.submissions, self.handed_in, strict=True):
-            work = read_work(submission, self._suite.name, self._suite.names)
+            work = read_work(
+                submission,
+                self._suite.name,
+                self._suite.answer_names,
+                prose=self._suite.has_written,
+            )
             delivery = Delivery(student, hash_of(work), modified)
             yield from self._regrade(self._receive(delivery, work))
 

@@ -10,10 +10,10 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.runtime.cells import Cell
-from grader.runtime.probe import Probe, calling, reading
+from grader.runtime.probe import Probe
 from grader.runtime.values.compare import Tolerance
+from grader.runtime.written import Place
 
-Kind = Literal["function", "variable", "written"]
 Source = Literal["example", "fixed", "random", "large", "shrunk"]
 
 
@@ -42,13 +42,12 @@ class Written(Struct, frozen=True):
     prompt: str = ""  # Markdown
     model_answer: str = ""
     figures: tuple[bytes, ...] = ()  # the model answer's, as PNG
-    heading: str = ""  # the handout's line below which the answer goes; "" if it has a name in code
-    with_code: bool = False  # code cells below the heading belong to the answer too
+    place: Place = Place()
 
 
 class Question(Struct, frozen=True):
     name: str
-    kind: Kind
+    probe: Probe
     title: str = ""
     points: float = 0
     parameters: tuple[str, ...] = ()
@@ -56,17 +55,10 @@ class Question(Struct, frozen=True):
     misconceptions: tuple[Misconception, ...] = ()
     tolerance: Tolerance = Tolerance()
     check: str | None = None  # the function in `Suite.checks` that replaces the comparison
-    repeat: int | None = None  # a sampler is called this often for each case
-    forbid: tuple[str, ...] = ()
     seconds: float = 2
     edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
     written: Written | None = None  # set where a person marks it
-
-    @property
-    def probe(self) -> Probe:
-        is_called = self.kind == "function"
-        return calling(self.name, self.repeat, self.forbid) if is_called else reading(self.name)
 
 
 class Suite(Struct, frozen=True):
@@ -80,6 +72,7 @@ class Suite(Struct, frozen=True):
     stub: str = ""
     stub_cells: tuple[Cell, ...] = ()  # the stub's code, cell by cell
     added_cells: tuple[str, ...] = ()  # the set-up and checks that the handout's notebook adds
+    handout_prose: tuple[str, ...] = ()  # the Markdown cells of the handout's notebook
     checks: str = ""  # the source of the assignment's checks.py
     data: dict[str, bytes] = {}
     locked: tuple[str, ...] = ()  # modules in `data` that a student's copy does not replace
@@ -91,7 +84,11 @@ class Suite(Struct, frozen=True):
     @property
     def answer_names(self) -> tuple[str, ...]:
         """The top-level names that a submission should define."""
-        return self.names
+        return tuple(dict.fromkeys(name for q in self.questions for name in q.probe.needs[:1]))
+
+    @property
+    def has_written(self) -> bool:
+        return any(question.written for question in self.questions)
 
     @property
     def locked_files(self) -> dict[str, bytes]:

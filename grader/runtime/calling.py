@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from . import obstacles
+from .probe import Recorder
 from .statements import place
 from .values.plain import Raised, plain
 
@@ -26,6 +27,7 @@ class Observation(NamedTuple):
     printed: str = ""
     traceback: str = ""
     obstacle: str = ""  # a condition of ours that the call ran into
+    yields: Sequence[Any] = ()  # what a probe had yielded before an exception ended it
 
 
 class Caller:
@@ -34,6 +36,7 @@ class Caller:
     def __init__(
         self, function: Callable[..., Any], repeat: int | None = None, forbid: Sequence[str] = ()
     ) -> None:
+        self._recorder = function if isinstance(function, Recorder) else None
         self._function = _repeated(function, repeat) if repeat else function
         if forbid:
             self._function = _forbidding(self._function, forbid)
@@ -62,7 +65,9 @@ class Caller:
         frames = [text for frame, line in walk if (text := _frame_text(frame, line))]
         if frames and isinstance(value, Raised):
             frames.append(value.last_line)
-        return Observation(value, printed.text, "\n".join(frames[-MAX_FRAMES - 1 :]), obstacle)
+        yields: list[Any] = self._recorder.yields if self._recorder and error else []
+        shown = "\n".join(frames[-MAX_FRAMES - 1 :])
+        return Observation(value, printed.text, shown, obstacle, yields)
 
 
 class _FirstBytes(io.RawIOBase):

@@ -32,7 +32,7 @@ def diagnose_absence(probe: Probe, loaded: Loaded) -> Diagnosis | None:
     name = probe.needs[0]
     answer = loaded.answers.get(name, Answer())
     if answer.defined and not answer.placeholder:
-        if answer.callable or probe.in_place:
+        if answer.callable or not probe.is_call:
             return None
         hint = f"`{name}` is not a function. Does a later line assign something else to that name?"
         return Diagnosis("not a function", hint=hint)
@@ -59,12 +59,13 @@ def _near_match(name: str, answer: Answer, loaded: Loaded) -> str | None:
 
 
 def diagnose_parameters(
-    name: str, wanted: Sequence[str], answer: Answer, value: Any
+    probe: Probe, wanted: Sequence[str], answer: Answer, value: Any
 ) -> Diagnosis | None:
     """For a failing function: whether its parameters are to blame. Renaming one is harmless."""
     found = answer.parameters
-    if found is None or tuple(wanted) == found:
+    if not probe.is_call or found is None or tuple(wanted) == found:
         return None
+    name = probe.needs[0]
     is_reordered = sorted(found) == sorted(wanted)
     is_refused = type(value) is Raised and value.message.startswith(f"{name}() ")
     if not is_reordered and not is_refused:

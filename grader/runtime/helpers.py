@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import inspect
 import io
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from types import FrameType, ModuleType
@@ -118,6 +119,13 @@ def picture(drawing: Any, /, *arguments: Any, **keywords: Any) -> list[bytes]:
     return pictures
 
 
+def exhibit(value: Any) -> list[bytes] | str:
+    """What a person who marks a variable's code is shown of its value."""
+    if hasattr(value, "savefig") or hasattr(value, "get_figure"):
+        return picture(value)
+    return "" if callable(value) else str(value)
+
+
 @contextlib.contextmanager
 def _drawn(drawing: Any, arguments: Any, keywords: Any) -> Iterator[list[Any]]:
     """The figures that were made, even if they were then shown or closed."""
@@ -151,8 +159,16 @@ def _axes(axes: Any) -> dict[str, Any]:
     from matplotlib.container import BarContainer
 
     plotted = [(line.get_linestyle() != "None", line.get_xydata()) for line in axes.lines]
-    points = [xy for is_line, xy in plotted if not is_line]
-    points += [c.get_offsets() for c in axes.collections if isinstance(c, PathCollection)]
+    dots: list[Any] = [(xy, [0]) for is_line, xy in plotted if not is_line]
+    dots += [
+        (c.get_offsets(), c.get_sizes()) for c in axes.collections if type(c) is PathCollection
+    ]
+    points = sorted(
+        (point, size)
+        for xy, sizes in dots
+        for point, size in zip(xy.tolist(), itertools.cycle([*sizes] or [0]))
+        if None not in point
+    )
     containers: list[Any] = [c for c in axes.containers if isinstance(c, BarContainer)]
     legend = axes.get_legend()
     return {
@@ -163,7 +179,8 @@ def _axes(axes: Any) -> dict[str, Any]:
         "yscale": axes.get_yscale(),
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
         "lines": [xy.tolist() for is_line, xy in plotted if is_line and len(xy)],
-        "points": sorted(point for xy in points for point in xy.tolist() if None not in point),
+        "points": [point for point, _ in points],
+        "sizes": [size for _, size in points],
         "bars": [bars.datavalues for bars in containers],
         "images": [image.get_array().tolist() for image in axes.images],
     }

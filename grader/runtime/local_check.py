@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from . import written
 from .cells import Cell, notebook_cells
 from .definitions import definitions
 from .loaded import Answer, Loaded
@@ -24,6 +25,7 @@ from .program import describe, libraries
 from .project import choose
 from .public_tests import PublicTest, objection, objections
 from .statements import statements
+from .surroundings import SourceText
 
 _NOT_THE_WORK = (".*", "__pycache__", "venv", "site-packages", "node_modules")
 _START = """import importlib, json, sys
@@ -69,7 +71,7 @@ class Handout(NamedTuple):
                 dict.fromkeys(self.names, "?"), dict.fromkeys(self.names, failure), []
             )
 
-        subjects = {test.name: (*test.probe.needs, test.name)[0] for test in self.questions}
+        subjects = {test.name: test.subject for test in self.questions}
         choice = choose(code, self.name, list(dict.fromkeys(subjects.values())))
         homes = {name: path for path, names in choice.files.items() for name in names}
         files = {name: homes[subject] for name, subject in subjects.items()}
@@ -92,7 +94,12 @@ class Handout(NamedTuple):
     def check_live(self, name: str, namespace: Mapping[str, Any]) -> None:
         """Raise NotYet if the answer that a notebook holds in memory fails."""
         test = self.questions[self.names.index(name)]
-        history = [s for source in namespace.get("In", ()) for s in statements(Cell(None, source))]
+        cells = [Cell(None, text) for text in namespace.get("In", ()) if ".check(" not in text]
+        if test.place:  # a Markdown cell cannot be seen from here
+            if not test.place.heading and not written.read(test.subject, test.place, cells, ()):
+                raise NotYet(written.BLANK)
+            return
+        history = [statement for cell in cells for statement in statements(cell)]
         imports = {package for s in definitions(history, test.probe.needs) for package in s.imports}
         for warning in self._undeclared(libraries(imports)):
             print(f"Warning: {warning} If you have removed it since, restart the kernel.")
@@ -104,6 +111,8 @@ class Handout(NamedTuple):
         answers |= {need: describe(namespace[need]) for need in present}
         student = ModuleType("student")
         vars(student).update(namespace)
+        last_run = "".join(cell.source for cell in cells[-1:])  # a program's check follows its cell
+        vars(student)["__loader__"] = SourceText(last_run, is_notebook=True)
         loaded = Loaded(answers, tuple(namespace))
         if text := objection(test, loaded, lambda index: observe(student, test, index)):
             # Otter puts the message into a page unescaped, where `a<b` would open a tag.
@@ -127,10 +136,17 @@ class Handout(NamedTuple):
         os._exit(0)  # a thread of the student's must not keep it alive
 
     def _check_file(self, path: str, tests: Sequence[PublicTest], report: SavedReport) -> None:
+        for test in tests:
+            if test.place and not _typed(test, test.place, self.folder / path):
+                report.failures[test.name] = written.BLANK
+        tests = [test for test in tests if not test.place]
         called = [test.name for test in tests if not test.probe.in_place]
         in_place = [test.name for test in tests if test.probe.in_place]
         failing, _, _, packages = self._run(path, called, whole=False)
         report.warnings.extend(self._undeclared(packages))
+        for test in tests:
+            if test.probe.is_program and test.name in failing:
+                report.failures[test.name] = failing.pop(test.name)
         failures, notes, obstacles, packages = self._run(path, [*failing, *in_place], whole=True)
         report.warnings.extend((*obstacles, *self._undeclared(packages if in_place else ())))
         for name, text in failures.items():
@@ -191,6 +207,12 @@ class Handout(NamedTuple):
             f"Your code imports {package}, which grading may not have. Use only {allowed}."
             for package in sorted(set(packages).difference(self.packages))
         ]
+
+
+def _typed(test: PublicTest, place: written.Place, file: Path) -> written.Typed | None:
+    is_notebook = file.suffix.lower() == ".ipynb"
+    prose = notebook_cells(file.read_bytes(), ("markdown", "raw")) if is_notebook else []
+    return written.read(test.subject, place, _cells(file), prose)
 
 
 def _cells(file: Path) -> list[Cell]:

@@ -1,13 +1,17 @@
 """What a question asks of a submission."""
 
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from . import helpers
+from .values.plain import plain
+
 
 class Probe(NamedTuple):
-    source: str  # a module that defines probe(student, *arguments)
+    source: str  # a module that defines probe(student, *arguments); it may import from this package
     needs: tuple[str, ...]  # the student's top-level names that it uses, its own subject first
     in_place: bool = False  # asked within the student's own run, as a variable is
     repeat: int | None = None  # a sampler is called this often for each case
@@ -15,9 +19,38 @@ class Probe(NamedTuple):
 
     def function(self, student: ModuleType) -> Callable[..., Any]:
         """The probe, ready to be called with one case's arguments."""
-        namespace: dict[str, Any] = {"__name__": "probe"}
+        namespace: dict[str, Any] = {"__name__": "probe", "__package__": helpers.__package__}
         exec(compiled(self.source), namespace)
-        return functools.partial(namespace["probe"], student)
+        bound = functools.partial(namespace["probe"], student)
+        return Recorder(bound) if self.has_steps else bound
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it yields, so that its result is a list with one value for each step."""
+        return _has_steps(self.source)
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it only passes the case's arguments on to the student's function."""
+        return any(self.source == calling(name).source for name in self.needs)
+
+    @property
+    def is_program(self) -> bool:
+        """Whether it runs the student's file by itself, and so needs no run of ours."""
+        return not self.needs and not self.in_place
+
+
+class Recorder:
+    """Runs a probe that yields. Each value is copied at once, since a later step may change it."""
+
+    def __init__(self, steps: Callable[..., Iterator[Any]]) -> None:
+        self._steps = steps
+        self.yields: list[Any] = []  # of the last call, even if it ended in an exception
+
+    def __call__(self, *arguments: Any) -> list[Any]:
+        self.yields = []
+        self.yields.extend(map(plain, self._steps(*arguments)))
+        return self.yields
 
 
 @functools.cache
@@ -26,11 +59,23 @@ def compiled(source: str) -> CodeType:
 
 
 @functools.cache
+def _has_steps(source: str) -> bool:
+    functions = (code for code in compiled(source).co_consts if type(code) is CodeType)
+    return any(f.co_name == "probe" and f.co_flags & inspect.CO_GENERATOR for f in functions)
+
+
 def calling(name: str, repeat: int | None = None, forbid: tuple[str, ...] = ()) -> Probe:
     source = f"def probe(student, *arguments):\n    return student.{name}(*arguments)\n"
     return Probe(source, (name,), False, repeat, forbid)
 
 
-@functools.cache
 def reading(name: str) -> Probe:
     return Probe(f"def probe(student):\n    return student.{name}\n", (name,), in_place=True)
+
+
+def exhibiting(name: str) -> Probe:
+    """For a person who marks the code that defines this name."""
+    source = (
+        f"from .helpers import exhibit\ndef probe(student):\n    return exhibit(student.{name})"
+    )
+    return Probe(source, (name,), in_place=True)

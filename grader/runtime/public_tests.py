@@ -7,13 +7,15 @@ from typing import Any, NamedTuple, Protocol
 
 from .calling import Observation
 from .diagnosis import diagnose_absence, diagnose_call, diagnose_parameters, is_blank
-from .loaded import Loaded
+from .loaded import Answer, Loaded
 from .positions import END, Position
 from .probe import Probe
+from .steps import Step, as_code, first_wrong_step
 from .values import show
 from .values.checks import Check, judge
 from .values.compare import Tolerance
 from .values.plain import Raised
+from .written import Place
 
 MAX_WHOLE_CALL = 3000
 
@@ -21,6 +23,7 @@ MAX_WHOLE_CALL = 3000
 class Example(NamedTuple):
     arguments: Sequence[Any]
     expected: Any = None  # left out where a check decides, since several answers are right
+    is_secret: bool = False  # as a variable's value is, so any answer passes here
 
 
 class PublicTest(NamedTuple):
@@ -31,6 +34,11 @@ class PublicTest(NamedTuple):
     check: Check | None = None
     seconds: float = 2
     examples: Sequence[Example] = ()
+    place: Place | None = None  # of an answer that a person marks
+
+    @property
+    def subject(self) -> str:
+        return (*self.probe.needs, self.name)[0]
 
 
 class Unfinished(Exception):
@@ -88,7 +96,7 @@ def evidence(
     hint: str = "",
 ) -> str:
     """A failing call as plain text, in the order and the words of the feedback page."""
-    lines = [f"{'Call:':16}{call}"]
+    lines = ["Steps:", textwrap.indent(call, "    ")] if "\n" in call else [f"{'Call:':16}{call}"]
     lines += [f"{'Expected:':16}{expected}"] if expected else []
     lines += [f"{'Your code gave:':16}{returned}"] if returned else []
     lines += ["", problem] if problem else []
@@ -101,21 +109,26 @@ def evidence(
 def _failure(
     question: PublicTest, example: Example, seen: Observation, loaded: Loaded
 ) -> str | None:
-    name, value = question.name, seen.value
-    if question.probe.in_place:  # its right value is secret
-        return f"`{name}` is not filled in yet." if is_blank(value) else None
-    arguments = deepcopy(example.arguments) if question.check else ()
-    difference = judge(example.expected, value, question.tolerance, question.check, arguments)
+    probe, tolerance, check = question.probe, question.tolerance, question.check
+    subject = question.subject
+    if example.is_secret and type(seen.value) is not Raised:
+        return f"`{subject}` is not filled in yet." if is_blank(seen.value) else None
+    arguments = deepcopy(example.arguments) if check else ()
+    difference = judge(example.expected, seen.value, tolerance, check, arguments)
     if difference is None:
         return None
-    blame = diagnose_parameters(name, question.parameters, loaded.answers[name], value)
-    diagnosis = blame or diagnose_call(difference, seen)
-    has_one_answer = question.check is None or type(example.expected) is Raised
+    is_unknown = example.is_secret or check is not None
+    step = first_wrong_step(
+        probe, example.expected, seen, difference, tolerance, has_check=is_unknown
+    )
+    seen, value, answer = step.seen, step.seen.value, loaded.answers.get(subject, Answer())
+    blame = diagnose_parameters(probe, question.parameters, answer, value)
+    diagnosis = blame or diagnose_call(step.difference, seen)
     # A live notebook's frames are not traced, but its error is still worth reading.
     error = f"{value.kinds[0]}: {value.message}" if _is_error(value) else ""
     return evidence(
-        _call(question, example),
-        show.short(example.expected) if has_one_answer else "",
+        _call(question, example, step),
+        "".join(map(show.short, step.expected)),
         "" if type(value) is Raised else show.short(value),
         diagnosis.problem,
         seen.traceback or error,
@@ -128,6 +141,7 @@ def _is_error(value: Any) -> bool:
     return type(value) is Raised and "BaseException" in value.kinds and bool(value.message)
 
 
-def _call(question: PublicTest, example: Example) -> str:
-    whole = show.call(question.name, example.arguments, whole=True)
-    return whole if len(whole) <= MAX_WHOLE_CALL else show.call(question.name, example.arguments)
+def _call(question: PublicTest, example: Example, step: Step | None = None) -> str:
+    whole = as_code(question.probe, example.arguments, step, whole=True)
+    is_short = len(whole) <= MAX_WHOLE_CALL
+    return whole if is_short else as_code(question.probe, example.arguments, step, whole=False)

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 _RELATIVE_IMPORT = re.compile(r"^\s*from \.", re.M)
+_MAGIC = re.compile(r"^[%!].*", re.M)
 
 
 class _LeftOut(ModuleType):
@@ -24,6 +25,16 @@ class _LeftOut(ModuleType):
 
     def __call__(self, *_: object, **__: object) -> "_LeftOut":
         return self
+
+
+class SourceText:
+    """A module's `__loader__`, from which the helper `run` takes the program to run again."""
+
+    def __init__(self, source: str, is_notebook: bool) -> None:
+        self._source, self._is_notebook = source, is_notebook
+
+    def get_source(self, name: str) -> str:
+        return _MAGIC.sub("", self._source) if self._is_notebook else self._source
 
 
 def main_module(file: str, source: str, *, is_notebook: bool) -> ModuleType:
@@ -40,7 +51,7 @@ def main_module(file: str, source: str, *, is_notebook: bool) -> ModuleType:
     # Editors also put the project's top on the path. Here it comes last, so that it hides nothing.
     sys.path[:] = [first, *sys.path, here, *above]
     _forget_hidden_modules(first or here)
-    vars(module)["__builtins__"] = builtins
+    vars(module).update(__builtins__=builtins, __loader__=SourceText(source, is_notebook))
     return module
 
 

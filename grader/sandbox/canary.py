@@ -12,6 +12,7 @@ from grader.errors import GraderError
 from grader.records import codec
 from grader.records.suite import Case, Question, Suite
 from grader.runtime.cells import Cell
+from grader.runtime.probe import calling
 from grader.sandbox import ELSEWHERE
 from grader.sandbox.host import Sandbox
 from grader.sandbox.policy import Policy
@@ -37,7 +38,7 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     trials = [*_secrets(sandbox, policy), *_forbidden(sandbox, bait), *_needed(sandbox, suite)]
     calls = (codec.encode([trial.action, trial.target]) for trial in trials)
     cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
-    question = Question("attempt", "function", cases=cases)
+    question = Question("attempt", calling("attempt"), cases=cases)
     source = Path(__file__).with_name("canary_code.py").read_text()
     imports = "import numpy\n" if "numpy" in suite.packages else ""  # for the students' own server
     with Session(sandbox, Suite("canary"), "", [Cell(None, source + imports)]) as session:

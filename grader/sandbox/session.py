@@ -68,7 +68,8 @@ class Session:
         if len(cells) == 1 and cells[0].number is None:
             self._files.setdefault(self.file, cells[0].source.encode())
         helpers = (data.decode(errors="replace") for n, data in files.items() if n.endswith(".py"))
-        self._source = "\n".join((*(cell.source for cell in self._cells), *helpers))
+        probes = (q.probe.source for q in suite.questions if "import " in q.probe.source)
+        self._source = "\n".join((*(cell.source for cell in self._cells), *helpers, *probes))
         self._names = tuple(dict.fromkeys(n for q in suite.questions for n in q.probe.needs))
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)
@@ -171,6 +172,6 @@ class Session:
 
 def _observation(process: Process, result: Any) -> Observation:
     match result:
-        case [value, str(printed), str(traceback), str(obstacle)]:
-            return Observation(plain(value), printed, traceback, obstacle)
+        case [value, str(printed), str(traceback), str(obstacle), [*yields]]:
+            return Observation(plain(value), printed, traceback, obstacle, plain(yields))
     raise process.garbled()

@@ -50,7 +50,7 @@ def test_every_kind_of_question_is_graded_and_written_answers_go_round(
         ["", "7", "incomplete", "3", "1", "1", ""],
         ["", "7", "incomplete", "1.5", "0", "0", ""],
         ["", "7", "incomplete", "0", "1", "1", ""],
-        ["0", "7", "graded", "0", "0", "0", "0"],
+        ["0", "7", "flagged", "0", "0", "0", "0"],
     ]
 
     grader("export", "written", "out", "--out", "sheet.csv")

@@ -31,9 +31,8 @@ VARIATIONS = {
         "def colour(index): print('green')\n"
         "def t_test(numbers): return average(numbers)\n"
         "def pairs(table): return table\n"
-        "def roll(rng): return rng.integers(1, 6)\n"
-        "reason = ' '",
-        {"parse", "colour", "t_test", "pairs", "roll", "reason"},
+        "def roll(rng): return rng.integers(1, 6)",
+        {"parse", "colour", "t_test", "pairs", "roll"},
     ),
     "broken": (
         "def parse(text):\n    while True:\n        pass\n"

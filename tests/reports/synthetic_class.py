@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from grader.records.results import Concern, Failure, FinalGrade, LineComment, Mark, Result, Shown
 from grader.records.suite import Misconception, Question
 from grader.records.work import Student
+from grader.runtime.probe import calling
 from grader.runtime.values.compare import Tolerance
 
 HOSTILE = "</script></pre></title>\"'><img src=x onerror=alert(1)><script>alert(1)</script>{{7*7}}"
@@ -15,8 +16,8 @@ HINT = "That is the posterior's mean. MAP asks where its peak is."
 
 def question(name, points=2, **changes):
     plain = Question(
-        name, "function", f"The {name.replace('_', ' ')} of the flips.", points, ("flips",), (),
-        (Misconception("posterior_mean", HINT, 0.5, b""),), Tolerance(), None, None, (), 1, 0.25,
+        name, calling(name), f"The {name.replace('_', ' ')} of the flips.", points, ("flips",), (),
+        (Misconception("posterior_mean", HINT, 0.5, b""),), Tolerance(), None, 1, 0.25,
     )  # fmt: skip
     return replace(plain, **changes)
 

@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.records.results import Decision, Shown, Verdict
+from grader.records.suite import Written
 from grader.reports.feedback import feedback_page
 from grader.reports.pages import page_name
 from tests.reports.reading import PHONE, overflows, unfold, words
@@ -107,7 +108,7 @@ def test_a_total_set_by_staff_says_so_and_asks_for_nothing_more():
 
 
 def test_an_unmarked_written_answer_leaves_the_score_open():
-    essay = question("essay", kind="written")
+    essay = question("essay", written=Written())
     student = standing("s", mark(essay, 0, verdict="written", failure=None, answer="Because."))
     scores = student.scores | {"essay": None}
     student = replace(student, status="incomplete", scores=scores, total=None, maximum=12)

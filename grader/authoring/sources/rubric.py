@@ -5,16 +5,22 @@ import importlib.util
 import os
 import re
 import sys
+import tempfile
+from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
 from pathlib import Path
+from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from grader.authoring.cache import Draw, Proposal
 from grader.authoring.course import Assignment, read_source
-from grader.authoring.questions import alternatives, build
+from grader.authoring.probes import for_a_person, with_probe
+from grader.authoring.questions import answers, build
 from grader.authoring.rubric_errors import RubricError, describe, location
+from grader.grading.written import pictures
 from grader.handout.contents import with_notebook_cells
+from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.rubric import QuestionSpec, Settings
 
@@ -23,10 +29,9 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     for required in (assignment.stub, assignment.rubric):
         if not required.is_file():
             raise RubricError(str(required), "this file is missing")
+    _work_in_a_copy(assignment)
     declared = _run_rubric(assignment)
-    specs = list({id(d): d for d in declared if isinstance(d, QuestionSpec)}.values())
-    if not specs:
-        raise RubricError(str(assignment.rubric), "it declares no question")
+    specs = _questions(declared, assignment)
     settings = next((s for s in declared if isinstance(s, Settings)), Settings())
     suite = _empty_suite(assignment, seed, settings)
 
@@ -35,20 +40,68 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     for spec in specs:
         try:
             _require_public_check(spec, assignment)
-            question = build(spec, seed)
-            values = alternatives(spec, question) if with_alternatives else {}
-        except Exception as error:
+            ready, question = _built(spec, assignment, seed)
+            _require_declared_imports(question.probe.source, spec, settings)
+            if with_alternatives:
+                others = {f.__name__: answers(f, question) for f in ready.alternatives}
+                proposals[spec.name] = Proposal(others, spec.waivers, answers(ready.idle, question))
+        except (Exception, SystemExit) as error:
             problems.append(describe(error, assignment, location(spec.reference)))
             continue
         questions.append(question)
-        proposals[question.name] = Proposal(values, spec.waivers)
-    suite = msgspec.structs.replace(suite, questions=tuple(questions))
+    suite = replace(suite, questions=tuple(questions))
     return Draw(with_notebook_cells(suite), tuple(problems), proposals)
+
+
+def _built(spec: QuestionSpec, assignment: Assignment, seed: int) -> tuple[QuestionSpec, Question]:
+    if not spec.is_written:
+        spec = with_probe(spec, assignment)
+        return spec, build(spec, seed)
+    spec, written = for_a_person(spec, assignment)
+    question = build(spec, seed)
+    figures = pictures(codec.decode(question.cases[0].expected))
+    return spec, replace(question, written=replace(written, figures=figures))
+
+
+def _work_in_a_copy(assignment: Assignment) -> None:
+    """Data has the same names as for a student, and no file that is written joins the handout."""
+    os.chdir(tempfile.mkdtemp())
+    sys.path.append(str(Path.cwd()))
+    for name, content in assignment.data().items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
+
+
+class _TopLevel(dict[str, Any]):
+    """The rubric's namespace, which refuses an assignment that would lose a question."""
+
+    def __setitem__(self, name: str, value: object) -> None:
+        before = self.get(name)
+        super().__setitem__(name, value)
+        if isinstance(before, QuestionSpec) and not any(before is held for held in self.values()):
+            is_twin = isinstance(value, QuestionSpec) and value.name == before.name
+            raise RubricError(
+                f"{self['__file__']}:{sys._getframe(1).f_lineno}",
+                f"the question {before.name} is declared twice"
+                if is_twin
+                else f"`{name}` would hide the question {before.name}; choose another name",
+            )
+
+
+def _questions(declared: list[object], assignment: Assignment) -> list[QuestionSpec]:
+    specs: dict[str, QuestionSpec] = {}
+    for spec in declared:
+        if isinstance(spec, QuestionSpec) and specs.setdefault(spec.name, spec) is not spec:
+            raise RubricError(
+                location(spec.reference), f"the question {spec.name} is declared twice"
+            )
+    if not specs:
+        raise RubricError(str(assignment.rubric), "it declares no question")
+    return list(specs.values())
 
 
 def _run_rubric(assignment: Assignment) -> list[object]:
     sys.path.insert(0, str(assignment.course))
-    os.chdir(assignment.stub.parent)  # a rubric opens the data by the same names as a student
     for name in ("assignments", "solutions", "reference"):
         folder = assignment.course / name
         if folder.is_dir() and not (folder / "__init__.py").exists():
@@ -58,8 +111,10 @@ def _run_rubric(assignment: Assignment) -> list[object]:
             sys.modules[name] = importlib.util.module_from_spec(spec)
     module = sys.modules["rubric"] = type(sys)("rubric")
     module.__file__ = str(assignment.rubric)
-    exec(compile(assignment.rubric.read_bytes(), assignment.rubric, "exec"), vars(module))
-    return list(vars(module).values())
+    names = _TopLevel(vars(module))
+    exec(compile(assignment.rubric.read_bytes(), assignment.rubric, "exec"), names)
+    vars(module).update(names)
+    return list(names.values())
 
 
 def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite:
@@ -87,20 +142,33 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
 
 
 def _require_no_secret_imports(checks: str, assignment: Assignment, settings: Settings) -> None:
+    for module, line in _foreign_imports(ast.parse(checks, assignment.checks), settings):
+        raise RubricError(
+            f"{assignment.checks}:{line}",
+            f"checks.py goes to students, so it may not import {module}; "
+            "use the standard library and the declared packages only",
+        )
+
+
+def _require_declared_imports(probe: str, spec: QuestionSpec, settings: Settings) -> None:
+    for module, _ in _foreign_imports(ast.parse(probe), settings):
+        if not module.startswith("."):  # one of our helpers
+            raise RubricError(
+                location(spec.reference),
+                f"a probe runs beside the student's code, where {module} is not declared",
+            )
+
+
+def _foreign_imports(tree: ast.Module, settings: Settings) -> Iterator[tuple[str, int]]:
     allowed = {*sys.stdlib_module_names, *settings.packages} - {"importlib", "runpy"}
-    for node in ast.walk(ast.parse(checks, assignment.checks)):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             modules = (
                 [a.name for a in node.names]
                 if isinstance(node, ast.Import)
                 else ["." * node.level + (node.module or "")]
             )
-            if foreign := [name for name in modules if name.partition(".")[0] not in allowed]:
-                raise RubricError(
-                    f"{assignment.checks}:{node.lineno}",
-                    f"checks.py goes to students, so it may not import {foreign[0]}; "
-                    "use the standard library and the declared packages only",
-                )
+            yield from ((m, node.lineno) for m in modules if m.partition(".")[0] not in allowed)
 
 
 def _require_public_check(spec: QuestionSpec, assignment: Assignment) -> None:

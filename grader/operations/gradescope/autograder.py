@@ -42,7 +42,8 @@ def run(root: Path) -> None:
     )
     suite = export.suite
     folder = File("", OnDisk.at(str(root / "submission"), frozenset()))
-    work = read_work(Submission(Student("student"), (folder,)), suite.name, suite.names)
+    submission = Submission(Student("student"), (folder,))
+    work = read_work(submission, suite.name, suite.answer_names, prose=suite.has_written)
     with SubmissionGrader(suite, Policy(secrets=(str(root),), required=True)) as grader:
         print(f"Confinement: {grader.sandbox.confinement}")
         result = grader.grade(work)
@@ -58,8 +59,9 @@ def run(root: Path) -> None:
 
 def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[str, str]:
     """A mark's failure and hint draw on hidden cases, so children that see none are asked anew."""
-    names = [mark.question for mark in result.marks if mark.verdict not in ("correct", "written")]
-    found: dict[str, str] = {}
+    failed = [mark for mark in result.marks if mark.verdict not in ("correct", "written")]
+    found = {m.question: m.hint for m in failed if grader.keys[m.question].question.written}
+    names = [mark.question for mark in failed if mark.question not in found]
     for session, own in grader.sessions(work, names):
         tests = [public_question(grader.keys[name]) for name in own]
         checks = {name: session.position_of(name) for name in own}

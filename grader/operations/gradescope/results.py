@@ -29,7 +29,7 @@ def results(
         return _results(0, f"Your submission could not be read. {result.unreadable}", [])
     tests = [_public(question, objections.get(question.name)) for question in suite.questions]
     for question, mark in zip(suite.questions, result.marks, strict=True):
-        tests.append(_written(mark) if question.kind == "written" else _scored(mark))
+        tests.append(_written(mark) if question.written else _scored(mark))
         tests[-1]["visibility"] = hidden
     heading = f"Graded file: {result.file}, on Python {sys.version.split()[0]}."
     score = add_up(mark.score for mark in result.marks)
@@ -47,7 +47,8 @@ def _results(score: float, output: str, tests: list[dict[str, Any]]) -> dict[str
 
 
 def _public(question: Question, objection: str | None) -> dict[str, Any]:
-    success = "It passes the handout's examples." if question.kind == "function" else "Filled in."
+    is_tested = any(case.public for case in question.cases)
+    success = "It passes the handout's examples." if is_tested else "Filled in."
     test = _test(f"{question.name} (public test)", objection is None, objection or success)
     return test | {"visibility": "visible"}
 

@@ -1,0 +1,130 @@
+"""Putting a rubric's probes to the solution, whose answers become the expected values."""
+
+import ast
+import dataclasses
+import functools
+import importlib
+import importlib.util
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from grader.authoring.course import Assignment, read_source
+from grader.authoring.packing import pack
+from grader.authoring.rubric_errors import RubricError, location
+from grader.records.suite import Written
+from grader.rubric import Function, QuestionSpec
+from grader.runtime import written
+from grader.runtime.cells import Cell
+from grader.runtime.probe import Probe
+from grader.runtime.program import reseed
+
+
+def with_probe(spec: QuestionSpec, assignment: Assignment) -> QuestionSpec:
+    """The question with its probe packed, and a function of a case's arguments for each answer."""
+    if spec.probe is not None:
+        return spec
+    source = pack(spec.reference, "probe")
+    needs = sorted(_students_names(source), key=lambda name: name != spec.name)
+    if not needs and "run(student" not in source:  # it finds its subject by `getattr`
+        needs = [spec.name]
+    in_place = bool(needs) and not spec.signature.parameters
+    return _asked_of_solution(spec, Probe(source, tuple(needs), in_place), assignment)
+
+
+def for_a_person(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSpec, Written]:
+    """The question with a probe for what its code gives, and what its marker needs."""
+    name = spec.name if spec.probe else (*_students_names(pack(spec.reference, "probe")), "")[0]
+    place = _place(name, read_source(assignment.stub))
+    if place is None:
+        raise RubricError(
+            location(spec.reference),
+            f"the stub has no room for {spec.name}; add a Markdown cell or a comment that starts "
+            f"`Answer to {spec.name}:`, or a variable or function of that name",
+        )
+    model = written.read(name, place, [Cell(None, read_source(assignment.solution))], ())
+    if place.heading:
+        spec = dataclasses.replace(spec, probe=Probe("", ()))
+    elif spec.probe is None:
+        spec = with_probe(spec, assignment)
+    elif model and model.is_code:
+        spec = _asked_of_solution(spec, spec.probe, assignment)
+    text = model.text if model else ""
+    model_answer = f"```python\n{text}\n```" if model and model.is_code else text
+    return spec, Written(inspect.getdoc(spec.reference) or "", model_answer, place=place)
+
+
+def _place(name: str, stub: str) -> written.Place | None:
+    lines = stub.split("\n")
+    for index, line in enumerate(lines, start=1):
+        if line.startswith("#") and written.words(line) == f"answer to {name.lower()} ":
+            rest = "\n".join(lines[index:])
+            end = re.search(r"^(?!#)|^# %%|^#\W*answer to |\Z", rest, re.M | re.I)
+            assert end
+            after = f"{rest[end.start() :]}\n## Hand in"  # which the notebook adds
+            return written.place_between("\n".join(lines[:index]), rest[: end.start()], after)
+    cells = [cell.source for cell, _ in written.definitions(name, [Cell(None, stub)])]
+    return written.Place("\n".join(dict.fromkeys(cells))) if name and cells else None
+
+
+def _students_names(source: str) -> list[str]:
+    """Each `student.name`, in the order in which the probe is read."""
+    found = [
+        (-index, node.lineno, node.col_offset, node.attr)  # the probe comes last, below its helpers
+        for index, definition in enumerate(ast.parse(source).body)
+        for node in ast.walk(definition)
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "student"
+    ]
+    return list(dict.fromkeys(name for *_, name in sorted(found)))
+
+
+def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment) -> QuestionSpec:
+    solution = _solution(assignment, run=bool(probe.needs))
+    if missing := [name for name in probe.needs if not hasattr(solution, name)]:
+        raise RubricError(location(spec.reference), f"the solution has no `{missing[0]}`")
+
+    def asked(named_like: Function, stand_in: Function | None) -> Function:
+        @functools.wraps(named_like, updated=())
+        def answer(*arguments: Any) -> Any:
+            with _student(solution, probe, stand_in) as student:
+                return probe.function(student)(*arguments)
+
+        vars(answer)["__signature__"] = spec.signature
+        return answer
+
+    return dataclasses.replace(
+        spec,
+        probe=probe,
+        reference=asked(spec.reference, None),
+        mistakes=[m._replace(function=asked(m.function, m.function)) for m in spec.mistakes],
+        alternatives=[asked(function, function) for function in spec.alternatives],
+        idle=asked(spec.idle, spec.idle),
+    )
+
+
+@contextmanager
+def _student(solution: ModuleType, probe: Probe, stand_in: Function | None) -> Iterator[Any]:
+    """The solution, with the stand-in as the probe's subject, or as the whole of a program."""
+    if stand_in is None or not probe.needs:
+        yield stand_in or solution
+        return
+    subject = probe.needs[0]
+    right = getattr(solution, subject)
+    is_definition = inspect.isroutine(inspect.unwrap(right)) or inspect.isclass(right)
+    setattr(solution, subject, stand_in if is_definition else stand_in())
+    try:
+        yield solution
+    finally:
+        setattr(solution, subject, right)
+
+
+def _solution(assignment: Assignment, *, run: bool) -> ModuleType:
+    """A program that is only ever given input is not run here, where it would get none."""
+    name = f"solutions.{assignment.name}.solution"
+    if (found := importlib.util.find_spec(name)) is None:
+        raise RubricError(str(assignment.solution), "this file is missing")
+    reseed()
+    return importlib.import_module(name) if run else importlib.util.module_from_spec(found)

@@ -1,0 +1,55 @@
+"""The part of a failing case that feedback shows: one call, or a probe's first wrong step."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .calling import Observation
+from .probe import Probe, reading
+from .transcript import transcript
+from .values import show
+from .values.compare import Difference, Tolerance, compare
+from .values.plain import Raised
+
+
+class Step(NamedTuple):
+    difference: Difference
+    seen: Observation
+    expected: tuple[Any, ...]  # its right value; empty where several are right, or none is to blame
+    number: int | None = None  # of the yield, from 0; None for the whole case
+    before: Sequence[Any] = ()  # the right values of the earlier ones
+
+
+def first_wrong_step(
+    probe: Probe,
+    expected: Any,
+    seen: Observation,
+    difference: Difference,
+    tolerance: Tolerance,
+    *,
+    has_check: bool,
+) -> Step:
+    """`difference` is that of the whole case."""
+    has_ended = type(seen.value) is Raised
+    if has_check and type(expected) is not Raised:
+        return Step(difference, seen, (), len(seen.yields) if has_ended else None)
+    yields = seen.yields if has_ended else seen.value
+    if not probe.has_steps or type(expected) is not list or type(yields) is not list:
+        return Step(difference, seen, (expected,))
+    for number, (right, value) in enumerate(zip(expected, yields, strict=False)):
+        if found := compare(right, value, tolerance):
+            error = value.last_line if type(value) is Raised else ""
+            step_seen = seen._replace(value=value, traceback=error)
+            return Step(found, step_seen, (right,), number, expected[:number])
+    if has_ended:
+        return Step(difference, seen, (), len(yields), expected[: len(yields)])
+    return Step(difference, seen, (expected,))
+
+
+def as_code(probe: Probe, arguments: Sequence[Any], step: Step | None, *, whole: bool) -> str:
+    """The case as a student can repeat it. Unless `whole`, long values are cut short."""
+    if probe.is_call:
+        return show.call(probe.needs[0], arguments, whole=whole)
+    if probe.needs and probe.source == reading(probe.needs[0]).source:
+        return probe.needs[0]
+    before, number = (step.before, step.number) if step else ((), None)
+    return transcript(probe.source, arguments, before, number, whole=whole)

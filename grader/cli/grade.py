@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
     from grader.records.suite import Suite
     from grader.records.work import Student
     from grader.submissions.download import Download
+
+    Find = Callable[[Suite, Sequence[Student]], Download]
+
+FORMATS = (
+    *("class", "student"),
+    *("canvas", "canvas-groups", "moodle", "blackboard", "brightspace", "gradescope"),
+)
 
 
 @click.command()
@@ -35,6 +43,16 @@ if TYPE_CHECKING:
     "--unconfined", is_flag=True, help="Grade even if the sandbox leaks. For throwaway machines."
 )
 @click.option(
+    "--format", "format_", type=click.Choice(FORMATS), help="How to read the paths, if in doubt."
+)
+@click.option("--student", metavar="ID", help="All the paths are this one student's work.")
+@click.option(
+    "--roster",
+    type=options.INPUT_FILE,
+    metavar="FILE",
+    help="The class list, or an LMS's gradebook export. [default: as last time]",
+)
+@click.option(
     "--namesakes",
     type=click.Choice(["same", "different"]),
     help="Whether an id that was graded from another folder is the same person's.",
@@ -48,6 +66,9 @@ def grade(
     seed: int | None,
     scheduler: str | None,
     unconfined: bool,
+    format_: str | None,
+    student: str | None,
+    roster: Path | None,
     namesakes: "Namesakes | None",
     course_folder: Path | None,
 ) -> int:
@@ -56,12 +77,19 @@ def grade(
     Run it again with the same --out to resume, to add late work, or after changing the rubric.
     """
     from grader.authoring.course import Course
+    from grader.lms.roster import read_roster
     from grader.operations.grade import GradeOptions
+    from grader.operations.intake import find_work
 
-    out = out or Path("results", assignment)
+    def find(suite: "Suite", stored: Sequence["Student"]) -> "Download":
+        people = enrolled or stored
+        return find_work(submissions, results, suite, people, format=format_, student=student)
+
+    enrolled = read_roster(roster.read_bytes()) if roster else ()
+    results = out or Path("results", assignment)
     course = Course.find(course_folder)
     settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes)
-    return _grade(course, assignment, submissions, out, settings)
+    return _grade(course, assignment, find, submissions, results, settings)
 
 
 @click.command()
@@ -72,24 +100,27 @@ def demo(out: Path, course_folder: Path | None) -> int:
     from grader.authoring.course import Course
     from grader.authoring.demo_class import write_sample_class
     from grader.operations.grade import GradeOptions
+    from grader.operations.intake import find_work
     from grader.reports.folder import prepare
 
     course, submissions = Course.find(course_folder), out / "synthetic-submissions"
     prepare(out)
     name = write_sample_class(course, submissions)
     say(f"Made a synthetic class for {name} in {submissions}: right, mistaken and broken work.\n")
-    return _grade(course, name, [submissions], out, GradeOptions(confined=False))
+    find = partial(find_work, [submissions], out)
+    return _grade(course, name, find, [submissions], out, GradeOptions(confined=False))
 
 
 def _grade(
-    course: "Course", assignment: str, paths: Sequence[Path], out: Path, settings: "GradeOptions"
+    course: "Course",
+    assignment: str,
+    find: "Find",
+    paths: Sequence[Path],
+    out: Path,
+    settings: "GradeOptions",
 ) -> int:
     from grader.cli.summary import print_feedback, print_summary
     from grader.operations.grade import grade
-    from grader.submissions.download import find_submissions
-
-    def find(suite: "Suite", roster: Sequence["Student"]) -> "Download":
-        return find_submissions(paths, assignment, ignore=[out])
 
     def show(done: int, students: int) -> None:
         bar.length = students
@@ -100,6 +131,7 @@ def _grade(
         length=1, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
         run = grade(course, assignment, find, paths, out, settings._replace(progress=show))
+    say(f"{run.download.reading}\n")
     for final_grade in run.grades:
         if [final_grade.student.id] == [student.id for student in run.handed_in[:2]]:
             print_feedback(final_grade)

@@ -1,10 +1,24 @@
 """The files that Brightspace hands out."""
 
 import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
 
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
+from grader.submissions.attempts import Label
+from grader.submissions.entries import Entry
 
+# "101-501 - Student Alpha - Jan 31, 2030 1159 PM", with the date in the instructor's language.
+_UPLOAD = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<names>.+?) ?- (?P<time>"
+    r"(?P<day>(?:(?!- ).){0,25}(?<!\d)20\d\d(?:\D(?:(?!- ).){0,15}?)??)"
+    r"[ ,]+(?P<hour>\d\d?)(?: ?[h_.:] ?)?(?P<minute>\d\d)(?P<noon>[^\d-]{0,8}?))"
+    r"(?: - (?P<file>.+))?"
+)
+_LANGUAGES = ["en", "fr", "es", "nl", "de", "pt", "it", "sv", "da", "nb", "tr", "ja", "ko", "zh"]
 _ITEM = re.compile(r"(.*) points grade(?: ?<.*?maxpoints: ?([\d.,]+).*>)?")
 
 
@@ -21,3 +35,32 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
         if (match := _ITEM.fullmatch(title))
     ]
     return GradebookFile("brightspace", sheet, items, read_people(sheet, None))
+
+
+def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
+    """A student number or a group's name may stand before the name of whoever handed it in."""
+    labels = {}
+    for entry in entries:
+        if found := _UPLOAD.fullmatch(entry.name):
+            *handles, name = found["names"].split(" - ")
+            time = _time(f"{found['day']} {found['hour']}:{found['minute']} {found['noon']}")
+            student = Student(
+                found["id"], "brightspace", name, time=time, entry=entry.name, handles=(*handles,)
+            )
+            labels[entry.name] = Label(student, found["file"] or "", found["time"])
+    return labels
+
+
+@lru_cache
+def _time(text: str) -> datetime | None:
+    """None if the day and the month could be swapped, or the language is unknown."""
+    import dateparser
+
+    text = re.sub(r"\b([ap])\. ?m\.", r"\1m", text)  # Spanish writes "p. m."
+    first, second = (
+        dateparser.parse(
+            text, languages=_LANGUAGES, settings={"STRICT_PARSING": True, "DATE_ORDER": order}
+        )
+        for order in ("DMY", "MDY")
+    )
+    return first if first == second else None

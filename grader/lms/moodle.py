@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,7 +11,12 @@ from grader.errors import UsageError
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet, fold, parse_number
+from grader.submissions.attempts import Label
+from grader.submissions.entries import Entry
 
+_UPLOAD = re.compile(
+    r"(?P<name>[^_]*)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
+)
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 # Moodle splits a name at its underscores to find the participant or the group.
 _FOLDER = re.compile(r"[^_/\\]*_\d+_assignsubmission_[a-z0-9]+_?")
@@ -89,3 +94,16 @@ def feedback_zip(pages: Iterable[tuple[Student, str]]) -> bytes:
                 "grade the zip from Moodle's 'Download all submissions'."
             )
     return data.getvalue()
+
+
+def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
+    """The number is a participant's or a group's. Only the default group has none."""
+    labels = {}
+    for entry in entries:
+        if found := _UPLOAD.fullmatch(entry.name):
+            group = None if found["id"] else "0"
+            student = Student(
+                found["id"] or "group-0", "moodle", found["name"], group=group, entry=entry.name
+            )
+            labels[entry.name] = Label(student, found["file"] or "")
+    return labels

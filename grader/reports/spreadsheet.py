@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -10,11 +9,11 @@ from itertools import islice
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.text import encoding_of
 
 _MAX_MEGABYTES = 100
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last gives any bytes back unchanged
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _FORMULA = re.compile(r"""[\s"']*[=+\-@]""")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
@@ -157,29 +156,14 @@ def _join(rows: Iterable[Sequence[str]], delimiter: str, ending: str) -> str:
 
 def _decode(data: bytes, what: str) -> tuple[str, str]:
     """The text, with its byte order mark if it has one, and the encoding that gives `data` back."""
-    from charset_normalizer import from_bytes  # slow to import, and grades.csv does without
-
     if len(data) > _MAX_MEGABYTES * 10**6:
         raise UsageError(
             f"The {what} is over {_MAX_MEGABYTES} MB; check that it is the right file."
         )
     if data.startswith(_WORKBOOKS):
         raise UsageError(f"The {what} is a workbook or a zip; save it as CSV and give that file.")
-    # Ids and mathematics look like noise to a test made for prose, so it is given one character
-    # to judge: the first encoding in which the bytes are valid wins.
-    match = from_bytes(
-        data,
-        cp_isolation=_ENCODINGS,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    if (encoding := encoding_of(data)) is None:
         raise UsageError(f"The {what} is not text; save it as CSV and give that file.")
-    encoding = match.encoding
-    if encoding == "utf_16":  # which would write this machine's byte order, not the file's
-        encoding = "utf_16_be" if data.startswith(b"\xfe") else "utf_16_le"
     return data.decode(encoding), encoding
 
 

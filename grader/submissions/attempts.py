@@ -1,88 +1,83 @@
 """From labelled files to one submission for each student, under an id of their own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timezone
-from typing import NamedTuple
+from pathlib import PurePath
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.records.work import Student
 from grader.submissions.entries import Entry
-from grader.submissions.filenames import personal_part
-from grader.submissions.lms import Label
 from grader.submissions.submission import File, Submission
 
 
-class LabelledEntry(NamedTuple):
-    label: Label
-    entry: Entry
-    guessed_in: str = ""  # the folder or zip taken for a download, though it could be a student's
+class Label(Struct, frozen=True):
+    """Whose file or folder it is."""
+
+    student: Student
+    file: str = ""  # the student's own name for it; none for a folder that holds their project
+    upload: str = ""  # tells apart the attempts within one download, such as by their dates
+    doubt: str = ""  # if its name has a second reading: which, and the option that settles it
+    flag: str = ""
 
 
-def submissions(claims: Iterable[LabelledEntry], assignment: str) -> tuple[Submission, ...]:
-    by_owner = defaultdict(list)
-    for claim in claims:
-        by_owner[claim.label.student.origin, claim.label.owner].append(claim)
-    found = _with_unique_ids([_latest(own) for own in by_owner.values()], assignment)
-    return tuple(sorted(found, key=lambda submission: submission.student.id))
+# Labels those of a folder's entries that bear one LMS's names, by name.
+Naming = Callable[[Sequence[Entry]], dict[str, Label]]
+Labelled = tuple[Label, Entry]
 
 
-def _latest(claims: Sequence[LabelledEntry]) -> Submission:
-    """The files of the latest attempt. Where nothing dates them, the download named last wins."""
-    by_attempt = defaultdict(list)
-    for claim in claims:
-        student = claim.label.student
-        by_attempt[claim.entry.parent, student.time, student.late].append(claim)
-    *earlier, latest = sorted(by_attempt.values(), key=_recency)
+def submissions(found: Iterable[Labelled]) -> tuple[Submission, ...]:
+    attempts: dict[object, dict[object, list[Labelled]]] = defaultdict(lambda: defaultdict(list))
+    for label, entry in found:
+        attempts[_owner(label.student, entry)][entry.parent, label.upload].append((label, entry))
+    latest = [_latest(sorted(own.values(), key=_recency)) for own in attempts.values()]
+    return tuple(sorted(_with_unique_ids(latest), key=lambda submission: submission.student.id))
 
-    files = tuple(File(claim.label.file, claim.entry) for claim in latest)
-    student = replace(latest[0].label.student, attempt=_recency(latest)[1])
-    if student.origin == "files" and len(files) == 1 and files[0].entry.is_container:
-        files = (File("", files[0].entry),)
+
+def _owner(student: Student, entry: Entry) -> object:
+    if student.origin == "files":  # only an LMS's ids mean the same person in two folders
+        return entry.parent, student.id
+    name = student.name if student.origin == "moodle" else ""  # it numbers groups as it does people
+    return student.origin, frozenset(student.members) or student.id, name
+
+
+def _latest(attempts: Sequence[Sequence[Labelled]]) -> Submission:
+    *earlier, latest = attempts
+    label, first = latest[0]
+    student = replace(label.student, attempt=_recency(latest)[1])
+    files = tuple(File(label.file, entry) for label, entry in latest)
+    if student.origin == "files" and len(files) == 1 and first.is_container:
+        files = (File("", first),)
     # The same name twice is one upload, which two downloads both hold.
-    superseded = {claim.entry.name for attempt in earlier for claim in attempt}
-    superseded -= {claim.entry.name for claim in latest}
-    flags: tuple[str, ...] = ()
-    if earlier and _recency(earlier[-1]) == _recency(latest) == (0, 0):
-        download = latest[0].entry.parent.rpartition("/")[2]
-        flags = (f"Several downloads hold undated work; the last one, {download}, was graded.",)
-        superseded = {
-            f"{entry.parent.rpartition('/')[2]}/{entry.name}"
-            for attempt in earlier
-            for _, entry, _ in attempt
-        }
-    source = latest[0].guessed_in
-    if source and superseded and any(attempt[0].guessed_in != source for attempt in earlier):
-        flags += (f"Work in {source} replaced an earlier attempt; check that it is a download.",)
-    return Submission(student, files, tuple(sorted(superseded)), flags)
+    superseded = {entry.name for attempt in earlier for _, entry in attempt}
+    superseded -= {entry.name for _, entry in latest}
+    flags = [label.flag] if label.flag else []
+    if earlier and _recency(earlier[0]) == (0, 0):
+        place = f"{PurePath(first.parent).name}/{first.name}"
+        flags.append(f"Their attempts cannot be put in order by date; {place} was graded.")
+    return Submission(student, files, tuple(sorted(superseded)), tuple(flags))
 
 
-def _recency(attempt: Sequence[LabelledEntry]) -> tuple[float, int]:
-    time = attempt[0].label.student.time
+def _recency(attempt: Sequence[Labelled]) -> tuple[float, int]:
+    time = attempt[0][0].student.time
     seconds = time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp() if time else 0
-    return seconds, max(claim.label.serial for claim in attempt)
+    return seconds, max(label.student.attempt for label, _ in attempt)
 
 
-def _with_unique_ids(found: Sequence[Submission], assignment: str) -> list[Submission]:
-    """Namesakes are told apart by their folders, and failing that by a number."""
+def _with_unique_ids(found: Sequence[Submission]) -> Iterator[Submission]:
+    """Namesakes are told apart by their folders, as in s1/alice, and failing that by a number."""
     uses = Counter(submission.student.id for submission in found)
-    taken = {name for name, count in uses.items() if count == 1}
-    numbers: Counter[str] = Counter()
-    renamed = []
+    taken: Counter[str] = Counter()
     for submission in found:
         student = submission.student
-        if uses[student.id] > 1:
-            name = wanted = student.id
-            if student.origin == "files":
-                folder = submission.files[0].entry.parent.rpartition("/")[2].removesuffix(".zip")
-                signed = personal_part(name, assignment) or not folder
-                name = wanted = f"{folder}/{name}" if signed else folder
-            while name in taken:
-                numbers[wanted] += 1
-                name = f"{wanted}~{numbers[wanted] + 1}"
-            taken.add(name)
-            flag = f"Another submission also has the id {student.id}; they were graded apart."
-            flags = submission.flags if student.origin == "files" else (*submission.flags, flag)
-            submission = replace(submission, student=replace(student, id=name), flags=flags)
-        renamed.append(submission)
-    return renamed
+        name = student.id
+        if uses[name] > 1 and student.origin == "files":
+            folder = PurePath(submission.files[0].entry.parent).name.removesuffix(".zip")
+            name = f"{folder}/{name}"
+        taken[name] += 1
+        name += f"~{taken[name]}" if taken[name] > 1 else ""
+        if name != student.id:
+            student = replace(student, id=name, own_id=student.id)
+        yield replace(submission, student=student)

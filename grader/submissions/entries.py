@@ -6,13 +6,17 @@ Nothing is extracted, no link is followed, and only regular files are opened.
 import io
 import os
 import stat
+import struct
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
+from grader.errors import UsageError
 from grader.submissions import limits
 from grader.submissions.limits import Unreadable
 
@@ -78,6 +82,20 @@ class OnDisk(Entry):
         status = os.lstat(path)
         parent, _, name = as_text(path).rpartition("/")
         return cls(name, parent, _kind(status.st_mode), status.st_size, path, ignored)
+
+    @classmethod
+    def named(cls, paths: Sequence[Path], ignored: frozenset[str]) -> list["Entry"]:
+        """What the instructor's paths lead to, each once."""
+        entries: dict[str, Entry] = {}
+        for path in paths:
+            # A link named alone is the instructor's own. Among many, as in class/*, it may not be.
+            follow = len(paths) == 1 or path.name in ("", "..")
+            real = str(path.resolve() if follow else path.parent.resolve() / path.name)
+            try:
+                entries[real] = cls.at(real, ignored)
+            except OSError as error:
+                raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        return list(entries.values())
 
     def _bytes(self) -> bytes:
         try:
@@ -174,12 +192,24 @@ def _level(
 
 
 def _path(member: zipfile.ZipInfo) -> str:
-    path = member.filename.replace("\\", "/")
-    if not path.isascii() and not member.flag_bits & 0x800:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without setting the flag that says so
-            path = path.encode("cp437").decode()
+    path = member.filename
+    if not member.flag_bits & 0x800:  # the name is not declared to be UTF-8
+        with suppress(UnicodeError):  # macOS writes UTF-8 all the same
+            raw = member.orig_filename.encode("cp437")
+            path = (_unicode_path(member.extra, raw) or raw).decode()
+    path = path.replace("\\", "/")
     *folders, name = path.split("/")
     return "/".join([*(folder for folder in folders if folder not in ("", ".")), name])
+
+
+def _unicode_path(extra: bytes, name: bytes) -> bytes | None:
+    """The name in Info-ZIP's extra field 0x7075, which zipfile reads only from Python 3.12 on."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == 0x7075 and field[:5] == struct.pack("<BL", 1, zlib.crc32(name)):
+            return field[5:]
+    return None
 
 
 def _kind(mode: int) -> Kind:

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.errors import UsageError
+from grader.operations.intake import NAMINGS
 from grader.records.work import Member, Student
-from grader.submissions import lms
+from grader.submissions.entries import OnDisk
 from tests.submissions.trees import DONE, HALF, OTHER, PDF, code, intake, notebook, write
 
 
@@ -13,15 +15,17 @@ from tests.submissions.trees import DONE, HALF, OTHER, PDF, code, intake, notebo
 def download(request, tmp_path):
     """Every kind of download must read the same in each of these forms."""
 
-    def read(tree):
+    def read(tree, **options):
         if request.param == "zipped":
-            return intake(write(tmp_path, {"export.zip": tree}) / "export.zip")
+            return intake(write(tmp_path, {"export.zip": tree}) / "export.zip", **options)
         if request.param == "wrapped":
             wrapped = {f"export/{name}": content for name, content in tree.items()}
             wrapped["__MACOSX/export/._x"] = b"\0"
-            return intake(write(tmp_path, {"export.zip": wrapped}) / "export.zip")
+            return intake(write(tmp_path, {"export.zip": wrapped}) / "export.zip", **options)
         write(tmp_path, tree)
-        return intake(*sorted(tmp_path.iterdir())) if request.param == "glob" else intake(tmp_path)
+        return intake(
+            *(sorted(tmp_path.iterdir()) if request.param == "glob" else [tmp_path]), **options
+        )
 
     return read
 
@@ -77,14 +81,77 @@ def test_moodle_gives_participant_ids(download, joint):
     assert works["102"].file == "my_coin.py"
 
 
-def test_moodle_groups_are_kept_apart_from_people(download):
+def test_a_moodle_group_goes_by_its_number_whatever_it_is_called(download):
     names = ["Team One_7", "Default group", "The Bayesians_8"]
     students, _, _ = download({f"{name}_assignsubmission_file/coin.py": DONE for name in names})
-    assert {s.id: s.group for s in students.values()} == {
-        "group-0": "0",
-        "group-7": "7",
-        "group-8": "8",
-    }
+    assert list(students) == ["7", "8", "group-0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "student", "file"),
+    [
+        ("group_101_4711_90001_coin.py", "beta_102_90007_coin.py", "4711", "coin.py"),
+        ("group_101_4711_90001_coin.py", "alpha_101_4700_coin.py", "4711", "coin.py"),
+        ("team_1_LATE_4713_90003_coin.py", "beta_102_9002_coin.py", "4713", "coin.py"),
+        ("alpha_101_9001_20304455_coin.py", "beta_102_9002_coin.py", "101", "20304455_coin.py"),
+        ("alpha_101_9001_1_coin.py", "beta_102_9002_1_coin.py", "101", "1_coin.py"),
+    ],
+)
+def test_other_names_tell_a_numbered_canvas_group_from_a_numbered_file(
+    tmp_path, name, other, student, file
+):
+    students, works, _ = intake(write(tmp_path, {name: DONE, other: HALF}))
+    assert (students[student].entry, works[student].file) == (name, file)
+
+
+def test_a_canvas_name_with_two_readings_stops_until_one_is_chosen(download):
+    tree = {"group_101_4711_90001_coin.py": DONE, "team_2_4712_90002_coin.py": DONE}
+    with pytest.raises(UsageError, match="--format canvas-groups"):
+        download(tree)
+    assert list(download(tree, format="canvas-groups")[0]) == ["4711", "4712"]
+    assert list(download(tree, format="canvas")[0]) == ["101", "2"]
+
+
+def test_files_that_could_all_be_one_canvas_students_stop_the_run(download):
+    tree = {"stat_101_1_alice.py": DONE, "stat_101_2_bob.py": HALF}
+    with pytest.raises(UsageError, match="--format class"):
+        download(tree)
+    assert list(download(tree, format="class")[0]) == ["stat_101_1_alice", "stat_101_2_bob"]
+    assert list(download(tree, format="canvas")[0]) == ["101"]
+
+
+def test_a_naming_that_leaves_an_entry_unexplained_stops_the_run(download):
+    tree = {"alpha_101_9001_coin.py": DONE, "beta_102_9002_coin.py": DONE, "eve.py": DONE}
+    with pytest.raises(UsageError, match=r"eve\.py is not. Add --format canvas"):
+        download(tree)
+    students, _, unattributed = download(tree, format="canvas")
+    assert (list(students), len(unattributed)) == (["101", "102"], 1)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("31 janvier 2030 2359", "1 févr. 2030 105"),
+        ("31 janvier 2030 23 h 59", "1 février 2030 01 h 05"),
+        ("31 de enero de 2030 1159 p. m.", "1 de febrero de 2030 105 a. m."),
+        ("31 jan 2030 23.59", "1 feb 2030 01_05"),
+        ("31. Januar 2030 2359", "1. Februar 2030 0105"),
+        ("31-01-2030 2359", "2030-02-01 0105"),
+        ("2030年1月31日 2359", "2030年2月1日 0105"),
+    ],
+)
+def test_brightspace_dates_are_read_in_other_languages(tmp_path, earlier, later):
+    tree = {f"101-501 - Ann Lee - {earlier}/a.py": DONE, f"101-501 - Ann Lee - {later}/a.py": HALF}
+    students, works, _ = intake(write(tmp_path, tree))
+    assert {id: s.time for id, s in students.items()} == {"101": datetime(2030, 2, 1, 1, 5)}
+    assert (code(works["101"]), works["101"].flags) == (HALF, ())
+
+
+def test_attempts_whose_day_and_month_could_be_swapped_are_flagged(tmp_path):
+    tree = {f"101-501 - Ann Lee - {day}-2030 0900/a.py": DONE for day in ("01-02", "02-01")}
+    students, works, _ = intake(write(tmp_path, tree))
+    assert students["101"].time is None
+    assert "cannot be put in order" in works["101"].flags[0]
 
 
 def test_blackboard_grades_the_latest_attempt_and_lists_the_rest(download):
@@ -117,8 +184,9 @@ def test_brightspace_orders_attempts_by_date_not_by_name(download, joint):
     assert [(s.id, s.name, s.time) for s in students.values()] == [
         ("101", "Student Alpha", datetime(2030, 2, 1, 1, 5)),
         ("102", "Student Beta-Gamma", datetime(2030, 1, 31, 23, 0)),
-        ("group-7", "Group 1", datetime(2030, 1, 3, 9, 0)),
+        ("7", "Student Delta", datetime(2030, 1, 3, 9, 0)),
     ]
+    assert students["7"].handles == ("Group 1",)
     assert (code(works["101"]), works["102"].file) == (HALF, "a - b.py")
     assert unattributed == ("index.html does not look like a student's work",)
 
@@ -150,9 +218,9 @@ submission_3:
 
 
 def test_gradescope_reads_submitters_and_accounts_for_every_folder(download):
-    folders = {f"submission_{number}/coin.py": DONE for number in (1, 2, 4)}
+    folders = {f"submission_{number}/coin.py": DONE for number in (1, 2)}
     students, _, unattributed = download({"submission_metadata.yml": GRADESCOPE, **folders})
-    assert list(students) == ["007", "group-2", "submission_4"]
+    assert list(students) == ["007", "group-2"]
     time = datetime(2030, 1, 31, 23, 59, 0, 123456, timezone(timedelta(hours=-8)))
     assert students["007"] == Student(
         "007", "gradescope", "Student Alpha", "alpha@example.edu", time, entry="submission_1"
@@ -161,7 +229,7 @@ def test_gradescope_reads_submitters_and_accounts_for_every_folder(download):
         Member("", "Student Beta", "beta@example.edu"),
         Member("", "Student Gamma", "gamma@example.edu"),
     )
-    assert "submission_3 for delta@example.edu" in unattributed[0]
+    assert unattributed == ("submission_3, the work of delta@example.edu, is missing",)
 
 
 @pytest.mark.parametrize("metadata", ["", "- a list", "a: [", "a: b", "a: {':submitters': [b]}"])
@@ -169,7 +237,7 @@ def test_broken_gradescope_metadata_drops_nobody(tmp_path, metadata):
     tree = {"submission_metadata.yml": metadata, "submission_1/coin.py": DONE}
     students, _, unattributed = intake(write(tmp_path, tree))
     assert list(students) == ["submission_1"]
-    assert unattributed[0].startswith("submission_metadata.yml is not")
+    assert unattributed[0].startswith("submission_metadata.yml does not")
 
 
 def test_otter_exports_are_students_and_their_logs_stay_unread(download):
@@ -210,10 +278,9 @@ def test_an_unreadable_latest_attempt_is_flagged(tmp_path):
 
 
 def test_one_id_in_two_systems_is_two_students(tmp_path):
-    tree = {"alpha_101_9001_coin.py": DONE, "Student Beta_101_assignsubmission_file/a.py": HALF}
-    students, works, _ = intake(write(tmp_path, tree))
-    assert list(students) == ["101", "101~2"]
-    assert all(work.flags for work in works.values())
+    canvas, moodle = "alpha_101_9001_coin.py", "Student Beta_101_assignsubmission_file/a.py"
+    students, _, _ = intake(write(tmp_path, {"a.zip": {canvas: DONE}, "b.zip": {moodle: HALF}}))
+    assert {id: s.origin for id, s in students.items()} == {"101": "canvas", "101~2": "moodle"}
 
 
 @pytest.mark.parametrize("prefix", ["cs_109_1_", "hw_1_2_", "coin_2030_10_31_"])
@@ -229,6 +296,8 @@ PIECES += ["2030-01-31-23-59-00", "0000-99-99-99-99-99", "Jan 31, 2030 1159 PM",
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=9).map("".join))
 def test_any_name_parses_to_nothing_or_to_a_student_with_an_id(name):
-    for label in lms.parse(name):
-        assert label.student.id
-        assert label.student.entry == name
+    entry = OnDisk(name, "", "folder", 0, "", frozenset())
+    for naming in NAMINGS.values():
+        for label in naming([entry]).values():
+            assert label.student.id
+            assert label.student.entry == name

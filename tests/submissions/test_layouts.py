@@ -1,9 +1,9 @@
-import hashlib
-import json
 import os
 import random
+import struct
 import sys
-from pathlib import Path
+import zipfile
+import zlib
 
 import pytest
 
@@ -22,108 +22,47 @@ def under(folder, tree):
     return {f"{folder}/{name}": content for name, content in tree.items()}
 
 
+PROJECT = {"src/coin.py": DONE, "tests/test_it.py": "from src.coin import mle", ".git/HEAD": ""}
+MODULES = {"a.py": "def mle(x):\n    return 1", "b.py": "def posterior(x):\n    return 1"}
+
 LAYOUTS = {
-    "one file": ({"ann/hw.ipynb": notebook(DONE)}, "ann/hw.ipynb", "ann"),
+    "one file": ({"mail/ann.ipynb": notebook(DONE)}, "mail/ann.ipynb", "ann"),
+    "the assignment's file": ({"mail/ann/coin.py": DONE}, "mail/ann/coin.py", "ann"),
+    "two of them": ({"a/coin.py": DONE, "b/Coin (1).py": DONE}, "a b", "a b"),
     "one PDF": ({"alice.pdf": PDF}, "alice.pdf", "alice"),
     "loose files": ({"c/alice.py": DONE, "c/bob.pdf": PDF, "c/eve.py": ""}, "c", "alice bob eve"),
     "one loose file": ({"c/alice.py": DONE}, "c", "alice"),
     "numbered files": ({"c/coin_1.py": DONE, "c/coin_2.py": ""}, "c", "coin_1 coin_2"),
     "folders": ({"c/alice/coin.py": DONE, "c/bob/": ""}, "c", "alice bob"),
-    "one folder": ({"c/alice/coin.py": DONE}, "c", "alice"),
-    "the stub among a class": (
-        {"c/coin.py": STUB, "c/alice.py": STUB, "c/bob.py": DONE},
-        "c",
-        "alice bob coin",
-    ),
-    "a student who kept the name": ({"c/coin.py": DONE, "c/bob.py": HALF}, "c", "bob coin"),
+    "one folder": ({"c/alice/answers.py": DONE, "c/alice/notes.pdf": PDF}, "c", "alice"),
     "a student with a helper": (under("alice", HELPED), "alice", "alice"),
     "a student with the stub": ({"alice/coin.py": STUB, "alice/mine.py": DONE}, "alice", "alice"),
-    "a student's clone": (
-        {"alice/src/coin.py": DONE, "alice/tests/test_it.py": "x = 1", "alice/.git/HEAD": ""},
-        "alice",
-        "alice",
-    ),
-    "a student with otter's tests": (
-        {
-            "alice/coin.py": DONE,
-            **{f"alice/tests/q{n}.py": "def test():\n    assert 1" for n in (1, 2)},
-        },
-        "alice",
-        "alice",
-    ),
+    "a student with a copy": ({"al/coin.py": HALF, "al/Copy of coin.py": DONE}, "al", "al"),
     "a student's zip": ({"alice.zip": under("project", HELPED)}, "alice.zip", "alice"),
-    "a zip of one file": ({"alice.zip": {"estimates.py": DONE}}, "alice.zip", "alice"),
+    "a broken zip": ({"alice.zip": b"PK"}, "alice.zip", "alice"),
     "an otter export": (
-        {"alice.zip": {"a.ipynb": notebook(DONE), "a.pdf": PDF, "__zip_filename__": ""}},
+        {"alice.zip": {"a.ipynb": notebook(DONE), "b.pdf": PDF, "__zip_filename__": ""}},
         "alice.zip",
         "alice",
     ),
     "a zip of zips": ({"c.zip": {"c/alice.zip": HELPED, "c/bob.zip": b""}}, "c.zip", "alice bob"),
-    "namesakes": ({"a/coin.py": DONE, "b/coin.py": DONE}, "a/coin.py b/coin.py", "a b"),
-    "namesakes in two sections": (
-        {"s1/alice.py": DONE, "s1/bob.py": DONE, "s2/alice.py": DONE},
-        "s1 s2",
-        "bob s1/alice s2/alice",
-    ),
-    "a folder of sections": (
-        {f"c/{name}.py": DONE for name in ("s1/a", "s1/b", "s2/c", "s2/d")},
-        "c",
-        "a b c d",
-    ),
-    "an empty folder beside a class": (
-        {"c/alice.py": DONE, "c/bob.py": DONE, "eve/": ""},
-        "c eve",
-        "alice bob eve",
-    ),
-    "a late folder in a class": (
-        {"c/alice.py": DONE, "c/late/bob.py": DONE, "c/late/eve.py": DONE},
-        "c",
-        "alice bob eve",
-    ),
-    "the stub beside a download": (
-        {"c/coin.py": STUB, **under("c/submissions", CANVAS)},
-        "c",
-        "101 102 coin",
-    ),
-    "the stub beside a class": (
-        {"c/coin.py": STUB, **under("c/submissions", PAIR)},
-        "c",
-        "alice bob coin",
-    ),
-    "the stub beside a section": (
-        {"c/coin.py": STUB, **under("c/monday", PAIR)},
-        "c",
-        "alice bob coin",
-    ),
-    "a download beside a student": (
-        {"c/eve.py": DONE, **under("c/dl", CANVAS)},
-        "c",
+    "a wrapped class": (under("c/submissions", PAIR), "c", "alice bob"),
+    "projects": ({**under("c/al", PROJECT), **under("c/bo", MODULES)}, "c", "al bo"),
+    "a download and a student": (
+        {"dl.zip": CANVAS, "eve.py": DONE},
+        "dl.zip eve.py",
         "101 102 eve",
     ),
-    "a student's zip in a download": (
-        {**under("c", CANVAS), "c/eve.zip": {"alpha_101_9999_coin.py": HALF}},
-        "c",
-        "101 102 eve",
-    ),
-    "numbered data in a class": (
-        {"c/a/coin.py": DONE, "c/b.py": DONE, **{f"c/a/run_100_{n}_x.txt": "" for n in (1, 2)}},
-        "c",
-        "a b",
-    ),
-    "a zip that imitates a class": (
-        {"c/alice.py": DONE, "c/eve.zip": {"alice.py": HALF, "bob.py": HALF}},
-        "c",
-        "alice eve",
-    ),
-    "everyone keeps the stub": (
-        {**under("c/a", WITH_STUB), **under("c/b", WITH_STUB)},
+    "everyone keeps the stub": ({**under("c/a", WITH_STUB), **under("c/b", WITH_STUB)}, "c", "a b"),
+    "a copy under another name": (
+        {"c/a/ex8.py": DONE, "c/a/ex8 - Kopie.py": DONE, "c/b/ex8.py": DONE},
         "c",
         "a b",
     ),
     "two formats": ({"c/alice.py": DONE, "c/alice.ipynb": notebook(DONE)}, "c", "alice"),
     "dotted names": ({"c/a.b.py": DONE, "c/a.c": DONE, "c/a.d": DONE}, "c", "a.b a.c a.d"),
     "browser endings": ({"c/a.ipynb.json": notebook(DONE), "c/b.py.txt": DONE}, "c", "a b"),
-    "a path given twice": ({"c/alice.py": DONE, "c/bob.py": DONE}, "c c/bob.py c", "alice bob"),
+    "a path given twice": (under("c", PAIR), "c c/bob.py c", "alice bob"),
     "data that looks like Canvas": (
         {"alice/coin.py": DONE, "alice/run_100_200_a.txt": ""},
         "alice",
@@ -135,25 +74,46 @@ LAYOUTS = {
 @pytest.mark.parametrize(("tree", "arguments", "ids"), LAYOUTS.values(), ids=LAYOUTS)
 def test_each_student_gets_one_row(tmp_path, tree, arguments, ids):
     write(tmp_path, tree)
-    students, _, _ = intake(*(tmp_path / argument for argument in arguments.split()))
+    students, works, _ = intake(*(tmp_path / argument for argument in arguments.split()))
     assert list(students) == ids.split()
+    assert not any("one student's" in flag for work in works.values() for flag in work.flags)
 
 
-LATE = {
-    "one student": ({"carol.py": DONE}, "carol"),
-    "one folder": ({"carol/answers.py": DONE, "carol/stats.py": "x = 1"}, "carol"),
-    "a stub": ({"carol.py": DONE, "dan.py": STUB}, "carol dan"),
-    "a PDF": ({"carol.py": DONE, "dan.pdf": PDF}, "carol dan"),
-    "folders": ({"carol/coin.py": DONE, "dan/coin.pdf": PDF}, "carol dan"),
-    "no name": ({"coin.py": DONE}, "late"),
+SECTIONS = {**under("s1", PAIR), "s2/alice.py": DONE}
+AMBIGUOUS = {  # the rows with --format class, and with --format student
+    "the stub among a class": (under("c", {"coin.py": STUB, **PAIR}), "c", "alice bob coin", "c"),
+    "a clone": (under("c", PROJECT), "c", "src tests", "c"),
+    "modules": (under("c", MODULES), "c", "a b", "c"),
+    "sections": (SECTIONS, "s1 s2", "bob s1/alice s2/alice", "s1 s2"),
+    "a folder of sections": (under("c", SECTIONS), "c", "s1 s2", "c"),
+    "a download inside a class": ({"c/al.py": DONE, "c/eve.zip": CANVAS}, "c", "al eve", "c"),
 }
 
 
-@pytest.mark.parametrize(("tree", "ids"), LATE.values(), ids=LATE)
-def test_a_folder_under_nobodys_name_gives_way_to_the_names_in_it(tmp_path, tree, ids):
-    write(tmp_path, {**PAIR, **under("late", tree)})
-    for paths in ([tmp_path], list(tmp_path.iterdir())):
-        assert list(intake(*paths)[0]) == ["alice", "bob", *ids.split()]
+@pytest.mark.parametrize(
+    ("tree", "arguments", "as_class", "as_student"), AMBIGUOUS.values(), ids=AMBIGUOUS
+)
+def test_two_readings_stop_the_run_until_the_format_is_named(
+    tmp_path, tree, arguments, as_class, as_student
+):
+    paths = [write(tmp_path, tree) / argument for argument in arguments.split()]
+    with pytest.raises(UsageError, match="--format class"):
+        intake(*paths)
+    assert list(intake(*paths, format="class")[0]) == as_class.split()
+    assert list(intake(*paths, format="student")[0]) == as_student.split()
+
+
+def test_files_can_be_given_as_one_named_students(tmp_path):
+    _, works, _ = intake(*write(tmp_path, HELPED).iterdir(), student="101")
+    assert {id: (work.file, *work.files) for id, work in works.items()} == {
+        "101": ("coin.py", "stats.py")
+    }
+
+
+def test_a_folder_of_several_peoples_work_among_students_is_flagged(tmp_path):
+    tree = {**PAIR, "late/carol.py": DONE, "late/dan.py": HALF}
+    _, works, _ = intake(write(tmp_path, tree))
+    assert [id for id, work in works.items() if work.flags] == ["late"]
 
 
 @pytest.mark.parametrize(
@@ -163,52 +123,19 @@ def test_an_ordinary_folder_is_not_flagged(tmp_path, tree):
     assert intake(write(tmp_path, {**PAIR, **under("eve", tree)}))[1]["eve"].flags == ()
 
 
-def test_a_guessed_download_that_replaces_an_attempt_is_flagged(tmp_path):
-    tree = {**under("dl", CANVAS), "dan.py": DONE, "eve.zip": {"alpha_101_9999_coin.py": HALF}}
-    _, works, _ = intake(write(tmp_path, tree))
-    assert "eve.zip" in works["101"].flags[0]
-    assert works["102"].flags == ()
-
-
-def test_results_and_handouts_are_nobodys_unless_they_hold_work(tmp_path):
-    manifest = json.dumps(
-        {"assignment": "coin", "digests": {"coin.py": hashlib.sha256(STUB.encode()).hexdigest()}}
-    )
-    handout = {".handout.json": manifest, "coin.py": STUB}
-    results = {"gradebook.sqlite": "", "report.html": "", "feedback/alice.html": ""}
-    tree = {
-        **under("results/coin", results),
-        **under("handout", handout),
-        **under("alice", {**results, "src/coin.py": DONE}),
-        **under("bob", handout),
-        **under("coin", {**handout, "coin.py": DONE}),
-    }
-    for paths in ([write(tmp_path, tree)], list(tmp_path.iterdir())):
-        students, _, unattributed = intake(*paths)
-        assert list(students) == ["alice", "bob", "coin"]
-        assert [reason.split()[0] for reason in unattributed] == ["handout", "results"]
-
-
-@pytest.mark.parametrize(
-    ("path", "id"),
-    [
-        ("mail/ann/coin.py", "ann"),
-        ("mail/ann/coin.zip", "ann"),
-        ("ann/hw1/coin.py", "ann/hw1"),
-        ("late/coin.py", "late"),
-        ("mail/ben.py", "ben"),
-        ("coin.py", "coin"),
-    ],
-)
-def test_a_lone_file_under_nobodys_name_is_called_after_its_folder(tmp_path, monkeypatch, path, id):
-    monkeypatch.chdir(write(tmp_path, {path: HELPED if path.endswith(".zip") else DONE}))
-    assert list(intake(Path(path))[0]) == [id]
+def test_a_name_in_a_zips_unicode_field_is_read(tmp_path):
+    member = zipfile.ZipInfo("_.py")
+    field = struct.pack("<BL", 1, zlib.crc32(b"_.py")) + "李.py".encode()
+    member.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        archive.writestr(member, DONE)
+    assert list(intake(tmp_path / "class.zip")[0]) == ["李"]
 
 
 def test_an_attempt_has_the_highest_serial_number_of_its_files(tmp_path):
-    tree = {**CANVAS, "alpha_101_9007_stats.py": "x = 1", "eve.py": DONE}
+    tree = {**CANVAS, "alpha_101_9007_stats.py": "x = 1"}
     students, _, _ = intake(write(tmp_path, tree))
-    assert [student.attempt for student in students.values()] == [9007, 9002, 0]
+    assert [student.attempt for student in students.values()] == [9007, 9002]
 
 
 def test_a_class_reads_the_same_as_a_folder_a_glob_or_a_zip(tmp_path):
@@ -228,11 +155,11 @@ def test_a_class_reads_the_same_as_a_folder_a_glob_or_a_zip(tmp_path):
     assert works["erin"].unreadable == "No files were handed in."
     assert unattributed == ("roster.csv does not look like a student's work",)
     assert intake(*folder.iterdir()) == found
-    assert intake(write(tmp_path, {"class.zip": tree}) / "class.zip") == found
+    assert intake(write(tmp_path, {"class.zip": tree}) / "class.zip")[1:] == found[1:]
 
 
 def test_a_classmates_file_is_never_a_helper(tmp_path):
-    _, works, _ = intake(write(tmp_path, {"alice.py": DONE, "mallory.py": "from alice import *"}))
+    _, works, _ = intake(write(tmp_path, {**PAIR, "mallory.py": "from alice import *"}))
     assert (works["mallory"].files, works["mallory"].unused) == ({}, ())
 
 
@@ -249,9 +176,9 @@ def test_names_that_are_not_text_give_distinct_valid_ids(tmp_path):
 
 
 def test_the_output_folder_is_no_student(tmp_path):
-    write(tmp_path, {"alice.py": DONE, "bob.py": DONE, "out/feedback/alice.html": ""})
+    write(tmp_path, {"alice.py": DONE, "bob.py": DONE, "out/coin/feedback/alice.html": ""})
     for paths in ([tmp_path], list(tmp_path.iterdir())):
-        assert list(intake(*paths, ignore=[tmp_path / "out"])[0]) == ["alice", "bob"]
+        assert list(intake(*paths, out=tmp_path / "out/coin")[0]) == ["alice", "bob"]
 
 
 def test_a_link_named_alone_is_followed(tmp_path):

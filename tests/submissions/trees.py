@@ -3,11 +3,14 @@
 import io
 import json
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
-from grader.submissions.download import find_submissions
+from grader.operations.intake import find_work
 from grader.submissions.reading import read_work
 
 NAMES = ["mle", "posterior"]
+SUITE = SimpleNamespace(name="coin", answer_names=NAMES)  # all that finding students needs of one
 STUB = '''def mle(flips: list[int]) -> float:
     """The estimate (a float): heads / flips."""
     raise NotImplementedError
@@ -46,9 +49,9 @@ def write(root, tree):
     return root
 
 
-def intake(*paths, **options):
+def intake(*paths, out=Path("results"), **options):
     """Each student and their work by id, and what was left unattributed."""
-    with find_submissions(paths, "coin", **options) as download:
+    with find_work(paths, out, SUITE, **options) as download:
         students = {found.student.id: found.student for found in download.submissions}
         works = {
             found.student.id: read_work(found, "coin", NAMES) for found in download.submissions
@@ -61,7 +64,7 @@ def work_of(root, tree):
     """The work of a student who handed in `tree`. Their classmate must be unaffected."""
     write(root / "class" / "alice", tree)
     write(root / "class", {"bob/coin.py": DONE})
-    _, works, _ = intake(root / "class")
+    _, works, _ = intake(root / "class", format="class")
     assert list(works) == ["alice", "bob"]
     assert code(works["bob"]) == DONE
     return works["alice"]

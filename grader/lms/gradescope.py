@@ -1,51 +1,53 @@
 """Gradescope's export, whose folders are named by number and explained in one YAML file."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.records.work import Member, Student
+from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
 from grader.submissions.limits import Unreadable
-from grader.submissions.lms import Label
 from grader.submissions.source import decode
 
-METADATA = "submission_metadata.yml"
+_METADATA = "submission_metadata.yml"
 
 # Earlier autograder output is nearly all of the file, and YAML is slow to parse.
 _RESULTS = re.compile(r"^  :(?:results|history):.*\n(?:(?!  :\w|submission_).*\n)*", re.MULTILINE)
 
 
-def labels(metadata: Entry) -> dict[str, Label]:
-    """The label of each submission's folder, by the folder's name."""
+def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
+    """The labels of all the folders that the metadata lists, whether or not they are there."""
+    metadata = next((entry for entry in entries if entry.name == _METADATA), None)
+    if metadata is None:
+        return {}
     import yaml
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so an id keeps its zeros
     try:
         records = yaml.load(_RESULTS.sub("", decode(metadata.read())), loader)
-        return {folder: _label(folder, record) for folder, record in records.items()}
-    except (yaml.YAMLError, AttributeError, TypeError, RecursionError) as error:
-        raise Unreadable("is not Gradescope's list of submissions") from error
+        return {
+            folder: Label(_owner(folder, each), upload=folder) for folder, each in records.items()
+        }
+    except (Unreadable, yaml.YAMLError, AttributeError, TypeError, RecursionError):
+        return {}
 
 
-def _label(folder: str, record: Any) -> Label:
+def _owner(folder: str, record: Any) -> Student:
     members = tuple(
         Member(*(person.get(key, "").strip() for key in (":sid", ":name", ":email")))
         for person in record.get(":submitters", ())
     )
-    time = _time(record.get(":created_at", ""))
-    owner = repr(sorted((member.id, member.email or member.name) for member in members))
+    student = Student("", "gradescope", time=_time(record.get(":created_at", "")), entry=folder)
     if len(members) > 1:
         number = folder.removeprefix("submission_")
         names = ", ".join(member.name for member in members)
-        group = Student(
-            f"group-{number}", "gradescope", names, "", time, None, number, members, entry=folder
-        )
-        return Label(group, owner)
-    person = members[0] if members else Member()
-    known = person.id or person.email
-    student = Student(known or folder, "gradescope", person.name, person.email, time, entry=folder)
-    return Label(student, owner if known else folder)
+        return replace(student, id=f"group-{number}", name=names, group=number, members=members)
+    one = members[0] if members else Member()
+    return replace(student, id=one.id or one.email or folder, name=one.name, email=one.email)
 
 
 def _time(text: str) -> datetime | None:

@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import pytest
+
+from grader.errors import UsageError
+from grader.lms.roster import read_roster
+from grader.operations.intake import find_work
+from tests.submissions.trees import DONE, SUITE, write
+
+PLAIN = "login,name,email\nann,Ann Lee,ann@example.edu\nmary-ann,Mary Ann Wu,\nbo,Bo Ek,\n"
+CANVAS = """Student,ID,SIS Login ID,Section,Coin (501)
+    Points Possible,,,,10
+"Lee, Ann",101,ann,A,
+"Ek, Bo",102,bo,A,
+"""
+MOODLE = """Identifier,Full name,Group,Grade,Maximum grade
+Participant 7,Ann Lee,Équipe,,10
+Participant 8,Bo Ek,R&D_2,,10
+Participant 9,Cy Oz,R&D_2,,10
+"""
+
+
+def matched(folder, roster, *names):
+    """The students and their flags by id, and the ids of those who handed in nothing."""
+    write(folder, dict.fromkeys(names, DONE))
+    with find_work([folder], Path("results"), SUITE, read_roster(roster.encode())) as download:
+        students = {each.student.id: each.student for each in download.submissions}
+        flags = {each.student.id: each.flags[0] for each in download.submissions if each.flags}
+        return students, flags, [person.id for person in download.absent]
+
+
+def test_clones_are_matched_by_login_and_the_absent_are_listed(tmp_path):
+    clones = [f"hw-1-{login}/coin.py" for login in ("Mary-Ann", "bo", "jo-ann")]
+    students, flags, absent = matched(tmp_path, PLAIN, *clones)
+    assert {id: s.name for id, s in students.items()} == {
+        "mary-ann": "Mary Ann Wu",
+        "bo": "Bo Ek",
+        "hw-1-jo-ann": "",
+    }
+    assert (flags, absent) == ({"hw-1-jo-ann": "hw-1-jo-ann is not on the roster."}, ["ann"])
+
+
+@pytest.mark.parametrize(("name", "id"), [("coin-ann", "ann"), ("jo-ann", "jo-ann")])
+def test_a_lone_name_loses_only_the_assignments_name_as_a_prefix(tmp_path, name, id):
+    assert list(matched(tmp_path, PLAIN, f"{name}.py")[0]) == [id]
+
+
+@pytest.mark.parametrize("name", ["ann", "101", "Ann_Lee", "leeann_101_9001_coin"])
+def test_a_canvas_export_serves_as_a_roster(tmp_path, name):
+    students, flags, absent = matched(tmp_path, CANVAS, f"{name}.py")
+    assert (students["101"].name, students["101"].handles) == ("Lee, Ann", ("ann",))
+    assert (flags, absent) == ({}, ["102"])
+
+
+def test_an_lms_id_stays_when_the_roster_has_other_ids(tmp_path):
+    students, _, absent = matched(tmp_path, PLAIN, "leeann_101_9001_coin.py")
+    assert (students["101"].email, absent) == ("ann@example.edu", ["mary-ann", "bo"])
+
+
+def test_one_systems_number_does_not_match_anothers(tmp_path):
+    _, flags, absent = matched(tmp_path, CANVAS, "Cy Oz_102_assignsubmission_file/coin.py")
+    assert (list(flags), absent) == (["102"], ["101", "102"])
+
+
+@pytest.mark.parametrize(
+    ("folder", "members"),
+    [("Ramp;D 2_7", ["Bo Ek", "Cy Oz"]), ("E\u0301quipe_7", ["Ann Lee"]), ("Renamed_7", [])],
+)
+def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path, folder, members):
+    students, _, absent = matched(tmp_path, MOODLE, f"{folder}_assignsubmission_file/coin.py")
+    assert [member.name for member in students["7"].members] == members
+    assert len(absent) == 3 - len(members)
+
+
+def test_two_submissions_for_one_person_are_kept_apart_and_flagged(tmp_path):
+    students, flags, _ = matched(tmp_path, PLAIN, "ann.py", "Ann Lee.py")
+    assert list(students) == list(flags) == ["Ann Lee", "ann"]
+
+
+def test_a_roster_reads_the_same_however_it_was_saved():
+    saved = "Class list\r\n\r\n" + PLAIN.replace(",", " ; ").replace("login", "LOGIN") + ";;\n"
+    assert read_roster(saved.encode("utf-16")) == read_roster(PLAIN.encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("a,b\n1,2", "column id"), ("id\n", "nobody"), ("id,name\n1,A\n1,B", "Row 3 .* repeats")],
+)
+def test_a_bad_roster_is_refused_with_the_cause(text, cause):
+    with pytest.raises(UsageError, match=cause):
+        read_roster(text.encode())

@@ -29,7 +29,7 @@ def with_probe(spec: QuestionSpec, assignment: Assignment) -> QuestionSpec:
         return spec
     source = pack(spec.reference, "probe")
     needs = sorted(_students_names(source), key=lambda name: name != spec.name)
-    if not needs and "run(student" not in source:  # it finds its subject by `getattr`
+    if not needs and "getattr(student" in source:
         needs = [spec.name]
     in_place = bool(needs) and not spec.signature.parameters
     return _asked_of_solution(spec, Probe(source, tuple(needs), in_place), assignment)
@@ -60,7 +60,7 @@ def for_a_person(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSp
 def _place(name: str, stub: str) -> written.Place | None:
     lines = stub.split("\n")
     for index, line in enumerate(lines, start=1):
-        if line.startswith("#") and written.words(line) == f"answer to {name.lower()} ":
+        if line.startswith("#") and written.words(line) == written.words(f"answer to {name}"):
             rest = "\n".join(lines[index:])
             end = re.search(r"^(?!#)|^# %%|^#\W*answer to |\Z", rest, re.M | re.I)
             assert end

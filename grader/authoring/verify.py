@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -184,9 +185,12 @@ def _mutants(
 ) -> Iterator[str]:
     names = [q.name for q in grader.suite.questions if not q.written]
     waivers = {line: name for name in names for line in drawn.proposals[name].waivers}
-    needs = {question.name: question.probe.needs[:1] for question in grader.suite.questions}
+    needs = {question.name: question.probe.needs for question in grader.suite.questions}
+    by_hand = {*chain(*needs.values())} - {*chain(*(needs[name] for name in names))}
     unused = dict(waivers)
     for mutant in mutants(read_source(assignment.solution)) if names else ():
+        if mutant.function in by_hand:
+            continue
         suspects = sorted(
             names, key=lambda name: mutant.function not in needs[name]
         )  # its own first

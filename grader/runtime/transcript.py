@@ -129,14 +129,16 @@ class _Steps(ast.NodeTransformer):
         index, self._count = self._count, self._count + yields
         is_last = self._last is not None and self._count > self._last
         self._is_done = is_last or isinstance(node, ast.Return)
+        is_right = yields == 1 and not is_last and index < len(self._expected)
+        match node:
+            case ast.Expr(
+                ast.Yield(ast.Call(ast.Name("attempt"), [function, *given], named))
+            ) | ast.Return(ast.Call(ast.Name("attempt"), [function, *given], named)):
+                node = ast.Expr(ast.Yield(ast.Call(function, given, named)))
         if how := self._how_to_run(node):
             yield how
             return
         yield from self._declarations(node)
-        is_right = yields == 1 and not is_last and index < len(self._expected)
-        match node:
-            case ast.Expr(ast.Yield(ast.Call(ast.Name("attempt"), [function, *given], named))):
-                node = ast.Expr(ast.Yield(ast.Call(function, given, named)))
         text = self._text(node)
         if not is_right or "\n" in text:
             yield text

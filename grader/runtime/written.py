@@ -46,9 +46,10 @@ class _Line(NamedTuple):
 def place_between(before: str, template: str, after: str) -> Place:
     """The place of `template` in a handout that reads `before`, `template`, `after`."""
     *earlier, heading = filter(None, map(words, before.split("\n")))
-    below = filter(None, map(_opening, after.split("\n")))
+    below = itertools.islice(filter(words, after.split("\n")), ENDINGS)
+    until = {form(line) for line in below for form in (words, _opening)} - {""}
     occurrence = sum(line.startswith(heading) for line in earlier)
-    return Place(template, heading, occurrence, tuple(itertools.islice(below, ENDINGS)))
+    return Place(template, heading, occurrence, tuple(sorted(until)))
 
 
 def words(line: str) -> str:
@@ -106,9 +107,13 @@ def _span(place: Place, lines: list[_Line]) -> range:
     headings = (i for i, line in enumerate(lines) if words(line.text).startswith(place.heading))
     if (start := next(itertools.islice(headings, place.occurrence, None), None)) is None:
         return range(0)
-    ends = (i for i in range(start + 1, len(lines)) if _opening(lines[i].text) in place.until)
+    ends = (i for i in range(start + 1, len(lines)) if _ends(place, lines[i]))
     is_bare = words(lines[start].text) == place.heading  # else the answer starts on that line
     return range(start + is_bare, next(ends, len(lines)))
+
+
+def _ends(place: Place, line: _Line) -> bool:
+    return (words if line.is_prose else _opening)(line.text) in place.until
 
 
 def _opening(line: str) -> str:
@@ -150,10 +155,10 @@ def _named(name: str, place: Place, cells: Sequence[Cell]) -> Typed | None:
 
 def definitions(name: str, cells: Iterable[Cell]) -> Iterator[tuple[Cell, re.Match[str]]]:
     """Each line that seems to define the name, with its cell. In a script, `# %%` starts one."""
-    others = rf"[\w, (]{{0,{MAX_LINE}}}"
+    others = r"(?:\w{1,40}, *\(?){0,9}"  # as in `figure, axes = ...`
     pattern = re.compile(
         rf"^(?:(?P<assigned>{name}[ \t]*(?::[^=\n]*)?=(?!=)[ \t]*)"
-        rf"|(?:def|class) +{name}\b|{others}\b{name}\b{others}\)? *\+?=(?!=))",
+        rf"|(?:def|class) +{name}\b|{others}{name}\b[\w, ()]{{0,80}}\+?=(?!=))",
         re.M,
     )
     for number, source, _ in cells:

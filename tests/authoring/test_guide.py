@@ -64,7 +64,7 @@ def test_every_kind_of_question_is_graded_and_written_answers_go_round(
         writer.writerows(sheet)
     grader("mark", "out", "sheet.csv")
     assert [row[0] for row in rows()] == ["6.5", "1.5", "", "0"]
-    assert "0 of them new" in grader("mark", "out", "sheet.csv").out
+    assert "0 new marks" in grader("mark", "out", "sheet.csv").out
 
     write_class(
         work, alpha=SOLUTION.replace("still", "not"), beta=(work / "beta.py").read_text() + "#"

@@ -335,6 +335,7 @@ def test_closing_a_bench_leaves_no_process_and_no_folder(toy_suite):
 def test_a_dead_fork_server_is_a_fault_of_the_grader_for_one_student(toy_suite):
     before = psutil.Process().children()
     with SubmissionGrader(toy_suite) as bench:
+        bench.grade(script(RIGHT))
         for server in set(psutil.Process().children()).difference(before):
             server.kill()
         result = bench.grade(script(RIGHT))

@@ -1,5 +1,6 @@
 """What `grade` prints when it is done."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -29,7 +30,7 @@ def print_summary(
     listing("Scores that moved", sorted(moves), str(out / folder.HISTORY))
     report = str(out / folder.REPORT)
     needs = [
-        f"{s.student.id} ({s.status}): {' '.join(s.attention)}" for s in final_grades if s.attention
+        f"{s.student.id} ({s.status}): {' '.join(s.attention)}" for s in final_grades if s.concerns
     ]
     listing("For you to look at", needs, report)
     listing("Kept the later attempt that was graded before", run.superseded)
@@ -46,6 +47,7 @@ def print_summary(
         say(f"Confinement: {confinement}.")
     page = page_name(final_grades[0].student.id) if len(final_grades) == 1 else ""
     say(f"Open {report}\n     {out / folder.GRADES}\n     {out / folder.FEEDBACK}/{page}")
+    say(f"To see the code and mark it: grader serve {shlex.quote(str(out))}")
 
 
 def print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:

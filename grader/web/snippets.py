@@ -5,11 +5,12 @@ The code is only ever read here. It is never run.
 
 import ast
 import re
-import textwrap
+from collections.abc import Sequence
 
 from grader.records.suite import Question
 from grader.records.work import Work
 
+_NAME = "name_this_mistake"
 _LONGEST_PARSED = 10_000  # characters
 # A statement runs from the left margin to the next line that starts there, other than with a
 # comment or a closing bracket, or inside a long string.
@@ -21,17 +22,15 @@ _DEFINES = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*(?::[^=\n]*)?=(?!=)")
 _IMPORT = re.compile(r"(import|from)\s")
 
 
-def answer_code(work: Work, name: str) -> list[str]:
-    """The last definition of `name`, after the imports and definitions that it mentions."""
-    cells = next((part.cells for part in work.parts if name in part.names), work.cells)
+def answer_code(work: Work, names: Sequence[str]) -> list[str]:
+    """The last definition of each name, the first name last, after whatever they mention."""
+    cells = next((part.cells for part in work.parts if {*names[:1]} & {*part.names}), work.cells)
     statements = [text.rstrip() for cell in cells for text in _STATEMENT.findall(cell.source)]
     definitions = {m[1] or m[2]: text for text in statements if (m := _DEFINES.match(text))}
-    if name not in definitions:
-        return []
-    needed, mentioned = [definitions.pop(name)], set[str]()
+    needed, mentioned = [definitions.pop(n) for n in names if n in definitions], set[str]()
     for text in needed:  # which grows as helpers turn up
         words = dict.fromkeys(re.findall(r"(?<![.\w])\w+", text))
-        mentioned |= words.keys()
+        mentioned.update(words)
         needed += [definitions.pop(word) for word in words if word in definitions]
     imports = [s for s in statements if _IMPORT.match(s) and mentioned & _imported(s)]
     return [*dict.fromkeys(imports), *reversed(needed)]
@@ -42,24 +41,26 @@ def _imported(statement: str) -> set[str]:
 
 
 def misconception(question: Question, code: list[str], score: float, hint: str) -> str:
-    """Text for a rubric, or "" if the answer is not a function that Python can read."""
+    """Text for a rubric, or "" unless the answer is a function or a class that Python can read."""
     source = "\n".join(code)
     try:
-        *helpers, function = ast.parse(source if len(source) <= _LONGEST_PARSED else "").body
-        if not isinstance(function, ast.FunctionDef):
+        *helpers, answer = ast.parse(source if len(source) <= _LONGEST_PARSED else "").body
+        if not isinstance(answer, ast.FunctionDef | ast.ClassDef):
             return ""
-        body = [*helpers, *function.body[ast.get_docstring(function) is not None :]]
-        for node in ast.walk(function):
-            if isinstance(node, ast.Name) and node.id == function.name:  # it calls itself
-                node.id = "name_this_mistake"
+        for node in ast.walk(answer):
+            if isinstance(node, ast.Name) and node.id == answer.name:  # it refers to itself
+                node.id = _NAME
             elif isinstance(node, ast.arg):
                 node.annotation = None
+            elif isinstance(node, ast.FunctionDef):
+                node.returns = None
+        # Inside a function, the helpers cannot clash with the rubric's own names.
+        inside, above = (helpers, []) if isinstance(answer, ast.FunctionDef) else ([], helpers)
         docstring = ast.Expr(ast.Constant(hint or "Write the hint that these students should get."))
-        text = ast.unparse(ast.Module([docstring, *body], []))
+        answer.body = [docstring, *inside, *answer.body[ast.get_docstring(answer) is not None :]]
+        credit = round(score / (question.points or 1), 3)
+        decorator = ast.Name(f"{question.name}.misconception(credit={credit:g})")
+        answer.name, answer.decorator_list = _NAME, [decorator]
+        return ast.unparse(ast.Module([*above, answer], []))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
-    credit = round(score / question.points, 2) if question.points else 0
-    return (
-        f"@{question.name}.misconception(credit={credit:g})\n"
-        f"def name_this_mistake({ast.unparse(function.args)}):\n{textwrap.indent(text, '    ')}\n"
-    )

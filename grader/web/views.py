@@ -12,7 +12,7 @@ from grader.gradebook.final_grades import group_key
 from grader.gradebook.store import Gradebook
 from grader.records.behaviour import describe
 from grader.records.folders import content_hash
-from grader.records.listing import code_files
+from grader.records.listing import code_files, source_lines
 from grader.records.suite import Question
 from grader.records.work import Student
 from grader.reports.feedback import answer_cards
@@ -60,10 +60,13 @@ def mark(book: Gradebook) -> dict[str, Any]:
     sample = next((s for s in members if s.id == request.args.get("sample")), group.student)
     is_by_hand = group.mark.verdict == "written"
     _, work_hash, result = book.record(sample.id)
-    code = [] if is_by_hand else snippets.answer_code(book.work(work_hash, ".py"), name)
+    work = book.work(work_hash, ".py")
+    code = [] if is_by_hand else snippets.answer_code(work, question.probe.needs)
+    if question.probe.is_program and not is_by_hand:
+        code = [cell.source for cell in work.cells]
     score, hint = (d.score, d.comment) if (d := group.decision) else (group.mark.score, "")
     hides_names = bool(request.cookies.get("grader-hide-names"))
-    can_be_named = not group.mark.misconception and score < question.points
+    can_be_named = question.probe.needs and not group.mark.misconception and score < question.points
     return {
         "question": question,
         "progress": queries.progress(book)[name],
@@ -114,8 +117,14 @@ def student(book: Gradebook) -> dict[str, Any]:
     id_ = request.args["id"]
     grade, policy = book.final_grade(id_), book.late_policy()
     files = code_files(book.work(book.record(id_).work_hash, ".py"))
+    lines = {(f, c.number): source_lines(c.source) for f, cells in files.items() for c in cells}
     return {
         "grade": grade,
+        "outdated": [  # comments on a line that new work has changed or moved
+            c
+            for c in grade.comments
+            if lines.get((c.file, c.cell), [])[c.line - 1 : c.line] != [c.code]
+        ],
         "answers": answer_cards(g.suite.questions, grade),
         "files": files,
         "file": request.args.get("file") or next(iter(files), ""),

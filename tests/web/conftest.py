@@ -5,13 +5,19 @@ import shutil
 import pytest
 
 from grader.cli import main
-from tests.gradebook.sums import COURSE, SKIPS, ZERO, source
+from tests.gradebook.sums import COURSE, RIGHT, SKIPS, ZERO
 from tests.reports.conftest import browser  # noqa: F401
 from tests.reports.synthetic_class import HOSTILE
 
 DOUBLES = "2 * sum(numbers)"
 SHARED_ANSWER = r"Adding $\frac{0}{1}$ changes **nothing**."
 NASTY = f"{HOSTILE} [go](javascript:alert(1)) <svg onload=alert(1)> $\\href{{//x}}{{y}}$"
+
+
+def source(total=RIGHT, why="It changes nothing."):
+    return f"def total(numbers):\n    return {total}\n\nbase = 10\nwhy = r'''{why}'''\n"
+
+
 CLASS = {
     "ann": source(why=SHARED_ANSWER),
     "bo": source(DOUBLES, SHARED_ANSWER),

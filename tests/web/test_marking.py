@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from benchmarks.marking import serving
-from tests.gradebook.sums import COURSE, source
+from tests.gradebook.sums import COURSE
 from tests.reports.reading import PHONE, overflows, unfold, words
 from tests.reports.synthetic_class import HOSTILE
 from tests.support import grades, wait_until
-from tests.web.conftest import DOUBLES, NASTY
+from tests.web.conftest import DOUBLES, NASTY, source
 
 
 def press(page, key):
@@ -80,7 +80,7 @@ def test_two_markers_mark_by_group_through_a_conflict_a_restart_and_a_regrade(
         first.goto(largest)
         assert "Given 2.5 by Marker B" in first.inner_text("#decision")
         unfold(first)
-        assert "@total.misconception(credit=0.62)" in first.inner_text("#misconception")
+        assert "@total.misconception(credit=0.625)" in first.inner_text("#misconception")
         click(first, "#members form:has-text('dee') button")
         assert "dee, taken out of a group" in first.inner_text("#answer h2")
         wait_until(lambda: column(results, "total (question)")["dee"] == "0")
@@ -128,7 +128,7 @@ def test_marking_by_hand_with_rubric_items_reaches_every_output(
         page.fill("#items [name=points]", "-1")
         press(page, "Enter")
         press(page, "Enter")
-        assert "6 students, 3 of 3" in page.inner_text("main")
+        assert "3 of 3 answers marked" in page.inner_text("main")
 
     assert column(results, "why") == dict.fromkeys(["ann", "bo", "cy", "dee", "eve"], "1") | {
         "fay": ""
@@ -141,14 +141,19 @@ def test_marking_by_hand_with_rubric_items_reaches_every_output(
     assert "Ann,1,ann,A,6" in (tmp_path / "filled.csv").read_text()
 
 
-def test_a_student_page_and_the_queue_settle_what_needs_a_person(results, open_link, grader):
+def test_a_student_page_and_the_queue_settle_what_needs_a_person(
+    results, open_link, grader, tmp_path
+):
+    (changed := tmp_path / "bo.py").write_text(source())
     grader("late", results, "--due", "2030-02-01 12:00", "--zone", "UTC", "--per-day", 10)
     with serving(results, "--name", "Marker A") as link:
         page = open_link(link)
         press(page, "/")
+        expect(page.get_by_label("Search students")).to_be_focused()
         page.keyboard.type("BO")
         press(page, "Enter")
         click(page, "tbody a")
+        bo = page.url
         page.click("[aria-label='Comment on line 2']")
         page.keyboard.type("Why twice?")
         press(page, "Enter")
@@ -172,6 +177,9 @@ def test_a_student_page_and_the_queue_settle_what_needs_a_person(results, open_l
         press(page, "Enter")
         click(page, "section:has(h2:has-text('ann')) button:has-text('Dismiss')")
         assert page.locator("main h2").all_inner_texts()[1:] == ["cy", "dee", "eve"]
+        grader("grade", "sums", changed, "--out", results, "--course", COURSE)
+        page.goto(bo)
+        assert "On earlier work: bo.py, line 2" in page.inner_text("#code")
     assert f"line 2 return {DOUBLES} Why twice?" in feedback(results, "bo")
     assert "The course staff set your total. Marked on paper." in feedback(results, "fay")
 

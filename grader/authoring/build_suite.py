@@ -1,6 +1,7 @@
 """The process that runs a rubric and turns it into a suite. `cache.draw` starts it."""
 
 import hashlib
+import importlib
 import os
 import sys
 import tempfile
@@ -16,20 +17,20 @@ from grader import __version__
 from grader.authoring.cache import Draw, stamp
 from grader.authoring.course import Assignment
 from grader.authoring.rubric_errors import describe
-from grader.authoring.sources import rubric
 from grader.records.suite import Question, Suite
 
 
 def main() -> None:
-    course, name, seed, with_alternatives, result = sys.argv[2:]
-    assignment = Assignment(Path(course), name)
+    course, name, source, seed, with_alternatives, result = sys.argv[2:]
+    assignment = Assignment(Path(course), name, Path(source) if source else None)
     started, read = time.time_ns(), _watch_reads(assignment.course)
     tempfile.tempdir = str(Path(result).parent)  # which is removed afterwards, and is no input
     os.environ["MPLBACKEND"] = "Agg"
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
+    form = importlib.import_module(f"grader.authoring.sources.{'imported' if source else 'rubric'}")
     try:
-        drawn = _with_digests(rubric.draw(assignment, int(seed), with_alternatives == "1"))
+        drawn = _with_digests(form.draw(assignment, int(seed), with_alternatives == "1"))
     except (Exception, SystemExit) as error:
         drawn = Draw(Suite(name), (describe(error, assignment),))
 
@@ -53,7 +54,7 @@ def _watch_reads(course: Path) -> list[str]:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event in ("open", "os.scandir", "os.listdir") and isinstance(arguments[0], str | Path):
             path = os.path.abspath(arguments[0])  # noqa: PTH100
-            if event == "open" or path.startswith(f"{course}/"):
+            if event == "open" or f"{path}/".startswith(f"{course}/"):
                 read.append(path)
 
     sys.addaudithook(hook)
@@ -67,6 +68,6 @@ def _with_digests(drawn: Draw) -> Draw:
 
 
 def _digest(question: Question, suite: Suite) -> str:
-    limits = (suite.packages, suite.memory_mb, suite.setup_seconds, suite.locked)
+    limits = (suite.packages, suite.memory_mb, suite.setup_seconds, suite.locked, suite.notebooks)
     parts = (question, limits, suite.data, suite.checks if question.check else "", __version__)
     return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]

@@ -69,7 +69,13 @@ def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) 
             "import sys; sys.path[0] = sys.argv[1]\n"
             "from grader.authoring.build_suite import main; main()"
         )
-        arguments = (SHIPPED, *assignment, seed, int(with_alternatives), result)
+        arguments = (
+            SHIPPED,
+            *(part or "" for part in assignment),
+            seed,
+            int(with_alternatives),
+            result,
+        )
         process = subprocess.run(
             [sys.executable, "-c", start, *map(str, arguments)],
             env=os.environ | {"PYTHONHASHSEED": "0", "HYPOTHESIS_STORAGE_DIRECTORY": folder},
@@ -80,7 +86,9 @@ def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) 
         )
         if not result.exists():
             last_words = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise GraderError(f"Drawing cases from {assignment.rubric} stopped. {last_words}")
+            raise GraderError(
+                f"Drawing cases from {assignment.source or assignment.rubric} stopped. {last_words}"
+            )
         data = result.read_bytes()
     drawn = msgspec.msgpack.decode(data, type=Draw)
     if not drawn.problems:

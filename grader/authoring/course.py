@@ -16,6 +16,17 @@ def read_source(path: Path) -> str:
 class Assignment(NamedTuple):
     course: Path
     name: str
+    source: Path | None = None  # an otter or nbgrader notebook, zip or folder, inside `course`
+
+    @classmethod
+    def at(cls, path: Path) -> "Assignment":
+        """The assignment that an otter or nbgrader course keeps at this path."""
+        if not path.exists():
+            raise UsageError(f"There is no file {path}.")
+        path = path.resolve()
+        if path.is_dir():
+            return cls(path, path.name, path)
+        return cls(path.parent, path.stem.partition("-autograder_")[0], path)
 
     @property
     def stub(self) -> Path:
@@ -27,7 +38,10 @@ class Assignment(NamedTuple):
 
     @property
     def rubric(self) -> Path:
-        return self.course / "solutions" / self.name / "rubric.py"
+        if not self.source:
+            return self.course / "solutions" / self.name / "rubric.py"
+        own = self.course / f"{self.name}.rubric.py"
+        return own if own.exists() else self.course / "rubric.py"
 
     @property
     def solution(self) -> Path:
@@ -67,7 +81,10 @@ class Course(NamedTuple):
         return sorted({f.parent.name for f in files if f.stem in ("rubric", f.parent.name)})
 
     def assignment(self, name: str) -> Assignment:
+        """By its name in this course, or else by its path in an otter or nbgrader course."""
         if name not in self.names:
+            if Path(name).suffix.lower() in (".ipynb", ".zip") or any(Path(name).glob("*.ipynb")):
+                return Assignment.at(Path(name))
             choice = f"choose from {', '.join(self.names)}" if self.names else "try `grader new`"
             raise UsageError(f"There is no assignment {name!r} in {self.root}; {choice}.")
         return Assignment(self.root, name)

@@ -22,6 +22,7 @@ def location(function: Callable[..., Any]) -> str:
 
 def describe(error: BaseException, assignment: Assignment, otherwise: str | None = None) -> str:
     folders = [str(assignment.course / name) for name in ("assignments", "solutions", "reference")]
+    folders.append(str(assignment.rubric))
     if isinstance(error, RubricError):
         text = str(error)
     elif isinstance(error, SyntaxError):
@@ -29,6 +30,6 @@ def describe(error: BaseException, assignment: Assignment, otherwise: str | None
     else:
         frames = traceback.extract_tb(error.__traceback__)
         own = [f"{f.filename}:{f.lineno}" for f in frames if f.filename.startswith(tuple(folders))]
-        where = own[-1] if own else otherwise or assignment.rubric
+        where = own[-1] if own else otherwise or assignment.source or assignment.rubric
         text = f"{where}: {type(error).__name__}: {error}"
     return " ".join(text.replace(f"{assignment.course}/", "").split()).rstrip(".") + "."

@@ -9,6 +9,7 @@ from grader.cli import options
 from grader.cli.terminal import say, table
 
 if TYPE_CHECKING:
+    from grader.authoring.course import Assignment
     from grader.authoring.verify import Count, Proof
 
 
@@ -49,7 +50,9 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
     chosen = [course.assignment(name) for name in assignments or course.names]
     if not chosen:
         raise UsageError(f"{course.root} has no assignments; make one with `grader new NAME`.")
-    misses = 0
+    misses = sum(_audit(assignment, seed) for assignment in chosen if assignment.source)
+    if not (chosen := [assignment for assignment in chosen if not assignment.source]):
+        return 1 if misses else 0
     with ThreadPoolExecutor(cores()) as pool:  # the work is done in other processes
         for proof in pool.map(lambda assignment: prove(assignment, seed), chosen):
             _print_proof(proof)
@@ -63,6 +66,33 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
             bold=True,
         )
     return 1 if misses else 0
+
+
+def _audit(assignment: "Assignment", seed: int) -> int:
+    """Prints the audit of an otter or nbgrader source, and returns the number of its problems."""
+    from grader.authoring.audit import audit
+
+    found = audit(assignment, seed)
+    for problem in found.problems:
+        say(f"✗ {problem}", colour="red")
+    if found.problems:
+        say(f"Not verified: {len(found.problems)} to mend.", colour="red", bold=True)
+        return len(found.problems)
+    rows = found.rows.items()
+    table(
+        (assignment.name, "tests", "cannot be forged", "mutants caught"),
+        ((n, str(r.tests), str(r.unforgeable), f"{r.caught}/{r.mutants}") for n, r in rows),
+        numeric=range(1, 4),
+    )
+    for finding in found.findings:
+        say(f"! {finding}", colour="yellow")
+    tests, safe, mutants, caught = map(sum, zip((0, 0, 0, 0), *found.rows.values(), strict=True))
+    say(
+        f"Audited {assignment.name}: {tests - safe} of {tests} tests could be forged, "
+        f"and {mutants - caught} of {mutants} mutants get full marks.",
+        bold=True,
+    )
+    return 0
 
 
 def _print_proof(proof: "Proof") -> None:

@@ -48,12 +48,12 @@ def gradescope(
 ) -> None:
     """Write an autograder zip for Gradescope."""
     from grader.operations.gradescope.export import autograder
+    from grader.operations.gradescope.results import autograder_points
     from grader.operations.writing import write_zip
-    from grader.records.suite import add_up
 
     assignment, suite = _checked(name, course_folder, seed)
     write_zip(assignment, out, autograder(suite, show_hidden))
-    points = add_up(q.points for q in suite.questions if not q.written)
+    points = autograder_points(suite)
     say(f"Wrote {out}. It holds the hidden cases, so keep it from students.")
     say(f"On Gradescope, upload it as the autograder, and set Autograder Points to {points:g}.")
     if written := [f"{q.name} ({q.points:g})" for q in suite.questions if q.written]:
@@ -69,5 +69,6 @@ def _checked(name: str, course_folder: Path | None, seed: int) -> tuple["Assignm
 
     course = Course.find(course_folder)
     assignment, suite = course.assignment(name), load_suite(course, name, seed)
-    require_basics(assignment, suite)
+    if not assignment.source:  # which has passed its own solution already
+        require_basics(assignment, suite)
     return assignment, suite

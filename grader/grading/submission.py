@@ -9,6 +9,8 @@ from grader.grading import written
 from grader.grading.answer_key import keys
 from grader.grading.attempts import Attempts
 from grader.grading.findings import batches
+from grader.grading.imported_marks import ImportedAttempts
+from grader.grading.imported_run import arranged
 from grader.records.results import Mark, Result
 from grader.records.suite import Suite
 from grader.records.work import Part, Work
@@ -23,9 +25,11 @@ class SubmissionGrader:
 
     def __init__(self, suite: Suite, policy: Policy = Policy(required=False)) -> None:  # noqa: B008
         self.suite = suite
-        self.keys = {key.question.name: key for key in keys(suite)}
+        added = tuple(each for question in suite.questions for each in question.added)
+        whole = replace(suite, questions=suite.questions + added)
+        self.keys = {key.question.name: key for key in keys(whole)}
         self.batches = {name: batches(key) for name, key in self.keys.items()}
-        self.sandbox = Sandbox(suite, policy)
+        self.sandbox = Sandbox(whole, policy)
         try:
             refuse_unless_sound(self.sandbox, suite, policy)
         except BaseException:
@@ -46,7 +50,7 @@ class SubmissionGrader:
         result = Result((), work.file, work.unused, flags=work.flags, unreadable=work.unreadable)
         if work.unreadable:
             return result
-        names = [name for name in self.keys if only is None or name in only]
+        names = [name for name in self.suite.names if only is None or name in only]
         marks: dict[str, Mark] = {}
         typed = written.as_typed(self.suite, work)
         asked = [name for name in names if name not in typed or typed[name].answer_is_code]
@@ -57,7 +61,7 @@ class SubmissionGrader:
         notes = list(replaced)
         try:
             for session, own in self.sessions(work, asked):
-                attempts = Attempts(session, self.keys, self.batches, self.suite.packages, replaced)
+                attempts = self._attempts(session, own[0], replaced)
                 marks |= attempts.marks(own)
                 prefix = f"{session.file}: " if work.parts else ""
                 notes += [prefix + note for note in attempts.notes]
@@ -80,8 +84,17 @@ class SubmissionGrader:
         replaced = self._replaced_files(work)
         files = {path: data for path, data in work.files.items() if path not in replaced}
         for part, own in asked.items():
-            with Session(self.sandbox, self.suite, part.file, part.cells, files) as session:
+            notebook = self.suite.notebook_of(own[0])
+            cells = tuple(arranged(part.cells, notebook)) if notebook else part.cells
+            with Session(self.sandbox, self.suite, part.file, cells, files) as session:
                 yield session, own
+
+    def _attempts(
+        self, session: Session, question: str, obstacles: list[str]
+    ) -> Attempts | ImportedAttempts:
+        attempts = Attempts(session, self.keys, self.batches, self.suite.packages, obstacles)
+        notebook = self.suite.notebook_of(question)
+        return ImportedAttempts(session, self.suite, notebook, attempts) if notebook else attempts
 
     def _replaced_files(self, work: Work) -> list[str]:
         """The student's edited copies of the files that the assignment locks."""

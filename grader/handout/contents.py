@@ -38,9 +38,9 @@ def course_files(suite: Suite) -> Files:
 
 def grader_files(suite: Suite) -> Files:
     """The self-check's code, and the notebook, which carries that and the tests inside it."""
-    module, library = _module(suite), _library()
-    packed = _encoded(_tests(suite, module)) | library
-    return {**library, f"{suite.name}.ipynb": notebook(suite, module, packed)}
+    module, code = _module(suite), library()
+    packed = _encoded(_tests(suite, module)) | code
+    return {**code, f"{suite.name}.ipynb": notebook(suite, module, packed)}
 
 
 def with_notebook_cells(suite: Suite) -> Suite:
@@ -75,7 +75,7 @@ def _tests(suite: Suite, module: str) -> dict[str, str]:
     return files
 
 
-def _library() -> dict[str, bytes]:
+def library() -> dict[str, bytes]:
     folder = Path(runtime.__file__).parent
     return {
         f"tests/.lib/selfcheck/{path.relative_to(folder).as_posix()}": path.read_bytes()

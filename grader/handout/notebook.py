@@ -17,7 +17,7 @@ from grader.runtime.statements import statements
 
 MAX_PACKED_DATA = 300_000  # bytes, zipped; with more, the cell would slow every editor down
 
-_METADATA = {
+METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
@@ -36,7 +36,7 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
         cell.id = f"cell-{number}"  # instead of a random one
         cell.metadata.pop("lines_to_next_cell", None)
     library: Any = nbformat  # it has no annotations
-    whole = library.v4.new_notebook(cells=cells, metadata=_METADATA)
+    whole = library.v4.new_notebook(cells=cells, metadata=METADATA)
     library.validate(whole)
     return f"{library.writes(whole)}\n".encode()
 

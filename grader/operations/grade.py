@@ -51,13 +51,13 @@ def grade(
     options: GradeOptions,
 ) -> "Run":
     """Grade the work in `paths` into `out`. `find` opens it, given the suite and the roster."""
-    course.assignment(assignment)
+    source = course.assignment(assignment).source
     seed, roster = 0, []
     if (out / GRADEBOOK).is_file():
         with open_gradebook(out) as book:
             seed, roster = book.outline().seed, book.setting("roster", list[Student]) or []
     suite = load_suite(course, assignment, seed if options.seed is None else options.seed)
-    secrets = (*course.secrets, cache_folder(), out, *paths)
+    secrets = (*course.secrets, cache_folder(), out, *paths, *([source] if source else []))
     policy = Policy(tuple(str(path.resolve()) for path in secrets), options.confined)
     with find(suite, roster) as download:
         folder.prepare(out)

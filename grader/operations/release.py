@@ -4,6 +4,8 @@ from pathlib import Path
 
 from grader.authoring.course import Assignment
 from grader.authoring.leaks import refuse_leaks
+from grader.authoring.sources import student_notebook
+from grader.authoring.sources.imported import read
 from grader.errors import UsageError
 from grader.handout.archive import Files, zipped
 from grader.handout.contents import course_files, grader_files
@@ -21,6 +23,8 @@ def release(assignment: Assignment, suite: Suite, folder: Path) -> Path:
 
 
 def handout(assignment: Assignment, suite: Suite) -> Files:
+    if assignment.source:
+        return student_notebook.handout(read(assignment.source), suite)
     files = course_files(suite)
     if taken := suite.data.keys() & {*files, f"{suite.name}.zip", MANIFEST}:
         raise UsageError(

@@ -29,6 +29,8 @@ class ImportedNotebook(Struct, frozen=True):
     file: str
     questions: tuple[str, ...]
     seed: str = ""  # the code that runs before every cell
-    imports: str = ""  # those of the tests
+    show_hidden: bool = False  # whether feedback may quote a hidden test
+    scaled_total: float | None = None  # on Gradescope, as is the next
+    pass_mark: float | None = None  # the share of the points that earns all of them
     locked: dict[str, str] = {}  # the cells that are restored, by their grade_id
     test_cells: dict[str, str] = {}  # questions, by their cell's grade_id and by its released text

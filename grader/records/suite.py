@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.records.imported import ImportedNotebook, ImportedTest
 from grader.runtime.cells import Cell
 from grader.runtime.probe import Probe
 from grader.runtime.values.compare import Tolerance
@@ -59,6 +60,9 @@ class Question(Struct, frozen=True):
     edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
     written: Written | None = None  # set where a person marks it
+    tests: tuple[ImportedTest, ...] = ()  # an imported question has these in place of cases
+    all_or_nothing: bool = False  # else each of those earns its own points
+    added: tuple["Question", ...] = ()  # from a rubric beside it; their points are part of its own
 
 
 class Suite(Struct, frozen=True):
@@ -76,6 +80,7 @@ class Suite(Struct, frozen=True):
     checks: str = ""  # the source of the assignment's checks.py
     data: dict[str, bytes] = {}
     locked: tuple[str, ...] = ()  # modules in `data` that a student's copy does not replace
+    notebooks: tuple[ImportedNotebook, ...] = ()  # if it comes from otter or nbgrader
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -85,6 +90,9 @@ class Suite(Struct, frozen=True):
     def answer_names(self) -> tuple[str, ...]:
         """The top-level names that a submission should define."""
         return tuple(dict.fromkeys(name for q in self.questions for name in q.probe.needs[:1]))
+
+    def notebook_of(self, question: str) -> ImportedNotebook | None:
+        return next((each for each in self.notebooks if question in each.questions), None)
 
     @property
     def has_written(self) -> bool:

@@ -62,7 +62,7 @@ class Caller:
         error = self._error
         obstacle = (error and obstacles.behind(error)) or "".join(met[:1])
         walk = traceback.walk_tb(error.__traceback__ if error else None)
-        frames = [text for frame, line in walk if (text := _frame_text(frame, line))]
+        frames = [text for frame, line in walk if (text := frame_text(frame, line))]
         if frames and isinstance(value, Raised):
             frames.append(value.last_line)
         yields: list[Any] = self._recorder.yields if self._recorder and error else []
@@ -92,7 +92,7 @@ class _FirstBytes(io.RawIOBase):
         return len(data)
 
 
-def _frame_text(frame: FrameType, line: int) -> str | None:
+def frame_text(frame: FrameType, line: int) -> str | None:
     """The frame as a traceback shows it, if it is the student's own."""
     file = frame.f_code.co_filename
     where = place(file, line)

@@ -38,6 +38,10 @@ class Outcome(NamedTuple):
     traceback: str = ""
     doubt: str = ""  # why the failure may not be the student's
 
+    @property
+    def problem(self) -> str:
+        return f"The test requires `{self.check}`." if self.check else ""
+
 
 class _Unjudged(BaseException):
     """No handler in the test may take this for a failed check."""

@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from . import obstacles
-from .calling import MAX_FRAMES
-from .calling import _frame_text as frame_text
+from .calling import MAX_FRAMES, frame_text
 from .values.plain import Raised, plain
 
 T = TypeVar("T")

@@ -117,7 +117,7 @@ class Sandbox:
         secrets = [Path(secret) for secret in policy.secrets]
         self._setup = Setup(
             libraries=libraries(),
-            preload=ALWAYS,
+            preload=(*ALWAYS, "grader.runtime.judging") if suite.notebooks else ALWAYS,
             stub=suite.stub_cells,
             scratch=str(self.scratch.folder),
             data=self.scratch.data,
@@ -137,7 +137,7 @@ class Sandbox:
         """A light server for code that imports these dotted names: a fork costs by its size."""
         preload = self._preloads.for_imports((*modules, "numpy") if self._sends_arrays else modules)
         server = self._servers.pop(preload, None) or ForkServer(
-            msgspec.structs.replace(self._setup, preload=(*ALWAYS, *sorted(preload)))
+            msgspec.structs.replace(self._setup, preload=(*self._setup.preload, *sorted(preload)))
         )
         self._servers[preload] = server  # the most recently used comes last
         if len(self._servers) > MAX_SERVERS:

@@ -84,6 +84,16 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def without_code(self) -> "Session":
+        """A session in which nothing of the student's runs, with the same libraries at hand."""
+        session = Session(self._sandbox, self._suite, "", ())
+        session._source, session._whole = self._source, True
+        return session
+
+    @property
+    def stopped_statements(self) -> int:
+        return len(self._stopped[self._whole])
+
     def position_of(self, question: str) -> Position:
         return self._checks.get(question, END)
 

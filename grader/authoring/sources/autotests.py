@@ -1,17 +1,25 @@
 """nbgrader's `### AUTOTEST` lines, written out as assertions of what the solution gives."""
 
+import contextlib
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources.master import MEMORY_MB, SECONDS, Cells
 from grader.authoring.sources.otter_tests import load_yaml
+from grader.records import codec
+from grader.records.suite import Case, Question, Suite
 from grader.runtime.cells import Cell
+from grader.runtime.probe import reading
+from grader.sandbox.host import Sandbox
+from grader.sandbox.policy import Policy
+from grader.sandbox.session import Session
 
 _LINE = re.compile(r"^([ \t]*)#(.*?)AUTOTEST(.*)", re.M)
 
@@ -25,13 +33,11 @@ def _autotest(key, kind, options):
 """
 
 
-def expanded(
-    path: Path, cells: Sequence[Cell], evaluate: Callable[[list[Cell], str], Any]
-) -> dict[int, str]:
-    """The new text of each cell that has such lines. `evaluate` runs cells and reads a variable."""
-    numbers = [cell.number for cell in cells if cell.number and _LINE.search(cell.source)]
+def with_assertions(path: Path, notebook: Cells, files: dict[str, bytes]) -> Cells:
+    cells = [Cell(n, cell["source"]) for n, cell in notebook if cell["cell_type"] == "code"]
+    numbers = [cell.number for cell in cells if _LINE.search(cell.source)]
     if not numbers:
-        return {}
+        return notebook
     templates = _templates(path, f"{path.name}, cell {numbers[0]}")
 
     def rewritten(cell: Cell, write: Callable[[str, str, Any], list[str]]) -> Cell:
@@ -48,7 +54,7 @@ def expanded(
     def asking(key: str, snippet: str, options: Any) -> list[str]:
         return [f"_autotest({key!r}, {_render(templates['dispatch'], snippet)}, {options!r})"]
 
-    found = evaluate([Cell(0, _EVALUATE), *(rewritten(c, asking) for c in cells)], "_autotests")
+    found = _evaluated([Cell(0, _EVALUATE), *(rewritten(cell, asking) for cell in cells)], files)
 
     def asserting(key: str, snippet: str, options: Any) -> list[str]:
         if key not in found:
@@ -62,7 +68,21 @@ def expanded(
         ]
 
     ending = f"\n{templates.get('success', '')}"
-    return {n: rewritten(c, asserting).source + ending for c in cells if (n := c.number) in numbers}
+    new = {c.number: rewritten(c, asserting).source + ending for c in cells if c.number in numbers}
+    return [(n, cell | {"source": new.get(n, cell["source"])}) for n, cell in notebook]
+
+
+def _evaluated(cells: list[Cell], files: dict[str, bytes]) -> dict[str, Any]:
+    case = Case(codec.encode([]), codec.encode(None), "fixed", None, 0)
+    question = Question("", reading("_autotests"), cases=(case,))
+    suite = Suite("autotests", data=files, memory_mb=MEMORY_MB, setup_seconds=SECONDS)
+    with (
+        contextlib.closing(Sandbox(suite, Policy(required=False))) as sandbox,
+        Session(sandbox, suite, "autotests.ipynb", cells) as session,
+    ):
+        session.start(whole=True)
+        value = getattr(session.observe(question, 0), "value", None)
+    return value if isinstance(value, dict) else {}
 
 
 def _templates(notebook: Path, where: str) -> dict[str, Any]:

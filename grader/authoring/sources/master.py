@@ -1,6 +1,7 @@
 """What otter's and nbgrader's formats are read into."""
 
 import ast
+import contextlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,11 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from grader.authoring.rubric_errors import RubricError
 from grader.runtime.cells import Cell, cell_tag, cell_text, numbered_cells
+
+SECONDS = 30  # nbgrader's limit for a cell; otter has none
+MEMORY_MB = 2048
+
+Cells = list[tuple[int, dict[str, Any]]]  # each with its number
 
 
 class MasterCell(NamedTuple):
@@ -65,11 +71,11 @@ class Imported:
     grading_files: dict[str, bytes] = field(default_factory=dict)
     solution_files: dict[str, bytes] = field(default_factory=dict)  # students make their own
     requirements: list[str] = field(default_factory=list)
-    seed: str = ""  # the code that runs before every cell
+    settings: dict[str, Any] = field(default_factory=dict)  # further fields of ImportedNotebook
 
 
-def read_notebook(path: Path) -> list[tuple[int, dict[str, Any]]]:
-    """Each cell with its number, and with its source as one string."""
+def read_notebook(path: Path) -> Cells:
+    """Each cell has its source as one string."""
     data = path.read_bytes()
     try:
         cells = numbered_cells(data)
@@ -89,6 +95,13 @@ def parse(source: str, where: str) -> list[ast.stmt]:
         return ast.parse(TransformerManager().transform_cell(source)).body  # type: ignore[no-untyped-call]
     except (SyntaxError, ValueError) as error:
         raise RubricError(where, f"this is not valid Python: {error}") from error
+
+
+def statements_of(source: str) -> list[ast.stmt]:
+    """A cell that Python cannot read does nothing, as in Jupyter."""
+    with contextlib.suppress(RubricError):
+        return parse(source, "")
+    return []
 
 
 def read_text(path: Path, where: str) -> str:

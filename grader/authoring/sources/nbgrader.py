@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources.autotests import with_assertions
 from grader.authoring.sources.master import (
+    Cells,
     Imported,
     Master,
     MasterCell,
@@ -19,8 +21,6 @@ from grader.authoring.sources.master import (
 from grader.authoring.sources.otter_tests import is_points
 from grader.records.folders import GRADEBOOK, MANIFEST
 
-Cells = list[tuple[int, dict[str, Any]]]
-
 STUBS = {"code": "# YOUR CODE HERE\nraise NotImplementedError()"}
 TEXT_STUB = "YOUR ANSWER HERE"
 
@@ -30,18 +30,17 @@ def is_source(cells: Cells) -> bool:
 
 
 def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
-    masters = [_master(path, cells) for path, cells in notebooks.items()]
+    folder = next(iter(notebooks)).parent
+    text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
+    found = read_files(folder, _support_files(folder, text), folder.name)
+    files = {name: data for name, data in found.items() if not name.endswith(".ipynb")}
+    masters = [_master(p, with_assertions(p, cells, files)) for p, cells in notebooks.items()]
     names = [question.name for master in masters for question in master.questions]
     for master in masters:
         for question in master.questions:
             if len(masters) > 1 and names.count(question.name) > 1:
                 question.name = f"{Path(master.file).stem}.{question.name}"
-    folder = next(iter(notebooks)).parent
-    text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
-    files = read_files(folder, _support_files(folder, text), folder.name)
-    return Imported(
-        "nbgrader", masters, {n: d for n, d in files.items() if not n.endswith(".ipynb")}
-    )
+    return Imported("nbgrader", masters, files)
 
 
 def _support_files(folder: Path, text: str) -> set[str]:

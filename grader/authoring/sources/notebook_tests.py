@@ -2,11 +2,9 @@
 
 import ast
 import builtins
-import contextlib
 from collections.abc import Iterator, Mapping
 
-from grader.authoring.rubric_errors import RubricError
-from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, parse
+from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, statements_of
 from grader.authoring.splitting.halves import Surroundings, split, unsplit
 from grader.authoring.splitting.names import bound, free, read
 from grader.authoring.splitting.sides import is_library
@@ -25,13 +23,13 @@ class NotebookTests:
         self._tests = [test for question in master.questions for test in question.tests]
         self._modules = {
             name.removesuffix(".py").replace("/", "."): ast.Module(
-                _code(data.decode(errors="replace")), []
+                statements_of(data.decode(errors="replace")), []
             )
             for name, data in files.items()
             if name.endswith(".py")
         }
         self._cells = [
-            (cell, _code(cell.solution))
+            (cell, statements_of(cell.solution))
             for cell in master.cells
             if cell.kind == "code" and cell.solution
         ]
@@ -49,7 +47,7 @@ class NotebookTests:
         """The student's own names that its tests use. The one that was set last comes first."""
         used = free(*(statement for test in question.tests for statement in test.code))
         if not self._cells:
-            return tuple(sorted(used - bound(*_code(_CUSTOMARY)) - set(dir(builtins))))
+            return tuple(sorted(used - bound(*statements_of(_CUSTOMARY)) - set(dir(builtins))))
         answers = (s for c, code in self._cells if c.number <= question.cell for s in code)
         names = [name for statement in answers for name in sorted(bound(statement))]
         wanted = used & self._answers & self._defined
@@ -57,7 +55,9 @@ class NotebookTests:
 
     def split(self, question: MasterQuestion, test: MasterTest) -> ImportedTest:
         earlier = [(cell, code) for cell, code in self._cells if cell.number < question.cell]
-        statements = [s for _, code in earlier for s in code] if self._cells else _code(_CUSTOMARY)
+        statements = (
+            [s for _, code in earlier for s in code] if self._cells else statements_of(_CUSTOMARY)
+        )
         libraries = {
             name: statement
             for statement in filter(is_library, _imports_apart(statements))
@@ -77,13 +77,6 @@ class NotebookTests:
         )
         assert full
         return ImportedTest(test.where, test.points, full, public, test.message, unsplit(test.code))
-
-
-def _code(source: str) -> list[ast.stmt]:
-    """A cell that Python cannot read does nothing, as in Jupyter."""
-    with contextlib.suppress(RubricError):
-        return parse(source, "")
-    return []
 
 
 def _imports_apart(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -10,6 +10,7 @@ from typing import Any
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources import otter_tests
 from grader.authoring.sources.master import (
+    Cells,
     Imported,
     Master,
     MasterCell,
@@ -18,8 +19,6 @@ from grader.authoring.sources.master import (
     read_text,
 )
 from grader.authoring.sources.otter_tests import OtterCase, load_yaml
-
-Cells = list[tuple[int, dict[str, Any]]]
 
 RESPONSE = "_Type your answer here, replacing this text._"
 HARMLESS_PLUGINS = ("GmailNotifications", "RateLimiting")
@@ -58,7 +57,7 @@ def read_master(path: Path, cells: Cells) -> Imported:
         read_files(path.parent, config.get(key) or (), where)
         for key in ("files", "autograder_files", "student_files")
     )
-    return Imported("otter", [master], *files, requirements, _seed_code(grading, where))  # type: ignore
+    return Imported("otter", [master], *files, requirements, _grading_settings(grading, where))  # type: ignore
 
 
 def read_autograder(path: Path) -> Imported:
@@ -68,7 +67,7 @@ def read_autograder(path: Path) -> Imported:
         config = json.loads(files.get("otter_config.json", b"{}"))
     except (zipfile.BadZipFile, ValueError) as error:
         raise RubricError(path.name, f"it cannot be read as an autograder zip: {error}") from error
-    seed = _seed_code(config, path.name)
+    settings = _grading_settings(config, path.name)
     questions = [
         otter_tests.question_in_file(data, f"{path.name}, {name}")
         for name, data in files.items()
@@ -84,12 +83,12 @@ def read_autograder(path: Path) -> Imported:
         if name.startswith("files/") and ".." not in name.split("/") and "//" not in name
     }
     return Imported(
-        "otter", [Master(path.name, [], questions)], {}, support, {}, requirements, seed
+        "otter", [Master(path.name, [], questions)], {}, support, {}, requirements, settings
     )
 
 
-def _seed_code(config: dict[str, Any], where: str) -> str:
-    """What runs before each cell. Refuses the settings that would give other scores."""
+def _grading_settings(config: dict[str, Any], where: str) -> dict[str, Any]:
+    """Refuses those that we cannot follow."""
     if str(config.get("lang", "python")) != "python":
         raise RubricError(where, f"it is for {config['lang']}; only Python is graded")
     if config.get("grade_from_log"):
@@ -98,11 +97,14 @@ def _seed_code(config: dict[str, Any], where: str) -> str:
         name = plugin if isinstance(plugin, str) else next(iter(plugin))
         if not name.endswith(HARMLESS_PLUGINS):
             raise RubricError(where, f"the plugin {name} may change scores, and cannot run here")
-    if (seed := config.get("seed")) is None:
-        return ""
-    if variable := config.get("seed_variable"):
-        return f"{variable} = {seed}"
-    return f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
+    seed, variable = config.get("seed"), config.get("seed_variable")
+    seeding = f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
+    return {
+        "seed": "" if seed is None else f"{variable} = {seed}" if variable else seeding,
+        "show_hidden": bool(config.get("show_hidden")),
+        "scaled_total": config.get("points_possible"),
+        "pass_mark": config.get("score_threshold"),
+    }
 
 
 def _give_students_seed(master: Master, variable: str, seed: object) -> None:
@@ -221,7 +223,7 @@ def _boundary(cell: dict[str, Any]) -> tuple[str, str] | None:
 def _with_boundary_cells(cells: Cells) -> Iterator[tuple[int, dict[str, Any]]]:
     """The notebook with a raw cell for each boundary, however it was written."""
     state = ""  # in the older form, a question is one answer and the tests that follow it
-    number = 0
+    number, is_in_question = 0, False
     for number, cell in cells:
         source, is_prose = cell["source"], cell["cell_type"] == "markdown"
         if re.match(r"##\s*ignore\s*##|#\s*ignore", source, re.I):
@@ -233,7 +235,7 @@ def _with_boundary_cells(cells: Cells) -> Iterator[tuple[int, dict[str, Any]]]:
         is_solution = is_prose and _OLD_SOLUTION.search(source)
         if (state == "answered" and not is_test and not is_solution) or (state and old):
             yield number - 1, _raw("# END QUESTION")
-            state = ""
+            state, is_in_question = "", False
         pieces = [cell]
         if old and old[1] == "ASSIGNMENT":
             pieces = [_raw(f"# ASSIGNMENT CONFIG\n{old[2]}")]
@@ -244,12 +246,16 @@ def _with_boundary_cells(cells: Cells) -> Iterator[tuple[int, dict[str, Any]]]:
             block = "TESTS" if is_test else "PROMPT" if is_prose and not is_solution else "SOLUTION"
             pieces = [_raw(f"# BEGIN {block}"), cell, _raw(f"# END {block}")]
             state = "asked" if block == "PROMPT" else "answered"
+        elif is_solution and not is_in_question:
+            pieces = []
         elif is_prose and len(parts := _FENCE.split(source)) > 1:
             pieces = [
                 _raw(p) if i % 2 else cell | {"source": p.strip()} for i, p in enumerate(parts)
             ]
             pieces = [piece for piece in pieces if piece["source"]]
         yield from ((number, piece) for piece in pieces)
+        for edge, block in filter(None, map(_boundary, pieces)):
+            is_in_question = edge == "begin" if block == "question" else is_in_question
     if state:
         yield number, _raw("# END QUESTION")
 

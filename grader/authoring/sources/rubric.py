@@ -95,7 +95,7 @@ def _questions(declared: list[object], assignment: Assignment) -> list[QuestionS
             raise RubricError(
                 location(spec.reference), f"the question {spec.name} is declared twice"
             )
-    if not specs:
+    if not specs and not assignment.source:  # beside a notebook, it may hold only Settings
         raise RubricError(str(assignment.rubric), "it declares no question")
     return list(specs.values())
 

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
@@ -17,6 +18,7 @@ from grader.operations.gradescope.results import Visibility, results
 from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
+from grader.reports.text import explanation
 from grader.runtime.calling import Observation
 from grader.runtime.loaded import Loaded
 from grader.runtime.positions import Position
@@ -61,6 +63,12 @@ def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[st
     """A mark's failure and hint draw on hidden cases, so children that see none are asked anew."""
     failed = [mark for mark in result.marks if mark.verdict not in ("correct", "written")]
     found = {m.question: m.hint for m in failed if grader.keys[m.question].question.written}
+    if grader.suite.notebooks:  # an imported test's failure is quoted from public tests alone
+        return found | {
+            mark.question: explanation(replace(mark, hint="")) or "It fails a public test."
+            for mark in failed
+            if mark.question not in found and not mark.public_passed
+        }
     names = [mark.question for mark in failed if mark.question not in found]
     for session, own in grader.sessions(work, names):
         tests = [public_question(grader.keys[name]) for name in own]

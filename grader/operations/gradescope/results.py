@@ -32,8 +32,22 @@ def results(
         tests.append(_written(mark) if question.written else _scored(mark))
         tests[-1]["visibility"] = hidden
     heading = f"Graded file: {result.file}, on Python {sys.version.split()[0]}."
-    score = add_up(mark.score for mark in result.marks)
+    score = _scaled(add_up(mark.score for mark in result.marks), suite)
     return _results(score, "\n".join((heading, *result.notes)), tests)
+
+
+def autograder_points(suite: Suite) -> float:
+    scaled = suite.notebooks[0].scaled_total if suite.notebooks else None
+    return scaled or add_up(question.points for question in suite.questions if not question.written)
+
+
+def _scaled(score: float, suite: Suite) -> float:
+    """otter's `points_possible` and `score_threshold`, which it applies on Gradescope only."""
+    points = add_up(question.points for question in suite.questions if not question.written)
+    if not suite.notebooks or not points:
+        return score
+    share, pass_mark = score / points, suite.notebooks[0].pass_mark
+    return round(autograder_points(suite) * (share if pass_mark is None else share >= pass_mark), 9)
 
 
 def _results(score: float, output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
@@ -49,6 +63,9 @@ def _results(score: float, output: str, tests: list[dict[str, Any]]) -> dict[str
 def _public(question: Question, objection: str | None) -> dict[str, Any]:
     is_tested = any(case.public for case in question.cases)
     success = "It passes the handout's examples." if is_tested else "Filled in."
+    if question.tests:
+        has_public = any(test.public for test in question.tests)
+        success = "It passes the public tests." if has_public else "It has only hidden tests."
     test = _test(f"{question.name} (public test)", objection is None, objection or success)
     return test | {"visibility": "visible"}
 

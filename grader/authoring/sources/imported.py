@@ -1,0 +1,221 @@
+"""An otter or nbgrader course as a suite, once its solution has passed it."""
+
+import contextlib
+import importlib.metadata
+import importlib.util
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.authoring.cache import Draw
+from grader.authoring.course import Assignment
+from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources import nbgrader, otter
+from grader.authoring.sources.added_rubric import with_rubric
+from grader.authoring.sources.master import (
+    MEMORY_MB,
+    SECONDS,
+    Imported,
+    Master,
+    MasterQuestion,
+    read_notebook,
+)
+from grader.authoring.sources.notebook_tests import NotebookTests
+from grader.grading.imported_marks import has_passed, tests_of
+from grader.grading.imported_run import NotebookRun, Tested, TestId, arranged
+from grader.records.imported import ImportedNotebook, ImportedTest
+from grader.records.suite import Question, Suite, Written
+from grader.runtime.cells import Cell
+from grader.runtime.judging import Outcome
+from grader.runtime.probe import Probe
+from grader.runtime.written import place_between
+from grader.sandbox.host import Sandbox
+from grader.sandbox.policy import Policy
+from grader.sandbox.process import Stopped
+from grader.sandbox.session import Session
+
+_DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "nose": "pynose",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+}
+_ONLY_FOR_JUPYTER = re.compile(r"(otter|jupyter|notebook|nb|ipykernel|pip$).*", re.IGNORECASE)
+
+
+def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
+    assert assignment.source
+    course = read(assignment.source)
+    files = course.files | course.grading_files
+    questions: list[Question] = []
+    notebooks, modules = [], set()
+    for master in course.masters:
+        tests = NotebookTests(master, files, tests_share_names=course.tool == "nbgrader")
+        questions += [_question(question, master, tests) for question in master.questions]
+        notebooks.append(_notebook(master, course))
+        modules |= tests.modules
+    names = [question.name for question in questions]
+    if not names:
+        raise RubricError(assignment.source.name, "it has no question with tests or points")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise RubricError(assignment.source.name, f"two questions are named {twice[0]}")
+    handout = [cell for master in course.masters for cell in master.cells if cell.handout]
+    code, prose = (
+        tuple(Cell(c.number, c.handout or "") for c in handout if (c.kind == "code") == is_code)
+        for is_code in (True, False)
+    )
+    suite = Suite(
+        assignment.name,
+        assignment.name,
+        seed,
+        tuple(questions),
+        packages=_packages(modules, course, assignment.source),
+        memory_mb=MEMORY_MB,
+        setup_seconds=SECONDS,
+        stub="\n".join(cell.source for cell in code),
+        stub_cells=code,
+        handout_prose=tuple(cell.source for cell in prose),
+        data=files,
+        locked=tuple(files),
+        notebooks=tuple(notebooks),
+    )
+    drawn = with_rubric(suite, course, assignment, with_alternatives)
+    return drawn if drawn.problems else _proved(drawn, course)
+
+
+def read(path: Path) -> Imported:
+    if path.suffix.lower() == ".zip":
+        return otter.read_autograder(path)
+    paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
+    notebooks = {each: read_notebook(each) for each in paths}
+    if sources := {each: cells for each, cells in notebooks.items() if nbgrader.is_source(cells)}:
+        return nbgrader.read_source(sources)
+    masters = [each for each, cells in notebooks.items() if otter.is_master(cells)]
+    if len(masters) == 1:
+        return otter.read_master(masters[0], notebooks[masters[0]])
+    if masters:
+        raise RubricError(
+            path.name, f"it holds several assignments; name one, such as {masters[0]}"
+        )
+    raise RubricError(
+        path.name,
+        "no question of otter's or nbgrader's is here; name the notebook that has the solutions",
+    )
+
+
+def _question(question: MasterQuestion, master: Master, tests: NotebookTests) -> Question:
+    if not question.tests:
+        written = _written(question, master)
+        return Question(question.name, Probe("", ()), points=question.points, written=written)
+    return Question(
+        question.name,
+        Probe(tests.imports, tests.needs(question), in_place=True),  # so that they are preloaded
+        points=question.points,
+        seconds=SECONDS,
+        tests=tuple(tests.split(question, test) for test in question.tests),
+        all_or_nothing=question.all_or_nothing,
+    )
+
+
+def _written(question: MasterQuestion, master: Master) -> Written:
+    answer = [c for c in master.cells if c.number in question.answer and c.role == "answer"]
+    before = [
+        c for c in master.cells if c.number < (answer[0].number if answer else question.cell + 1)
+    ]
+    after = master.cells[len(before) + len(answer) :]
+    prompt = next((c.handout for c in reversed(before) if c.kind == "markdown"), "")
+    model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)
+    above, own, below = (
+        "\n".join(c.handout or "" for c in part) for part in (before, answer, after)
+    )
+    return Written(
+        prompt or "", "\n\n".join(model), place=place_between(above or master.file, own, below)
+    )
+
+
+def _notebook(master: Master, course: Imported) -> ImportedNotebook:
+    tested = {question.cell: question.name for question in master.questions if question.tests}
+    test_cells = {name: name for name in tested.values()}
+    if course.tool == "nbgrader":
+        cells = [cell for cell in master.cells if cell.role == "test"]
+        texts = [(cell.handout or "").strip() for cell in cells]
+        test_cells = {cell.tag: tested[cell.number] for cell in cells}
+        for cell, text in zip(cells, texts, strict=True):
+            if text and texts.count(text) == 1:
+                test_cells[text] = tested[cell.number]
+    locked = (cell for cell in master.cells if cell.role == "locked" and cell.kind == "code")
+    return ImportedNotebook(
+        course.tool,
+        master.file,
+        tuple(question.name for question in master.questions),
+        locked={cell.tag: cell.solution for cell in locked if cell.tag},
+        test_cells=test_cells,
+        **course.settings,
+    )
+
+
+def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, ...]:
+    own = {re.split(r"[./]", name)[0] for name in course.files | course.grading_files}
+    packages = sorted(modules - own - sys.stdlib_module_names - {"otter"})
+    missing = [_DISTRIBUTIONS.get(p, p) for p in packages if not importlib.util.find_spec(p)]
+    for line in course.requirements:
+        name = re.match(r"(\w[\w.-]*)\s*($|[\[<>=!~#])", line.strip())
+        if name and not _ONLY_FOR_JUPYTER.match(name[1]):
+            missing += [] if any(importlib.metadata.distributions(name=name[1])) else [name[1]]
+    if missing:
+        command = f"{sys.executable} -m pip install {' '.join(dict.fromkeys(missing))}"
+        raise RubricError(source.name, f"it needs what is not installed here; run `{command}`")
+    return tuple(packages)
+
+
+def _proved(drawn: Draw, course: Imported) -> Draw:
+    suite, problems = drawn.suite, []
+    tests = tests_of(suite.questions)
+    with contextlib.closing(Sandbox(suite, Policy(required=False))) as sandbox:
+        for notebook, master in zip(suite.notebooks, course.masters, strict=True):
+            if master.cells:
+                cells = list(arranged(master.solution, notebook))
+                session = Session(sandbox, suite, master.file, cells, course.solution_files)
+                own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
+                problems += _prove(
+                    own, partial(NotebookRun, session, notebook, suite.setup_seconds)
+                )
+                tests |= {key: replace(test, unsplit=None) for key, test in own.items()}
+    questions = (
+        replace(q, tests=tuple(tests[key] for key in tests_of([q]))) for q in suite.questions
+    )
+    return replace(
+        drawn, suite=replace(suite, questions=tuple(questions)), problems=tuple(problems)
+    )
+
+
+def _prove(tests: dict[TestId, ImportedTest], run: Callable[[], NotebookRun]) -> list[str]:
+    """A test that fails the solution once it is split is changed to run whole."""
+    while True:
+        tested = run().test({key: test.full for key, test in tests.items()})
+        failed = [key for key in tests if not has_passed(tested.outcomes[key])]
+        if not (split := [key for key in failed if tests[key].unsplit]):
+            return [_problem(tests[key], tested.outcomes[key], tested) for key in failed]
+        tests |= {key: _unsplit(tests[key]) for key in split}
+
+
+def _unsplit(test: ImportedTest) -> ImportedTest:
+    assert test.unsplit
+    public = test.unsplit if test.public == test.full else test.public
+    return replace(test, full=test.unsplit, public=public, unsplit=None)
+
+
+def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> str:
+    if isinstance(outcome, Stopped):
+        why = outcome.reason
+    else:
+        error = outcome.traceback.rpartition("\n")[2]
+        why = error or f"It gives `{outcome.returned}`, not `{outcome.expected}`"
+    sentences = (f"{test.where}: the solution fails this test", why, *tested.loaded.notes[:1])
+    return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

@@ -1,0 +1,129 @@
+"""Marks for an imported notebook, by its own tool's rules.
+
+A process that has run a hidden test could repeat it in anything that it says. So all that feedback
+quotes comes from a run with public tests alone.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.grading.attempts import Attempts
+from grader.grading.imported_run import NotebookRun, Tested, TestId
+from grader.records.imported import ImportedNotebook, ImportedTest
+from grader.records.results import Failure, Mark, Shown, Verdict
+from grader.records.suite import Question, Suite, add_up
+from grader.runtime.judging import Outcome
+from grader.runtime.loaded import Answer
+from grader.sandbox.process import Stopped
+from grader.sandbox.session import Session
+
+
+class ImportedAttempts:
+    """`rubric` marks what a rubric beside the notebook has added to its questions."""
+
+    def __init__(
+        self, session: Session, suite: Suite, notebook: ImportedNotebook, rubric: Attempts
+    ) -> None:
+        self._run = NotebookRun(session, notebook, suite.setup_seconds)
+        self._notebook, self._rubric = notebook, rubric
+        self._questions = [q for q in suite.questions if q.name in notebook.questions]
+        self._doubts: dict[TestId, str] = {}
+        self.notes: Sequence[str] = ()
+
+    def marks(self, names: Sequence[str]) -> dict[str, Mark]:
+        """Every test runs, whichever marks are wanted, since one may prepare for the next."""
+        tests = tests_of(self._questions)
+        shown = scored = self._run.test({key: test.full for key, test in tests.items()})
+        outcomes = scored.outcomes.items()
+        self._doubts = {key: o.doubt for key, o in outcomes if isinstance(o, Outcome) and o.doubt}
+        if whole := {key: test for key in self._doubts if (test := tests[key].unsplit)}:
+            shown = scored = self._run.test({key: t.full for key, t in tests.items()} | whole)
+        failed = [key for key in tests if not has_passed(scored.outcomes[key])]
+        if any(test.public != test.full for test in tests.values()):
+            shown = Tested({}, scored.loaded._replace(answers={}, notes=()))
+            if any(tests[key].public or scored.loaded.notes for key in failed):
+                shown = self._run.test({key: t.public for key, t in tests.items() if t.public})
+        self.notes = shown.loaded.notes
+
+        wanted = [question for question in self._questions if question.name in names]
+        added = self._rubric.marks([each.name for question in wanted for each in question.added])
+        return {
+            q.name: _with_added(self._mark(q, scored, shown), [added[a.name] for a in q.added])
+            for q in wanted
+        }
+
+    def _mark(self, question: Question, scored: Tested, shown: Tested) -> Mark:
+        tests = tests_of([question])
+        failed = [key for key in tests if not has_passed(scored.outcomes[key])]
+        score = add_up(_earned(test, scored.outcomes[key]) for key, test in tests.items())
+        score = 0 if failed and question.all_or_nothing else score
+        flag = next((self._doubts[key] for key in tests if key in self._doubts), "")
+        mark = Mark(question.name, question.digest, "correct", score, question.points, flag=flag)
+        visible = [key for key in failed if not has_passed(shown.outcomes.get(key, Outcome(True)))]
+        mark = replace(mark, public_passed=not visible)
+        if not failed:
+            is_full = score >= question.points
+            return (
+                mark if is_full else replace(mark, verdict="wrong", hint="It earns partial credit.")
+            )
+
+        key, source = (visible[0], shown) if visible else (failed[0], scored)
+        outcome = source.outcomes[key]
+        hint = [f"{len(tests) - len(failed)} of {len(tests)} tests passed."] * (len(tests) > 1)
+        if isinstance(outcome, Stopped):
+            text = " ".join((*hint, "A test was stopped.", outcome.reason))
+            return replace(mark, verdict=outcome.cause, hint=text, flag=f"a test {outcome.cause}")
+        answers = [source.loaded.answers.get(name, Answer()) for name in question.probe.needs]
+        if outcome.error == "NotImplementedError" or any(a.placeholder for a in answers[:1]):
+            return replace(mark, verdict="not attempted", flag="")
+        verdict: Verdict = "raised an error" if outcome.error else "wrong"
+        mark = replace(mark, verdict=verdict, flag=flag or "".join(scored.loaded.obstacles[:1]))
+        if not visible and not self._notebook.show_hidden:
+            return replace(mark, hint=" ".join((*hint, "A hidden test failed.")))
+        hint += [tests[key].message, *[answer.error for answer in answers if answer.error][:1]]
+        failure = _failure(outcome, is_public=bool(visible))
+        return replace(
+            mark, hint=" ".join(filter(None, hint)), failure=failure, error=outcome.error
+        )
+
+
+def tests_of(questions: Sequence[Question]) -> dict[TestId, ImportedTest]:
+    return {(q.name, index): test for q in questions for index, test in enumerate(q.tests)}
+
+
+def has_passed(outcome: Outcome | Stopped) -> bool:
+    return isinstance(outcome, Outcome) and outcome.passed
+
+
+def _earned(test: ImportedTest, outcome: Outcome | Stopped) -> float:
+    if not isinstance(outcome, Outcome) or not outcome.passed:
+        return 0
+    credit = outcome.credit
+    return min(credit, test.points) if credit is not None and credit >= 0 else test.points
+
+
+def _failure(outcome: Outcome, *, is_public: bool) -> Failure:
+    return Failure(
+        outcome.call or outcome.check,
+        is_public,
+        expected=None if outcome.expected is None else Shown(outcome.expected),
+        returned=None if outcome.returned is None else Shown(outcome.returned),
+        problem="\n".join(filter(None, (outcome.problem, outcome.message))),
+        traceback=outcome.traceback,
+    )
+
+
+def _with_added(mark: Mark, added: Sequence[Mark]) -> Mark:
+    """The notebook's tests share the points that the rubric leaves them."""
+    if not added:
+        return mark
+    left = 1 - add_up(each.points for each in added) / (mark.points or 1)
+    score = add_up((mark.score * left, *(each.score for each in added)))
+    wrong = next((each for each in added if each.verdict != "correct"), None)
+    if wrong and mark.public_passed:
+        mark = replace(wrong, question=mark.question, digest=mark.digest, points=mark.points)
+        mark = replace(mark, public_passed=True)
+    elif wrong and wrong.misconception:
+        mark = replace(mark, hint=wrong.hint, misconception=wrong.misconception)
+    return replace(mark, score=score)

@@ -1,0 +1,115 @@
+"""Running an imported notebook's tests on one submission: record beside it, then judge apart."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from grader.records import codec
+from grader.records.imported import Halves, ImportedNotebook
+from grader.records.suite import Question
+from grader.runtime.cells import Cell
+from grader.runtime.judging import Outcome
+from grader.runtime.loaded import Loaded
+from grader.runtime.positions import END
+from grader.runtime.probe import Probe
+from grader.sandbox.inside.protocol import Ask
+from grader.sandbox.process import Stopped
+from grader.sandbox.session import Batch, Session
+
+TestId = tuple[str, int]  # a question's name, and the test's index in it
+
+MAX_RECORDING = 64 << 20
+SHARE_AFTER_A_STOP = 0.1  # of the time limit, or one endless loop would cost it for every test
+
+# A recording stays encoded in the grader's process, which only passes it on.
+_RECORD = Probe(
+    """from grader.records import codec
+from grader.runtime.recording import record
+def probe(student, inside, in_copy):
+    return codec.encode(record(inside, vars(student), in_copy=in_copy))
+""",
+    (),
+    in_place=True,
+)
+_JUDGE = Probe(
+    """from grader.records import codec
+from grader.runtime.judging import judge
+def probe(nobody, outside, texts, recording):
+    return list(judge(outside, texts, codec.decode(recording)))
+""",
+    (),
+    in_place=True,
+)
+
+
+class Tested(NamedTuple):
+    outcomes: dict[TestId, Outcome | Stopped]
+    loaded: Loaded
+
+
+class NotebookRun:
+    def __init__(self, session: Session, notebook: ImportedNotebook, seconds: float) -> None:
+        self._session, self._seconds = session, seconds
+        self._in_copy = notebook.tool == "otter"
+        self._stopped: dict[TestId, Stopped] = {}
+
+    def test(self, tests: Mapping[TestId, Halves]) -> Tested:
+        """Run the notebook afresh with these tests. Its process is told of no other."""
+        with self._session as session:
+            # A process that had to be replaced has lost what earlier tests did, so start again.
+            while (recorded := self._record(tests)) is None:
+                pass
+        recordings, loaded = recorded
+        with session.without_code() as judge:
+            requests = {
+                test: self._request(test, _JUDGE, tests[test].outside, tests[test].texts, recording)
+                for test, recording in recordings.items()
+            }
+            replies = [reply for _, reply in judge.ask(list(requests.values()))]
+        outcomes = dict(zip(requests, map(_outcome, replies), strict=True))
+        return Tested({test: self._stopped.get(test) or outcomes[test] for test in tests}, loaded)
+
+    def _record(self, tests: Mapping[TestId, Halves]) -> tuple[dict[TestId, object], Loaded] | None:
+        session, recordings = self._session, {}
+        session.start(whole=True, share=SHARE_AFTER_A_STOP if self._stopped else 1)
+        stops = session.stopped_statements
+        for test in sorted(tests, key=lambda test: session.position_of(test[0])):
+            if test in self._stopped:
+                continue
+            session.run_to(session.position_of(test[0]))
+            request = self._request(test, _RECORD, tests[test].inside, self._in_copy)
+            [(_, reply)] = session.ask([request])
+            if isinstance(reply, Stopped):
+                self._stopped[test] = reply
+                return None
+            recordings[test] = reply[0]
+        loaded = session.run_to(END)
+        return (recordings, loaded) if session.stopped_statements == stops else None
+
+    def _request(self, test: TestId, probe: Probe, *arguments: object) -> Batch:
+        ask = Ask(probe, codec.encode([arguments]), False, MAX_RECORDING)
+        question = Question(test[0], probe, seconds=self._seconds)
+        return Batch(question, (0,), False, msgspec.msgpack.encode(ask), MAX_RECORDING)
+
+
+def _outcome(reply: list[object] | Stopped) -> Outcome | Stopped:
+    match reply:
+        case [list(fields)]:
+            return Outcome(*fields)
+        case Stopped():
+            return reply
+    return Outcome(False, doubt="what the code gave was too large or too strange to be judged")
+
+
+def arranged(cells: Sequence[Cell], notebook: ImportedNotebook) -> Iterator[Cell]:
+    """With locked cells restored, seeds set, and a check in place of each copy of a test cell."""
+    for cell in cells:
+        if notebook.seed and not cell.source.startswith("%%"):
+            yield Cell(cell.number, notebook.seed)
+        source = notebook.locked.get(cell.tag, cell.source)
+        # Metadata gets lost when cells are copied, so an untouched test is also known by its text.
+        if question := notebook.test_cells.get(cell.tag or source.strip()):
+            before = f"{source}\n{notebook.seed}\n" if notebook.tool == "otter" else ""
+            source = f"{before}otter.check({question!r})"  # which only marks the place
+        yield cell._replace(source=source)

@@ -191,9 +191,7 @@ def _mutants(
     for mutant in mutants(read_source(assignment.solution)) if names else ():
         if mutant.function in by_hand:
             continue
-        suspects = sorted(
-            names, key=lambda name: mutant.function not in needs[name]
-        )  # its own first
+        suspects = sorted(names, key=lambda name: (mutant.function,) != needs[name][:1])
         caught_by, is_past_fixed = _hunt(grader, mutant, suspects)
         if not caught_by and mutant.after in waivers:
             rows[waivers[mutant.after]].waived += 1

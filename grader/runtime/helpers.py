@@ -31,7 +31,8 @@ def run(
     Spaces at the end of a line, and blank lines at the start and the end, are dropped. So is the
     text of each `input("...")`, unless `prompts` is set. A failing exit adds a last line.
     """
-    output = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace", write_through=True)
+    printed = _KeptOpen()
+    stdout = io.TextIOWrapper(printed, "utf-8", "replace", write_through=True)
     stdin = io.TextIOWrapper(io.BytesIO(input.encode()), "utf-8")
 
     def read_line(prompt: object = "") -> str:
@@ -44,7 +45,7 @@ def run(
 
     ending = ""
     with (
-        _replaced(sys, stdin=stdin, stdout=output, argv=[sys.argv[0], *argv]),
+        _replaced(sys, stdin=stdin, stdout=stdout, argv=[sys.argv[0], *argv]),
         _replaced(builtins, input=read_line),
     ):
         try:
@@ -52,9 +53,14 @@ def run(
         except SystemExit as exit:
             if exit.code:
                 ending = f"\n[exit status {exit.code if isinstance(exit.code, int) else 1}]"
-    output.seek(0)
-    lines = [line.rstrip() for line in output]
+        sys.stdout.flush()  # the program may have put its own stream over ours
+    lines = [line.rstrip() for line in printed.getvalue().decode(errors="replace").split("\n")]
     return ("\n".join(lines).rstrip() + ending).lstrip("\n")
+
+
+class _KeptOpen(io.BytesIO):
+    def close(self) -> None:
+        """A text stream closes its buffer when it is dropped."""
 
 
 def _run_file(program: Any) -> None:

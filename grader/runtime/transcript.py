@@ -63,6 +63,8 @@ def _used(lines: list[str], steps: str) -> list[str]:
     called = set(re.findall(r"(\w+)\(", "\n".join([*own, steps])))
     ours = [line for line in lines if line not in own and line.split()[-1] in called]
     ours = [line.replace("from .", "from selfcheck.") for line in ours]
+    if re.search(r"\bstudent\b", steps):
+        own.append("import __main__ as student")
     return [_FIND_HELPERS, *ours, *own] if ours else own
 
 

@@ -145,12 +145,18 @@ def _named(name: str, place: Place, cells: Sequence[Cell]) -> Typed | None:
         if found["assigned"] and (string := _STRING.match(rest)):
             as_typed = found[0] + rest[: string.end(2)] + string[1]
             if string[2].strip(". \t\n") and as_typed not in place.template:
-                return Typed(string[2].strip())
+                return Typed(_unescaped(string).strip())
         elif not re.match(r"(\.\.\.|None)[ \t]*(#.*)?$", rest, re.M) and _is_changed(
             cell.source.split("\n"), place.template
         ):
             return Typed(cell.source.strip(), True, (cell.number,))
     return None
+
+
+def _unescaped(string: re.Match[str]) -> str:
+    """Someone who doubles every backslash, as Python asks, means one each time."""
+    is_escaped = string[0][0] not in "rR" and "\\" not in string[2].replace("\\\\", "")
+    return string[2].replace("\\\\", "\\") if is_escaped else string[2]
 
 
 def definitions(name: str, cells: Iterable[Cell]) -> Iterator[tuple[Cell, re.Match[str]]]:

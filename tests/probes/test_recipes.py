@@ -2,11 +2,14 @@
 
 import contextlib
 import io
+import json
 import re
 
+import msgspec
 import pytest
 
 from grader.authoring.verify import prove
+from grader.operations.gradescope import autograder
 from grader.records.work import Work
 from grader.runtime.cells import Cell
 from tests.handout.student import failing, run_pytest
@@ -134,6 +137,22 @@ def test_right_answers_pass_and_wrong_ones_fail_in_grading_and_at_home(
     assert graded["vending"].flag == "", "that a program reads input is no cause for doubt"
     (recipes_handout / "recipes.py").write_text(submission(column))
     assert failing(run_pytest(recipes_handout)[1]) == wrong
+
+
+def test_gradescope_shows_a_probes_public_steps_and_passes_prose_on(
+    recipes_grader, tmp_path, landlock
+):
+    for folder in ("source", "submission", "results"):
+        (tmp_path / folder).mkdir()
+    settings = autograder.AutograderSettings(recipes_grader.suite, "after_published")
+    (tmp_path / "source" / autograder.EXPORT).write_bytes(msgspec.msgpack.encode(settings))
+    (tmp_path / "submission" / "recipes.py").write_text(SOLUTION + ANSWERS["jar"][2])
+    autograder.run(tmp_path)
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    outputs = {test["name"]: test["output"] for test in results["tests"]}
+    assert results["score"] == 13
+    assert "jar = Jar(3)" in outputs["jar (public test)"]
+    assert "steady growth" in outputs["why_log"]
 
 
 def test_the_untouched_stub_is_not_attempted(recipes_grader):

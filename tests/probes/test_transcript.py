@@ -1,3 +1,6 @@
+import io
+import sys
+
 import pytest
 
 from grader.runtime.helpers import run
@@ -54,6 +57,7 @@ def test_a_program_is_shown_as_what_to_type(call):
 
 def test_a_run_can_keep_prompts_and_tells_of_a_failing_exit():
     def program():
+        sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8")
         print("\n  Hello,", input("Name? "), " ")
         raise SystemExit("bad")
 

@@ -81,6 +81,8 @@ def test_the_self_check_sees_whether_prose_is_filled_in(recipes_handout):
         (f'why = """{LATEX}"""', LATEX, False),
         (f"why: str = r'{LATEX}'  # at last", LATEX, False),
         ('why = "no"', "no", False),
+        (r'why = "$\\frac12$"', r"$\frac12$", False),
+        (r'why = "$a \\ \beta$"', r"$a \\ \beta$", False),
         ('why = "first"\nwhy = "second"\nwhy = """..."""', "second", False),
         ('why = "mine"\ndef f():\n    why = 3\nf(why=2)', "mine", False),
         ('why = "it is "quoted" badly"', 'why = "it is "quoted" badly"', True),

@@ -5,7 +5,7 @@ import sys
 import click
 
 from grader import __version__
-from grader.cli import adjust, author, export, grade, publish, serve
+from grader.cli import adjust, author, canvas, export, grade, publish, serve
 from grader.cli.terminal import harmless
 from grader.errors import GraderError
 
@@ -29,6 +29,7 @@ grader.add_command(adjust.mark)
 grader.add_command(adjust.late)
 grader.add_command(adjust.drop)
 grader.add_command(adjust.dismiss)
+grader.add_command(canvas.post)
 grader.add_command(export.export)
 export.export.add_command(publish.gradescope)
 

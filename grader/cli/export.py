@@ -47,7 +47,7 @@ def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: P
     if filled.lms == "Canvas" and filled.has_late_penalties:
         say(
             "These grades include late penalties, and Canvas's own late policy would be applied on "
-            "top. Turn it off there first.",
+            "top. Turn it off there first, or use `grader post`.",
             colour="yellow",
         )
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import options
+from grader.cli.canvas import from_canvas
 from grader.cli.terminal import listing, say, table
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ FORMATS = (
 
 @click.command()
 @click.argument("assignment")
-@click.argument("submissions", nargs=-1, required=True, type=options.PATH)
+@click.argument("submissions", nargs=-1, required=True, type=click.Path())
 @click.option("--out", type=options.PATH, metavar="DIR", help="[default: results/ASSIGNMENT]")
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="[default: one for each core]"
@@ -60,7 +61,7 @@ FORMATS = (
 @options.course
 def grade(
     assignment: str,
-    submissions: tuple[Path, ...],
+    submissions: tuple[str, ...],
     out: Path | None,
     jobs: int | None,
     seed: int | None,
@@ -72,7 +73,7 @@ def grade(
     namesakes: "Namesakes | None",
     course_folder: Path | None,
 ) -> int:
-    """Grade a download, a folder of students' work, or single files.
+    """Grade a download, a folder of students' work, single files, or a Canvas address.
 
     Run it again with the same --out to resume, to add late work, or after changing the rubric.
     """
@@ -83,13 +84,18 @@ def grade(
 
     def find(suite: "Suite", stored: Sequence["Student"]) -> "Download":
         people = enrolled or stored
-        return find_work(submissions, results, suite, people, format=format_, student=student)
+        return find_work(paths, results, suite, people, format=format_, student=student)
 
     enrolled = read_roster(roster.read_bytes()) if roster else ()
     results = out or Path("results", assignment)
     course = Course.find(course_folder)
     settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes)
-    return _grade(course, assignment, find, submissions, results, settings)
+    if any("://" in each for each in submissions):
+        if len(submissions) > 1 or format_ or student or roster:
+            raise click.UsageError("Give an address alone: Canvas says who handed in what.")
+        return _grade(course, assignment, *from_canvas(submissions[0], results), results, settings)
+    paths = [Path(each) for each in submissions]
+    return _grade(course, assignment, find, paths, results, settings)
 
 
 @click.command()

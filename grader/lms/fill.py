@@ -10,7 +10,7 @@ from grader.lms.claims import Claim, find_claims
 from grader.lms.directory import Match, Miss, words
 from grader.lms.exports import read_export
 from grader.lms.gradebook_file import GradebookFile, Item, Person
-from grader.lms.scores import NoScore, Note, flags, score_out_of
+from grader.lms.scores import NoScore, Note, applying, flags, score_out_of
 from grader.records.results import FinalGrade
 from grader.records.work import Origin
 from grader.reports.spreadsheet import fold, number, parse_number
@@ -63,7 +63,7 @@ def fill_gradebook(
     columns = [item.column, *(each.column for each in export.items), item.column + 1]
     mark = export.sheet.decimal_mark(columns)
     old = {person: person.row[item.column] for person in export.people}
-    results = {person: [claim.grade for claim in own] for person, own in claims_on.items()}
+    results = {person: applying([each.grade for each in own]) for person, own in claims_on.items()}
     grades, kept = {}, []
     for person in (each for each in export.people if each in results):
         try:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import NOTHING_HANDED_IN
 from grader.records.results import FinalGrade
 from grader.records.work import Student
 
@@ -25,6 +26,15 @@ class NoScore(Exception):
 
 def label(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name else student.id
+
+
+def is_missing(grade: FinalGrade) -> bool:
+    return grade.result.unreadable == NOTHING_HANDED_IN
+
+
+def applying(grades: list[FinalGrade]) -> list[FinalGrade]:
+    """Of one student's results, those that count: work done in a group is not missing."""
+    return [grade for grade in grades if not is_missing(grade)] or grades
 
 
 def score_out_of(maximum: float, grades: Sequence[FinalGrade]) -> float:

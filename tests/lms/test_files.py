@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import NOTHING_HANDED_IN
 from grader.lms.fill import fill_gradebook
 from grader.lms.moodle import feedback_folder, feedback_zip
 from grader.lms.scores import Note
@@ -263,6 +264,12 @@ def test_a_canvas_group_gets_the_score_filed_under_one_member(groups):
     done = fill(CANVAS, result("102", 8), groups=groups)
     assert done.data == holding(CANVAS, "20", "20", "")
     assert (len(done.filled), done.only_in_results) == (2, [])
+
+
+def test_a_member_with_no_work_of_their_own_gets_the_groups_score_and_not_a_zero():
+    absent = replace(result("101", 0), result=Result(unreadable=NOTHING_HANDED_IN))
+    done = fill(CANVAS, absent, result("102", 8), groups="group,student\nOwls,0071\nOwls,102\n")
+    assert done.data == holding(CANVAS, "20", "20", "")
 
 
 def test_results_that_disagree_about_a_student_change_nothing():

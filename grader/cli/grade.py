@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Find = Callable[[Suite, Sequence[Student]], Download]
 
 FORMATS = (
-    *("class", "student"),
+    *("students", "sections"),
     *("canvas", "canvas-groups", "moodle", "blackboard", "brightspace", "gradescope"),
 )
 

@@ -1,5 +1,6 @@
 """Opening what the instructor named: whose work it is, in which LMS's naming, on which roster."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,8 @@ from grader.records.work import Student
 from grader.reports.pages import counted
 from grader.submissions.attempts import Naming
 from grader.submissions.download import Download, Search
+from grader.submissions.entries import OnDisk
+from grader.submissions.submission import Submission, as_project
 
 # Where two explain as many names, the first wins, so the loosest pattern is last.
 NAMINGS: dict[str, Naming] = {
@@ -36,10 +39,12 @@ def find_work(
     student: str | None = None,
 ) -> Download:
     """One submission for each student in `paths`, or one of them all for the given `student`."""
-    search = Search(
-        suite.name, suite.answer_names, NAMINGS, "student" if student else format, student
-    )
-    download = search.run(paths, out)
+    results = os.path.realpath(out)
+    entries = OnDisk.named(paths, frozenset([results]))
+    if student:
+        download = Download((Submission(Student(student), as_project(entries)),))
+    else:
+        download = Search(suite.name, suite.answer_names, NAMINGS, format).run(entries, results)
     named = ", ".join(map(str, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
     if not download.submissions:
         with download:
@@ -59,4 +64,4 @@ def _way(student: Student) -> str:
         return f"a {student.origin.title()} download"
     if student.source:
         return "a class with one file or folder for each student"
-    return "single students' work"
+    return "individual work"

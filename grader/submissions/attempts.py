@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.records.work import Student
 from grader.submissions.entries import Entry
-from grader.submissions.submission import File, Submission
+from grader.submissions.submission import File, Submission, as_project
 
 
 class Label(Struct, frozen=True):
@@ -48,8 +48,8 @@ def _latest(attempts: Sequence[Sequence[Labelled]]) -> Submission:
     label, first = latest[0]
     student = replace(label.student, attempt=_recency(latest)[1])
     files = tuple(File(label.file, entry) for label, entry in latest)
-    if student.origin == "files" and len(files) == 1 and first.is_container:
-        files = (File("", first),)
+    if student.origin == "files":
+        files = as_project([entry for _, entry in latest])
     # The same name twice is one upload, which two downloads both hold.
     superseded = {entry.name for attempt in earlier for _, entry in attempt}
     superseded -= {entry.name for _, entry in latest}

@@ -1,25 +1,24 @@
 """Finding the students in what the instructor names, by the rules in docs/submissions.md."""
 
-import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from grader.errors import UsageError
 from grader.records.work import Student
 from grader.runtime.project import is_named
-from grader.submissions import attempts, limits
+from grader.submissions import attempts
 from grader.submissions.attempts import Label, Labelled, Naming
-from grader.submissions.entries import Entry, OnDisk
+from grader.submissions.entries import Entry
 from grader.submissions.filenames import is_code, is_hidden, is_litter, is_paperwork, stem
-from grader.submissions.limits import Unreadable
+from grader.submissions.limits import DOWNLOAD_INDEX_BYTES, Unreadable
 from grader.submissions.shapes import sign_of_class, sign_of_project
 from grader.submissions.submission import Submission
 
 _LONGEST_NAME = 600  # bounds the backtracking of an LMS's pattern
-_MAY_BE_A_CLASS = "Several files answer the same questions; check that they are one student's."
-_WHICH = "Name the folder with --format student if it is one project, or with --format class."
+_WHICH = "Add --student ID if it is all one student's, or --format students if it is a class."
 
 
 @dataclass(frozen=True)
@@ -42,90 +41,84 @@ class Download:
 
 @dataclass
 class Search:
-    """One search for students. `format` is "class", "student", a key of `namings`, or None."""
+    """One search for students. `format` is "students", "sections", a key of `namings`, or None."""
 
     assignment: str
     names: Sequence[str]  # of the answers
     namings: Mapping[str, Naming]
     format: str | None = None
-    student: str | None = None  # the id of the one student whose work all the paths are
 
-    def run(self, paths: Sequence[Path], out: Path) -> Download:
+    def run(self, paths: Sequence[Entry], out: str) -> Download:
         self._found: list[Labelled] = []
         self._left: list[str] = []
-        self._out = os.path.realpath(out)
-        entries = OnDisk.named(paths, frozenset([self._out]))
+        self._out = out
+        by_folder = defaultdict(list)
+        for entry in paths:
+            by_folder[entry.parent].append(entry)
         with ExitStack() as self._zips:
-            for parent in dict.fromkeys(entry.parent for entry in entries):
-                siblings = [entry for entry in entries if entry.parent == parent]
-                if len(siblings) > 1 and self.format not in ("class", "student"):
-                    self._class(siblings, are_paths=True)  # so class/* is read as class/ is
-                else:
-                    for entry in siblings:
-                        self._path(entry)
+            for siblings in by_folder.values():
+                if len(siblings) > 1:
+                    self._class(siblings, self.format)  # so class/* is read as class/ is
+                elif not self._download(siblings):
+                    self._alone(siblings[0])
             found = attempts.submissions(self._found)
             return Download(found, tuple(sorted(self._left)), zips=self._zips.pop_all())
 
-    def _path(self, entry: Entry) -> None:
-        if self.format == "student":
-            return self._one_student(entry)
-        if self._download([entry]) or self._download(self._downloaded(entry, self._zips)):
-            return None
-        entries = _children(entry, self._zips)
-        if len(work := _work(entries)) == 1 and (entry.is_zip or self._could_be_class(work[0])):
-            entries = _children(work[0], self._zips) or entries  # it only wraps another folder
-        if not entry.is_container or (entry.is_zip and not entries):
-            return self._one_student(entry)
-        if self.format or not self._is_project(entries):
-            return self._class(entries)
-        if sign := sign_of_class(_work(entries), self.names):
+    def _alone(self, entry: Entry) -> None:
+        entries = self._inside(entry, self._zips)
+        if entries and (self.format or self._labels(entries)[1] or not self._is_project(entries)):
+            self._class(entries, self.format)
+        elif sign := sign_of_class(_work(entries), self.names):
             raise UsageError(f"{entry.name} holds the assignment's file, but {sign}. {_WHICH}")
-        return self._one_student(entry)
+        elif entry.kind != "folder" or entries:
+            name = stem(entry)
+            if is_named(f"{name}.py", self.assignment) and entry.parent != str(Path.cwd()):
+                name = Path(entry.parent).name  # for mail/ann/coin.py, the student is ann
+            self._found.append((Label(Student(name, entry=entry.place), entry.name), entry))
 
-    def _one_student(self, entry: Entry) -> None:
-        """For mail/ann/coin.py, which bears only the assignment's name, the student is ann."""
-        is_unsigned = is_named(f"{stem(entry)}.py", self.assignment)
-        name = self.student or (PurePath(entry.parent).name if is_unsigned else stem(entry))
-        self._found.append((Label(Student(name, entry=entry.place), entry.name), entry))
-
-    def _class(self, listing: Sequence[Entry], *, are_paths: bool = False) -> None:
+    def _class(self, listing: Sequence[Entry], format: str | None) -> None:
         if self._download(listing):
             return
-        results = [entry for entry in listing if f"{self._out}/".startswith(f"{entry.place}/")]
-        work = [entry for entry in _work(listing) if entry not in results]
-        downloads = [entry for entry in work if self._is_download(entry)]
-        plain = [] if self.format in self.namings else [e for e in work if e not in downloads]
-        classes = [entry.name for entry in plain if not self.format and self._could_be_class(entry)]
-        if plain and not self.format:
-            self._refuse_if_ambiguous(plain, [] if are_paths else downloads, classes)
-        owners = set(map(stem, plain))
+        work = [e for e in _work(listing) if not f"{self._out}/".startswith(f"{e.place}/")]
+        signs = {e.name: self._holds(e) for e in work if e.is_container and format != "students"}
+        if format is None and work:
+            self._refuse_if_ambiguous(work, signs)
+        owners = set() if format in self.namings else set(map(stem, work))
         for entry in listing:
-            if entry in downloads:
-                self._download(self._downloaded(entry, self._zips))
+            holds = signs.get(entry.name)
+            if holds == "a download" or (format == "sections" and entry.name in signs):
+                self._class(self._inside(entry, self._zips), "students")
             elif stem(entry) in owners:
                 student = Student(stem(entry), entry=entry.name, source=entry.parent)
-                flag = _MAY_BE_A_CLASS if entry.name in classes else ""
+                flag = (
+                    f"{entry.name} holds {holds}; check that it is one student's." if holds else ""
+                )
                 self._found.append((Label(student, entry.name, flag=flag), entry))
             else:
                 self._leave(entry)
 
-    def _refuse_if_ambiguous(
-        self, entries: Sequence[Entry], downloads: Sequence[Entry], classes: Sequence[str]
-    ) -> None:
-        folder = PurePath(entries[0].parent).name
-        if downloads:
+    def _holds(self, entry: Entry) -> str:
+        """What suggests that this folder or zip is more than one student's work, if anything."""
+        with ExitStack() as zips:
+            entries = self._inside(entry, zips)
+            if self._labels(entries)[1]:
+                return "a download"
+            is_class = not self._is_project(entries) and sign_of_class(_work(entries), self.names)
+            return "several answers to one question" if is_class else ""
+
+    def _refuse_if_ambiguous(self, work: Sequence[Entry], signs: Mapping[str, str]) -> None:
+        doubted = [name for name, holds in signs.items() if holds]
+        downloads = [name for name in doubted if signs[name] == "a download"]
+        if len(downloads) == len(work):
+            return
+        if downloads or 2 * len(doubted) >= len(work):
+            name = (downloads or doubted)[0]
             raise UsageError(
-                f"{downloads[0].name} looks like an LMS's download. Name it as a path of its own, "
-                f"or add --format class if everything in {folder} is a student."
+                f"{name} holds {signs[name]}. Add --format sections if each folder or zip holds "
+                "several students, or --format students if each is one student's."
             )
-        if sign := sign_of_project(entries, self.names):
-            raise UsageError(f"In {folder}, {sign}. {_WHICH}")
-        if 2 * len(classes) >= len(entries):
-            raise UsageError(
-                f"Several files in {' and in '.join(classes[:2])} answer the same questions. Name "
-                "the folders with --format class if each is a class, or --format student if each "
-                "is one student's."
-            )
+        if sign := sign_of_project(work, self.names):
+            raise UsageError(f"In {Path(work[0].parent).name}, {sign}. {_WHICH}")
 
     def _download(self, listing: Sequence[Entry]) -> bool:
         """Take in the entries of one folder, if an LMS named them."""
@@ -134,11 +127,11 @@ class Search:
             return False
         doubts = [label.doubt for label in labels.values() if label.doubt] + [
             f"Most names are those of a download, but {entry.name} is not. Add --format {lms} to "
-            "leave it out, or --format class if every file and folder is a student."
+            "leave it out, or --format students if each file or folder is one student's."
             for entry in _work(listing)
             if entry.name not in labels
         ]
-        if doubts and self.format is None:
+        if doubts and self.format not in self.namings:
             raise UsageError(doubts[0])
         for entry in listing:
             if entry.name in labels:
@@ -154,27 +147,21 @@ class Search:
     def _labels(self, listing: Sequence[Entry]) -> tuple[str, dict[str, Label]]:
         """The LMS whose names most of the entries bear, if any, and their labels."""
         listing = [e for e in listing if not is_hidden(e.name) and len(e.name) <= _LONGEST_NAME]
-        systems = [lms for lms in self.namings if self.format in (None, lms)]
+        systems = [lms for lms in self.namings if self.format in (None, "sections", lms)]
         readings = [(lms, self.namings[lms](listing)) for lms in systems]
         lms, labels = max(readings, key=lambda reading: len(reading[1]), default=("", {}))
-        return (lms, labels) if self.format or 2 * len(labels) > len(_work(listing)) else ("", {})
+        is_enough = self.format == lms or 2 * len(labels) > len(_work(listing))
+        return (lms, labels) if is_enough else ("", {})
 
-    def _downloaded(self, entry: Entry, zips: ExitStack, depth: int = 0) -> list[Entry]:
-        """The entries of the download that this is, or only wraps; none if it is no download."""
-        entries = _children(entry, zips)
-        if not entries or self._labels(entries)[1]:
-            return entries
-        is_wrapper = len(work := _work(entries)) == 1 and depth < limits.ZIP_DEPTH
-        return self._downloaded(work[0], zips, depth + 1) if is_wrapper else []
-
-    def _is_download(self, entry: Entry) -> bool:
-        with ExitStack() as zips:
-            return bool(self._downloaded(entry, zips))
-
-    def _could_be_class(self, entry: Entry) -> bool:
-        with ExitStack() as zips:
-            entries = _children(entry, zips)
-            return not self._is_project(entries) and bool(sign_of_class(_work(entries), self.names))
+    def _inside(self, entry: Entry, zips: ExitStack) -> list[Entry]:
+        """What a folder or zip holds. A zip of one folder stands for that folder."""
+        try:
+            entries = entry.children(zips, DOWNLOAD_INDEX_BYTES) if entry.is_container else []
+        except Unreadable:  # reading the work will say why
+            return []
+        work = _work(entries)
+        wraps = entry.is_zip and [each.kind for each in work] == ["folder"]
+        return work[0].children(zips) if wraps and not self._labels(entries)[1] else entries
 
     def _is_project(self, entries: Sequence[Entry]) -> bool:
         """Whether the assignment's file or folder is among them, or the mark of otter's export."""
@@ -187,13 +174,6 @@ class Search:
     def _leave(self, entry: Entry) -> None:
         if not is_litter(entry.name):
             self._left.append(f"{entry.name} does not look like a student's work")
-
-
-def _children(entry: Entry, zips: ExitStack) -> list[Entry]:
-    try:
-        return entry.children(zips, limits.DOWNLOAD_INDEX_BYTES) if entry.is_container else []
-    except Unreadable:  # reading the work will say why
-        return []
 
 
 def _work(entries: Sequence[Entry]) -> list[Entry]:

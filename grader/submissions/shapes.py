@@ -7,6 +7,7 @@ from itertools import permutations
 from pathlib import PurePath
 
 from grader.runtime.cells import Cell, answered
+from grader.runtime.project import original
 from grader.submissions.entries import Entry
 from grader.submissions.filenames import is_code
 from grader.submissions.limits import TooMuch
@@ -23,12 +24,13 @@ def sign_of_class(entries: Sequence[Entry], names: Sequence[str]) -> str:
     """
     if len(entries) == 1 and not entries[0].is_container:  # nearly every student's folder
         return ""
-    first: dict[str, str] = {}
+    last: dict[str, str] = {}
     for path, cells in _code(entries):
         for name in sorted(answered(cells, names)):
-            shorter, longer = sorted((first.setdefault(name, path), path), key=len)
-            if shorter.partition(".")[0] not in longer:
-                return f"{first[name]} and {path} both answer {name}"
+            other, last[name] = last.get(name, path), path
+            shorter, longer = sorted(map(original, (other, path)), key=len)
+            if shorter.rpartition(".")[0] not in longer:
+                return f"{other} and {path} both answer {name}"
     return ""
 
 

@@ -1,5 +1,6 @@
 """One student's files: found, but not yet read."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,13 @@ from grader.submissions.source import code_cells
 class File(NamedTuple):
     path: str  # as the student would write it; empty for the folder or zip that holds all the rest
     entry: Entry
+
+
+def as_project(entries: Sequence[Entry]) -> tuple[File, ...]:
+    """A lone folder or zip is the project's top; anything else lies in it under its own name."""
+    if len(entries) == 1 and entries[0].is_container:
+        return (File("", entries[0]),)
+    return tuple(File(entry.name, entry) for entry in entries)
 
 
 class Submission(Struct, frozen=True):

@@ -114,9 +114,9 @@ def test_a_canvas_name_with_two_readings_stops_until_one_is_chosen(download):
 
 def test_files_that_could_all_be_one_canvas_students_stop_the_run(download):
     tree = {"stat_101_1_alice.py": DONE, "stat_101_2_bob.py": HALF}
-    with pytest.raises(UsageError, match="--format class"):
+    with pytest.raises(UsageError, match="--format students"):
         download(tree)
-    assert list(download(tree, format="class")[0]) == ["stat_101_1_alice", "stat_101_2_bob"]
+    assert list(download(tree, format="students")[0]) == ["stat_101_1_alice", "stat_101_2_bob"]
     assert list(download(tree, format="canvas")[0]) == ["101"]
 
 

@@ -4,6 +4,7 @@ import struct
 import sys
 import zipfile
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,7 @@ LAYOUTS = {
     "a student with the stub": ({"alice/coin.py": STUB, "alice/mine.py": DONE}, "alice", "alice"),
     "a student with a copy": ({"al/coin.py": HALF, "al/Copy of coin.py": DONE}, "al", "al"),
     "a student's zip": ({"alice.zip": under("project", HELPED)}, "alice.zip", "alice"),
+    "copies": ({f"al/coin ({n}).py": DONE for n in (1, 2)}, "al", "al"),
     "a broken zip": ({"alice.zip": b"PK"}, "alice.zip", "alice"),
     "an otter export": (
         {"alice.zip": {"a.ipynb": notebook(DONE), "b.pdf": PDF, "__zip_filename__": ""}},
@@ -46,13 +48,7 @@ LAYOUTS = {
         "alice",
     ),
     "a zip of zips": ({"c.zip": {"c/alice.zip": HELPED, "c/bob.zip": b""}}, "c.zip", "alice bob"),
-    "a wrapped class": (under("c/submissions", PAIR), "c", "alice bob"),
     "projects": ({**under("c/al", PROJECT), **under("c/bo", MODULES)}, "c", "al bo"),
-    "a download and a student": (
-        {"dl.zip": CANVAS, "eve.py": DONE},
-        "dl.zip eve.py",
-        "101 102 eve",
-    ),
     "everyone keeps the stub": ({**under("c/a", WITH_STUB), **under("c/b", WITH_STUB)}, "c", "a b"),
     "a copy under another name": (
         {"c/a/ex8.py": DONE, "c/a/ex8 - Kopie.py": DONE, "c/b/ex8.py": DONE},
@@ -80,27 +76,32 @@ def test_each_student_gets_one_row(tmp_path, tree, arguments, ids):
 
 
 SECTIONS = {**under("s1", PAIR), "s2/alice.py": DONE}
-AMBIGUOUS = {  # the rows with --format class, and with --format student
-    "the stub among a class": (under("c", {"coin.py": STUB, **PAIR}), "c", "alice bob coin", "c"),
-    "a clone": (under("c", PROJECT), "c", "src tests", "c"),
-    "modules": (under("c", MODULES), "c", "a b", "c"),
-    "sections": (SECTIONS, "s1 s2", "bob s1/alice s2/alice", "s1 s2"),
-    "a folder of sections": (under("c", SECTIONS), "c", "s1 s2", "c"),
-    "a download inside a class": ({"c/al.py": DONE, "c/eve.zip": CANVAS}, "c", "al eve", "c"),
+NAMESAKES = {"coin.py": DONE, "dan/coin.py": DONE, "eve/coin.py": DONE}
+AMBIGUOUS = {  # the rows with --format students, and with --format sections
+    "the stub among a class": ({"coin.py": STUB, **PAIR}, "alice bob coin", None),
+    "the solution among a class": (NAMESAKES, "coin dan eve", None),
+    "a clone": (PROJECT, "src tests", None),
+    "modules": (MODULES, "a b", None),
+    "sections": (SECTIONS, "s1 s2", "bob s1/alice s2/alice"),
+    "a download and a student": ({"al.py": DONE, "eve.zip": CANVAS}, "al eve", "101 102 al"),
 }
 
 
-@pytest.mark.parametrize(
-    ("tree", "arguments", "as_class", "as_student"), AMBIGUOUS.values(), ids=AMBIGUOUS
-)
-def test_two_readings_stop_the_run_until_the_format_is_named(
-    tmp_path, tree, arguments, as_class, as_student
-):
-    paths = [write(tmp_path, tree) / argument for argument in arguments.split()]
-    with pytest.raises(UsageError, match="--format class"):
-        intake(*paths)
-    assert list(intake(*paths, format="class")[0]) == as_class.split()
-    assert list(intake(*paths, format="student")[0]) == as_student.split()
+@pytest.mark.parametrize(("tree", "students", "sections"), AMBIGUOUS.values(), ids=AMBIGUOUS)
+def test_two_readings_stop_the_run_until_an_option_settles_it(tmp_path, tree, students, sections):
+    other = "--format sections" if sections else "--student ID"
+    with pytest.raises(UsageError, match=f"{other} .* --format students"):
+        intake(write(tmp_path, tree))
+    for paths in ([tmp_path], list(tmp_path.iterdir())):
+        assert list(intake(*paths, format="students")[0]) == students.split()
+        assert list(intake(*paths, student="ann")[0]) == ["ann"]
+        if sections:
+            assert list(intake(*paths, format="sections")[0]) == sections.split()
+
+
+def test_a_bare_file_keeps_the_assignments_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"coin.py": DONE}))
+    assert list(intake(Path("coin.py"))[0]) == ["coin"]
 
 
 def test_files_can_be_given_as_one_named_students(tmp_path):

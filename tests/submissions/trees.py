@@ -64,7 +64,7 @@ def work_of(root, tree):
     """The work of a student who handed in `tree`. Their classmate must be unaffected."""
     write(root / "class" / "alice", tree)
     write(root / "class", {"bob/coin.py": DONE})
-    _, works, _ = intake(root / "class", format="class")
+    _, works, _ = intake(root / "class", format="students")
     assert list(works) == ["alice", "bob"]
     assert code(works["bob"]) == DONE
     return works["alice"]

@@ -22,7 +22,7 @@ _UPLOAD = re.compile(rf"(?:(?P<name>[^ A-Z]*?)_|(?=LATE_|anon_)){_REST}")
 _UPLOAD_OF_NUMBERED_GROUP = re.compile(rf"(?P<name>(?:(?!_\d+_)[^ A-Z])*_\d+)_{_REST}")
 _ONE_NAME = (
     "Every name starts with {0}. Add --format canvas if {0} is one student in Canvas, "
-    "or --format class if each file is a student's."
+    "or --format students if each file is a student."
 )
 _ITEM = re.compile(r"(.*) \(\d+\)")
 

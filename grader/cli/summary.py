@@ -60,7 +60,8 @@ def print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
             counts.append((others, f"in {counted(len(rest), 'more group')}"))
         first, *more = [(f"{count:,}", name) for count, name in counts] or [("", "")]
         full = f"{found.credits['full']:,}/{found.scored:,}"
-        rows.append((question.name, full, f"{found.mean:.2f}/{number(question.points)}", *first))
+        mean = f"{found.mean:.2f}" if found.scored else "–"
+        rows.append((question.name, full, f"{mean}/{number(question.points)}", *first))
         rows += [("", "", "", *line) for line in more]
     table((suite.name, "full marks", "mean", "lost", "why"), rows, numeric=(1, 2, 3))
 

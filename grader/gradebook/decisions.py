@@ -193,7 +193,8 @@ def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
 def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:
     revision, last = book.latest(entry) or (0, entry)
     if revision > seen:
-        details = (last.kind, "" if last.after is None else f"{last.after:g}", last.reason)
+        score = "" if last.after is None or last.items else f"{last.after:g}"  # items change it
+        details = (last.kind, score, last.reason)
         raise Conflict(
             f"{last.author or 'Someone'} decided this since you loaded it "
             f"({', '.join(filter(None, details))}). Look at it, and save again to replace it."

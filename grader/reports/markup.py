@@ -22,9 +22,9 @@ _LAYOUT_ATTRIBUTE = re.compile(
 
 
 @lru_cache(256)  # a prompt is the same on every student's page
-def markdown(text: str) -> Markup:
+def markdown(text: str, inline: bool = False) -> Markup:
     """Markdown with $LaTeX$. HTML, links and images in it are shown as they were typed."""
-    return Markup(_parser().render(text))
+    return Markup(_parser().renderInline(text) if inline else _parser().render(text))
 
 
 @lru_cache(256)

@@ -1,3 +1,4 @@
+import io
 from datetime import datetime
 from typing import get_args
 
@@ -137,6 +138,16 @@ def test_tables_are_tables_and_long_things_start_folded(visit):
     assert not any(part in page.inner_text("body") for part in folded)
     unfold(page)
     assert all(part in page.inner_text("body") for part in folded)
+
+
+def test_a_figure_is_shown_and_anything_else_posing_as_one_does_nothing(visit):
+    from matplotlib.figure import Figure
+
+    Figure((1, 1), dpi=20).savefig(png := io.BytesIO())
+    svg = b"<svg xmlns='http://www.w3.org/2000/svg' onload='alert(1)' width='9' height='9'/>"
+    drawn = mark(MAP, 0, verdict="written", failure=None, figures=(png.getvalue(), svg))
+    page = visit(page_of(standing("s", drawn)))
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [20, 0]
 
 
 def test_one_click_selects_the_call(visit):

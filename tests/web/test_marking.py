@@ -114,6 +114,9 @@ def test_marking_by_hand_with_rubric_items_reaches_every_output(
         page.keyboard.type("-0.5")
         press(page, "Enter")
         assert page.input_value("[name=comment]") == "Good start.", "a draft outlives other saves"
+        page.keyboard.press("r")
+        expect(page.locator("#items [name=text]").last).to_be_focused()
+        page.keyboard.press("Escape")
         page.keyboard.press("1")
         assert page.inner_text("output") == "1.5"
         press(page, "Enter")
@@ -154,9 +157,11 @@ def test_a_student_page_and_the_queue_settle_what_needs_a_person(
         press(page, "Enter")
         click(page, "tbody a")
         bo = page.url
-        page.click("[aria-label='Comment on line 2']")
-        page.keyboard.type("Why twice?")
+        for line, text in (4, "Not saved yet"), (2, "Why twice?"):
+            page.click(f"[aria-label='Comment on line {line}']")
+            page.keyboard.type(text)
         press(page, "Enter")
+        assert page.locator("#code textarea").last.input_value() == "Not saved yet"
         for name, score in ("total", "3"), ("why", "2"):
             unfold(page)
             card = page.locator(f".answer:has(h2:text-is('{name}'))")

@@ -32,6 +32,7 @@ function reload(news, sent) {
     .filter((form) => (form === sent ? news.problem : fields(form).some(isEdited)))
     .map((form) => ({
       name: form.dataset.name,
+      line: form.dataset.line,
       // Only the form that was refused has been told of the newer decision.
       seen: form === sent ? null : form.elements.seen.value,
       typed: fields(form).filter((field) => form === sent || isEdited(field))
@@ -44,7 +45,8 @@ function reload(news, sent) {
 
 function restore({ saved, problem, sent, drafts = [], open = [] }) {
   for (const id of open) document.getElementById(id)?.setAttribute("open", "");
-  for (const { name, seen, typed } of drafts) {
+  for (const { name, line, seen, typed } of drafts) {
+    if (line) all(line).forEach(commentForm); // a new comment has no form until then
     const form = formNamed(name), values = new Map(typed);
     for (const field of form ? fields(form) : []) {
       const value = values.get(fieldName(field));
@@ -70,16 +72,17 @@ function showTotal() {
   output.value = isNaN(total) ? "" : Number(Math.min(Math.max(total, 0), output.dataset.most).toFixed(3));
 }
 
-function commentOn(button) {
+function commentForm(button) {
   let form = button.parentElement.nextElementSibling;
   if (!form?.matches("form")) {
     form = document.querySelector("template").content.firstElementChild.cloneNode(true);
     form.elements.cell.value = button.closest(".lines").dataset.cell;
     form.elements.line.value = button.value;
     form.dataset.name = `${form.dataset.name.slice(0, -1)}${form.elements.cell.value} ${button.value}`;
+    form.dataset.line = `[data-cell="${form.elements.cell.value}"] button[value="${button.value}"]`;
     button.parentElement.after(form);
   }
-  form.elements.text.focus();
+  return form;
 }
 
 addEventListener("keydown", (event) => {
@@ -99,9 +102,11 @@ addEventListener("keydown", (event) => {
   if (control.matches("input:not([type=checkbox]), textarea")) {
     control.focus();
     control.select();
+  } else if (control.matches("summary")) {
+    control.parentElement.open = true;
+    all("[name=text]", control.parentElement).pop().focus();
   } else {
     control.click();
-    if (control.matches("summary")) all("[name=text]", control.parentElement).pop().focus();
   }
 });
 addEventListener("submit", (event) => {
@@ -109,7 +114,7 @@ addEventListener("submit", (event) => {
   event.preventDefault();
   save(event.target, event.submitter);
 });
-addEventListener("click", ({ target }) => target.matches(".lines > div > button") && commentOn(target));
+addEventListener("click", ({ target }) => target.matches(".lines > div > button") && commentForm(target).elements.text.focus());
 addEventListener("input", showTotal);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 document.querySelector("#hide-names")?.addEventListener("change", ({ target }) => {

@@ -14,6 +14,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from grader.runtime.helpers import attempt, calls, figure, picture, run
 from grader.runtime.probe import Probe, calling, exhibiting, reading
 from grader.runtime.values.compare import Tolerance
+from grader.runtime.values.rules import (
+    any_component_order,
+    any_labels,
+    any_order,
+    as_text,
+    exact_type,
+    rows_by_label,
+    rows_in_order,
+    within,
+)
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -21,14 +31,22 @@ if TYPE_CHECKING:
 __all__ = [
     "Settings",
     "Tolerance",
+    "any_component_order",
+    "any_labels",
+    "any_order",
+    "as_text",
     "attempt",
     "calls",
+    "exact_type",
     "figure",
     "picture",
     "probe",
     "question",
+    "rows_by_label",
+    "rows_in_order",
     "run",
     "variable",
+    "within",
     "written",
 ]
 
@@ -96,6 +114,7 @@ class QuestionSpec:
     forbid: Sequence[str] = ()
     seconds: float = 2
     edge_penalty: float = 0.25
+    compare: Function | None = None
     fixed: list[Fixed] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     randoms: list[Random] = field(default_factory=list)
@@ -117,6 +136,13 @@ class QuestionSpec:
         _require(min(self.tolerance) >= 0, "a tolerance must be 0 or more")
         _require(self.seconds > 0, "seconds must be above 0")
         _require(self.repeat is None or self.check is not None, "repeat needs a check")
+        if self.compare is not None:
+            _require(callable(self.compare), "compare takes a function, such as any_order")
+            _require(self.check is None, "a check replaces the comparison, so leave out compare=")
+            _require(
+                self.probe or not inspect.isgeneratorfunction(self.reference),
+                "in place of compare=, wrap each value that the probe yields: yield any_order(x)",
+            )
         _require(
             _are_names(self.forbid) and all("." in name for name in self.forbid),
             'forbid takes a list of dotted names, such as ["numpy.var", "builtins.sorted"]',
@@ -205,12 +231,15 @@ def question(
     forbid: Sequence[str] = QuestionSpec.forbid,
     seconds: float = QuestionSpec.seconds,
     edge_penalty: float = QuestionSpec.edge_penalty,
+    compare: Function | None = None,
 ) -> Callable[[Function], QuestionSpec]:
     """Grade the student's function of the same name. The decorated body gives expected values.
 
-    `check(returned, *arguments)`, from the assignment's checks.py, replaces the comparison. It
-    returns None for a right answer, else a sentence. With `repeat`, the function is called that
-    often for each case, and the check gets the list of results. `seconds` is CPU time for a call.
+    `compare` wraps the expected value, or parts of it, in another rule, such as `any_order`.
+    `check(returned, *arguments)` replaces the comparison, and returns None for a right answer,
+    else a sentence. It may also take `*, expected`. It is secret unless it is in checks.py. With
+    `repeat`, the function is called that often for each case, and the check gets the list of
+    results. `seconds` is CPU time for a call.
     """
     return lambda reference: QuestionSpec(
         reference,
@@ -222,6 +251,7 @@ def question(
         forbid,
         seconds,
         edge_penalty,
+        compare,
     )
 
 
@@ -243,10 +273,13 @@ def variable(
     points: float,
     tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
     check: Function | None = None,
+    compare: Function | None = None,
 ) -> Callable[[Function], QuestionSpec]:
     """Grade the value of the student's variable of the same name."""
     return lambda reference: _without_arguments(
-        QuestionSpec(reference, reading(reference.__name__), points, tolerance, check)
+        QuestionSpec(
+            reference, reading(reference.__name__), points, tolerance, check, compare=compare
+        )
     )
 
 
@@ -265,7 +298,8 @@ def written(*, points: float) -> Callable[[Function], QuestionSpec]:
 
 
 def _without_arguments(spec: QuestionSpec) -> QuestionSpec:
-    spec.hidden()
+    spec.signature.bind()
+    spec.fixed.append(Fixed((), UNSTATED, False, _caller(depth=3)))
     return spec
 
 

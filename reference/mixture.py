@@ -67,10 +67,12 @@ def slices(x: ArrayLike, k: int) -> Mixture:
     return from_labels(x, (np.arange(len(x)) * k // len(x)).tolist())
 
 
-def climb(x: ArrayLike, model: Mixture, until: float = CONVERGED) -> Mixture:
-    """EM from `model`, until a step adds no more than `until` to the log-likelihood of a point."""
+def climb(x: ArrayLike, model: Mixture, until: float = CONVERGED, steps: int = 10_000) -> Mixture:
+    """EM from `model`, until a step adds no more than `until` to the mean log-density."""
     now, before = log_density(x, model).mean(), -np.inf
-    while now - before > until:
+    for _ in range(steps):
+        if now - before <= until:
+            break
         model = step(x, model)
         now, before = log_density(x, model).mean(), now
     return model

@@ -1,5 +1,6 @@
 """Drawing one question: its cases, and what the reference and each misconception give on them."""
 
+import functools
 import inspect
 import itertools
 import pkgutil
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.authoring import hypothesis_cases
-from grader.authoring.noise import without_noise
+from grader.authoring.noise import Doubt, without_noise
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
 from grader.records.suite import Case, Misconception, Question, Source
@@ -20,6 +21,7 @@ from grader.runtime.probe import Probe
 from grader.runtime.values import show
 from grader.runtime.values.checks import judge
 from grader.runtime.values.compare import Difference, Tolerance
+from grader.runtime.values.exact import ExactType
 from grader.runtime.values.plain import Opaque, Raised, leaves, plain
 
 
@@ -46,7 +48,7 @@ def build(spec: QuestionSpec, seed: int) -> Question:
         raise RubricError(location(spec.reference), f"{spec.name} has no cases")
     return Question(
         spec.name,
-        _probe(spec),
+        _probe(spec, cases),
         _docstring(spec.reference),
         float(spec.points),
         tuple(spec.signature.parameters),
@@ -61,16 +63,18 @@ def build(spec: QuestionSpec, seed: int) -> Question:
 
 def answers(function: Function, question: Question) -> bytes:
     """What the function gives on each case, when it is called as a student's would be."""
-    caller = Caller(function, question.probe.repeat, question.probe.forbid)
-    return codec.encode(
-        [_call(caller, codec.decode_arguments(c.arguments)) for c in question.cases]
-    )
+    probe = question.probe
+    caller = Caller(_then(function, ExactType if probe.exact else None), probe.repeat, probe.forbid)
+    cases = (codec.decode_arguments(case.arguments, _globals(function)) for case in question.cases)
+    return codec.encode([_call(caller, arguments) for arguments in cases])
 
 
-def _probe(spec: QuestionSpec) -> Probe:
+def _probe(spec: QuestionSpec, cases: Sequence[Case]) -> Probe:
     assert spec.probe, "it is packed before its cases are drawn"
     forbid = tuple(map(_as_seen_at_run_time, spec.forbid))
-    return spec.probe._replace(repeat=spec.repeat and int(spec.repeat), forbid=forbid)
+    parts = (part for case in cases for part in leaves(codec.decode(case.expected), ExactType))
+    exact = spec.compare is not None and ExactType in map(type, parts)
+    return spec.probe._replace(repeat=spec.repeat and int(spec.repeat), forbid=forbid, exact=exact)
 
 
 class _Cases:
@@ -84,10 +88,11 @@ class _Cases:
         expected = self._add(fixed.arguments, source, fixed.where, raises)
         if fixed.expect is UNSTATED or raises:
             return
-        if self._difference(expected, plain(fixed.expect), codec.encode(list(fixed.arguments))):
+        stated = plain(fixed.expect, exact=True)
+        if self._difference(expected, stated, codec.encode(list(fixed.arguments))):
             raise RubricError(
                 fixed.where,
-                f"expect={show.short(plain(fixed.expect))}, but the reference gives "
+                f"expect={show.short(stated)}, but the reference gives "
                 f"{show.short(expected)} for {show.call(self.spec.name, fixed.arguments)}",
             )
 
@@ -123,10 +128,15 @@ class _Cases:
             raise RubricError(where, str(error)) from None
         if encoded in self.cases and source not in ("example", "fixed"):
             return None
-        arguments, edge = codec.decode_arguments(encoded), self._edge(encoded)
+        arguments, edge = codec.describe_arguments(encoded), self._edge(encoded)
         raises = raises or (edge.raises if edge else None)
-        expected = _value(spec, spec.reference, encoded)
-        if complaint := self._complaint(expected, raises, encoded):
+        try:
+            must_know = not (spec.check or spec.tolerance.absolute or spec.is_written)
+            expected = _value(spec, spec.reference, encoded, must_know=must_know)
+            complaint = self._complaint(expected, raises, encoded)
+        except Doubt as doubt:
+            complaint = str(doubt)
+        if complaint:
             raise RubricError(
                 where, f"for {show.call(spec.name, arguments)}, the reference {complaint}"
             )
@@ -152,11 +162,15 @@ class _Cases:
 
     def _edge(self, encoded: bytes) -> Edge | None:
         edges = self.spec.edges
-        return next((e for e in edges if e.holds(*codec.decode_arguments(encoded))), None)
+        return next((e for e in edges if e.holds(*self._arguments(encoded))), None)
 
     def _difference(self, expected: Any, value: Any, encoded: bytes) -> Difference | None:
         spec = self.spec
-        return judge(expected, value, spec.tolerance, spec.check, codec.decode_arguments(encoded))
+        arguments = codec.decode_arguments(encoded) if spec.check else ()
+        return judge(expected, value, spec.tolerance, spec.check, arguments)
+
+    def _arguments(self, encoded: bytes) -> Any:
+        return codec.decode_arguments(encoded, _globals(self.spec.reference))
 
 
 def _misconception(
@@ -171,9 +185,20 @@ def _misconception(
     return Misconception(name, hint, float(mistake.credit), codec.encode(values))
 
 
-def _value(spec: QuestionSpec, function: Function, encoded: bytes) -> Any:
-    caller = Caller(function, spec.repeat)
-    return without_noise(lambda arguments: _call(caller, arguments), encoded)
+def _value(
+    spec: QuestionSpec, function: Function, encoded: bytes, *, must_know: bool = False
+) -> Any:
+    call = functools.partial(_call, Caller(_then(function, spec.compare), spec.repeat))
+    return without_noise(call, encoded, _globals(spec.reference), must_know=must_know)
+
+
+def _then(function: Function, wrap: Function | None) -> Function:
+    return function if wrap is None else lambda *arguments: wrap(function(*arguments))
+
+
+def _globals(function: Function) -> dict[str, Any]:
+    """Where the classes of a case's dataclasses and named tuples are defined."""
+    return getattr(inspect.unwrap(function), "__globals__", {})
 
 
 def _call(caller: Caller, arguments: Sequence[Any]) -> Any:

@@ -3,6 +3,7 @@
 import itertools
 from typing import Any
 
+from grader.grading.checks import load_checks
 from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.runtime.values.checks import Check, judge
@@ -36,6 +37,5 @@ class AnswerKey:
 
 
 def keys(suite: Suite) -> list[AnswerKey]:
-    checks: dict[str, Any] = {"__name__": "checks"}
-    exec(compile(suite.checks, "checks.py", "exec"), checks)  # the instructor's own code
-    return [AnswerKey(q, checks[q.check] if q.check else None) for q in suite.questions]
+    checks = load_checks(suite)
+    return [AnswerKey(question, checks.get(question.name)) for question in suite.questions]

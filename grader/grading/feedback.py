@@ -19,8 +19,8 @@ from grader.runtime.diagnosis import (
 )
 from grader.runtime.loaded import Answer
 from grader.runtime.steps import Step, as_code, first_wrong_step
-from grader.runtime.values import show
 from grader.runtime.values.compare import Difference
+from grader.runtime.values.grids import View, view
 from grader.runtime.values.plain import Raised
 from grader.sandbox.process import Stopped
 
@@ -176,19 +176,19 @@ def _failed_call(key: AnswerKey, index: int, step: Step | None) -> Failure:
     if step is None:  # it never finished, or fails only after other calls
         is_known = key.check is None and not probe.has_steps
         return Failure(
-            call, case.public, full_call, _shown(key.expected[index]) if is_known else None
+            call, case.public, full_call, _shown(view(key.expected[index])) if is_known else None
         )
-    seen = step.seen
+    seen, (expected, returned) = step.seen, step.views()
     return Failure(
         call,
         case.public,
         full_call,
-        next(map(_shown, step.expected), None),
-        None if type(seen.value) is Raised else _shown(seen.value),
+        _shown(expected),
+        _shown(returned),
         traceback=seen.traceback[-2 * MAX_PRINTED :],
         printed=seen.printed[: MAX_PRINTED + 1],
     )
 
 
-def _shown(value: Any) -> Shown:
-    return Shown(show.short(value), show.table(value))
+def _shown(value: View | None) -> Shown | None:
+    return value and Shown(value.text, *value.grid)

@@ -3,6 +3,7 @@
 from grader.grading.answer_key import AnswerKey
 from grader.records.suite import Question
 from grader.runtime import public_tests
+from grader.runtime.values.checks import wants_expected
 from grader.runtime.values.plain import Raised
 
 
@@ -20,7 +21,7 @@ def public_question(key: AnswerKey) -> public_tests.PublicTest:
         question.probe,
         question.parameters,
         question.tolerance,
-        key.check,
+        None if question.secret_check else key.check,
         question.seconds,
         [_example(key, index) for index in public_indexes(question)],
     )
@@ -29,6 +30,9 @@ def public_question(key: AnswerKey) -> public_tests.PublicTest:
 def _example(key: AnswerKey, index: int) -> public_tests.Example:
     if not key.question.cases[index].public:
         return public_tests.Example([], is_secret=True)
-    expected = key.expected[index]
-    is_compared = key.check is None or type(expected) is Raised
-    return public_tests.Example(key.arguments(index), expected if is_compared else None)
+    expected, arguments = key.expected[index], key.arguments(index)
+    if key.check is None or type(expected) is Raised:
+        return public_tests.Example(arguments, expected)
+    if key.question.secret_check:
+        return public_tests.Example(arguments, is_secret=True)
+    return public_tests.Example(arguments, expected if wants_expected(key.check) else None)

@@ -55,7 +55,7 @@ class Question(Struct, frozen=True):
     cases: tuple[Case, ...] = ()  # smallest first
     misconceptions: tuple[Misconception, ...] = ()
     tolerance: Tolerance = Tolerance()
-    check: str | None = None  # the function in `Suite.checks` that replaces the comparison
+    check: str | None = None  # the function that replaces the comparison
     seconds: float = 2
     edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
@@ -63,6 +63,7 @@ class Question(Struct, frozen=True):
     tests: tuple[ImportedTest, ...] = ()  # an imported question has these in place of cases
     all_or_nothing: bool = False  # else each of those earns its own points
     added: tuple["Question", ...] = ()  # from a rubric beside it; their points are part of its own
+    secret_check: str = ""  # the source that defines `check`, unless `Suite.checks` does
 
 
 class Suite(Struct, frozen=True):

@@ -7,7 +7,8 @@ from .calling import FORBIDDEN, Observation
 from .loaded import Answer, Loaded
 from .probe import Probe
 from .values.compare import NUMBERS, SEQUENCES, Difference
-from .values.plain import Opaque, Raised
+from .values.grids import Spot
+from .values.objects import Opaque, Raised, unwrapped
 from .values.show import short
 
 
@@ -79,9 +80,9 @@ def diagnose_parameters(
 
 def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
     stage, expected, returned, path = difference
-    subject = (
-        f"At {''.join(f'[{short(key)}]' for key in path)}, the result" if path else "The result"
-    )
+    keys = "".join(f"[{short(key)}]" for key in path if type(key) is not Spot)
+    where = ", ".join(filter(None, (keys, *(key.name for key in path if type(key) is Spot))))
+    subject = f"At {where}, the result" if path else "The result"
     if type(returned) is Raised:
         return _diagnose_exception(returned, expected)
     if type(expected) is Raised:
@@ -90,10 +91,13 @@ def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
             f"This call should raise {expected.kinds[0]}, but it returned.",
             "The docstring says which input to refuse.",
         )
-    if seen.value is None:
+    if unwrapped(seen.value) is None:
         return _diagnose_none(seen.printed)
     if stage == "check":
         return Diagnosis(problem=expected)
+    if stage == "rule":
+        problem = f"At {where}, {expected}." if path else f"{expected[0].upper()}{expected[1:]}."
+        return Diagnosis(problem=problem, hint="Compare it with what the docstring asks for.")
     if stage == "unjudged":
         return Diagnosis("wrong type", f"{subject} is not of the form that the docstring asks for.")
     if stage == "keys":
@@ -178,4 +182,4 @@ def _kind(value: Any) -> str:
     if kind is Opaque:
         return str(value.description)
     names = {type(None): "None", str: "text", frozenset: "a set", bytes: "bytes"}
-    return names.get(kind, f"a {kind.__name__}")
+    return names.get(kind, f"a {getattr(value, 'type_name', kind.__name__)[:80]}")

@@ -11,7 +11,7 @@ from .loaded import Loaded
 from .positions import Position
 from .program import Program, reseed
 from .public_tests import PublicTest, Unfinished
-from .values.plain import Raised
+from .values.objects import Raised, rebuild
 from .watchdog import TookTooLong, watchdog
 
 SLACK = 3  # times the limit in grading, which counts only CPU time and has libraries loaded
@@ -53,7 +53,7 @@ def observe(student: ModuleType, test: PublicTest, index: int) -> Observation:
     caller = Caller(probe.function(student), probe.repeat, probe.forbid)
     try:
         with watchdog(SLACK * test.seconds):
-            seen = caller.observe(deepcopy(test.examples[index].arguments))
+            seen = caller.observe(rebuild(deepcopy(test.examples[index].arguments), vars(student)))
     except MemoryError:
         raise Unfinished("It ran out of memory.") from None
     kind = seen.value.kinds[0] if type(seen.value) is Raised else None

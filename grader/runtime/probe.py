@@ -7,6 +7,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from . import helpers
+from .values.exact import ExactType
 from .values.plain import plain
 
 
@@ -16,12 +17,15 @@ class Probe(NamedTuple):
     in_place: bool = False  # asked within the student's own run, as a variable is
     repeat: int | None = None  # a sampler is called this often for each case
     forbid: tuple[str, ...] = ()
+    exact: bool = False  # the types within its result count, so they are sent too
 
     def function(self, student: ModuleType) -> Callable[..., Any]:
         """The probe, ready to be called with one case's arguments."""
         namespace: dict[str, Any] = {"__name__": "probe", "__package__": helpers.__package__}
         exec(compiled(self.source), namespace)
         bound = functools.partial(namespace["probe"], student)
+        if self.exact:
+            return lambda *arguments: ExactType(bound(*arguments))
         return Recorder(bound) if self.has_steps else bound
 
     @property

@@ -11,10 +11,9 @@ from .loaded import Answer, Loaded
 from .positions import END, Position
 from .probe import Probe
 from .steps import Step, as_code, first_wrong_step
-from .values import show
 from .values.checks import Check, judge
 from .values.compare import Tolerance
-from .values.plain import Raised
+from .values.objects import Raised, rebuild, unwrapped
 from .written import Place
 
 MAX_WHOLE_CALL = 3000
@@ -96,9 +95,13 @@ def evidence(
     hint: str = "",
 ) -> str:
     """A failing call as plain text, in the order and the words of the feedback page."""
-    lines = ["Steps:", textwrap.indent(call, "    ")] if "\n" in call else [f"{'Call:':16}{call}"]
-    lines += [f"{'Expected:':16}{expected}"] if expected else []
-    lines += [f"{'Your code gave:':16}{returned}"] if returned else []
+    lines = []
+    first = "Steps:" if "\n" in call else "Call:"
+    for label, text in ((first, call), ("Expected:", expected), ("Your code gave:", returned)):
+        if "\n" in text:
+            lines += [label, textwrap.indent(text, "    ")]
+        elif text:
+            lines.append(f"{label:16}{text}")
     lines += ["", problem] if problem else []
     for label, block in (("The error:", traceback), ("What it printed:", printed)):
         lines += [label, textwrap.indent(block.rstrip(), "    ")] if block else []
@@ -112,8 +115,9 @@ def _failure(
     probe, tolerance, check = question.probe, question.tolerance, question.check
     subject = question.subject
     if example.is_secret and type(seen.value) is not Raised:
-        return f"`{subject}` is not filled in yet." if is_blank(seen.value) else None
-    arguments = deepcopy(example.arguments) if check else ()
+        is_unfilled = probe.in_place and is_blank(unwrapped(seen.value))
+        return f"`{subject}` is not filled in yet." if is_unfilled else None
+    arguments = rebuild(deepcopy(example.arguments)) if check else ()
     difference = judge(example.expected, seen.value, tolerance, check, arguments)
     if difference is None:
         return None
@@ -126,10 +130,11 @@ def _failure(
     diagnosis = blame or diagnose_call(step.difference, seen)
     # A live notebook's frames are not traced, but its error is still worth reading.
     error = f"{value.kinds[0]}: {value.message}" if _is_error(value) else ""
+    expected, returned = (view.text if view else "" for view in step.views())
     return evidence(
         _call(question, example, step),
-        "".join(map(show.short, step.expected)),
-        "" if type(value) is Raised else show.short(value),
+        expected,
+        returned,
         diagnosis.problem,
         seen.traceback or error,
         seen.printed,

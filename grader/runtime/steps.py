@@ -8,6 +8,7 @@ from .probe import Probe, reading
 from .transcript import transcript
 from .values import show
 from .values.compare import Difference, Tolerance, compare
+from .values.grids import View, view
 from .values.plain import Raised
 
 
@@ -17,6 +18,14 @@ class Step(NamedTuple):
     expected: tuple[Any, ...]  # its right value; empty where several are right, or none is to blame
     number: int | None = None  # of the yield, from 0; None for the whole case
     before: Sequence[Any] = ()  # the right values of the earlier ones
+
+    def views(self) -> tuple[View | None, View | None]:
+        """The expected and the returned value, as far as there are any to show."""
+        path, value = self.difference.path, self.seen.value
+        return (
+            view(self.expected[0], path) if self.expected else None,
+            None if type(value) is Raised else view(value, path, is_returned=True),
+        )
 
 
 def first_wrong_step(

@@ -49,7 +49,7 @@ def twin(numbers):
         ("rubric", "credit=0.5", "credit=50", "rubric.py:22: ValueError: credit is a share"),
         ("rubric", "integers(-100, 100)", "integers(100, -100)", "rubric.py:6: InvalidArgument"),
         ("rubric", "return ordered[-1] - ordered[0]", "return object()", "cannot be compared"),
-        ("rubric", "points=2", "points=2, check=lambda *_: None", "top level of checks.py"),
+        ("rubric", "points=2", "points=2, check=lambda *_: None", "this mutant gets full marks"),
         ("rubric", "numbers[-1] - numbers[0]", "max(numbers) - min(numbers)", "passes every case"),
         ("rubric", "@spread.misc", f"{TWIN}@spread.misc", "cannot be told from another"),
         ("rubric", "misconception(credit=0.5)", "alternative", "assumes_sorted loses marks"),

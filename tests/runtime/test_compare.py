@@ -12,6 +12,7 @@ from grader.runtime.calling import Observation
 from grader.runtime.diagnosis import diagnose_call
 from grader.runtime.values import show
 from grader.runtime.values.compare import Tolerance, compare
+from grader.runtime.values.grids import view
 from grader.runtime.values.plain import Opaque, Raised, plain
 from tests.runtime.values import comparable_values, plain_values
 
@@ -131,5 +132,5 @@ def test_a_long_argument_is_shortened_and_says_how_long_it_was():
 
 
 def test_a_table_reads_as_a_table():
-    table = show.table({("T",): {"T": 0.6, "F": 0.4}})
-    assert table == (("", "'T'", "'F'"), ("('T',)", "0.6", "0.4"))
+    table = view({("T",): {"T": 0.6, "F": 0.4}}, (("T",), "F")).grid
+    assert table == ((("", "'T'", "'F'"), ("('T',)", "0.6", "0.4")), (1, 2))

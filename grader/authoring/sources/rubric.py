@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from grader.authoring.cache import Draw, Proposal
 from grader.authoring.course import Assignment, read_source
+from grader.authoring.packing import pack
 from grader.authoring.probes import for_a_person, with_probe
 from grader.authoring.questions import answers, build
 from grader.authoring.rubric_errors import RubricError, describe, location
@@ -22,7 +23,7 @@ from grader.grading.written import pictures
 from grader.handout.contents import with_notebook_cells
 from grader.records import codec
 from grader.records.suite import Question, Suite
-from grader.rubric import QuestionSpec, Settings
+from grader.rubric import Function, QuestionSpec, Settings
 
 
 def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
@@ -39,9 +40,10 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     problems, proposals = [], {}
     for spec in specs:
         try:
-            _require_public_check(spec, assignment)
             ready, question = _built(spec, assignment, seed)
             _require_declared_imports(question.probe.source, spec, settings)
+            if spec.check and not _is_public(spec.check, assignment):
+                question = _with_secret_check(question, spec.check, settings)
             if with_alternatives:
                 others = {f.__name__: answers(f, question) for f in ready.alternatives}
                 proposals[spec.name] = Proposal(others, spec.waivers, answers(ready.idle, question))
@@ -171,14 +173,19 @@ def _foreign_imports(tree: ast.Module, settings: Settings) -> Iterator[tuple[str
             yield from ((m, node.lineno) for m in modules if m.partition(".")[0] not in allowed)
 
 
-def _require_public_check(spec: QuestionSpec, assignment: Assignment) -> None:
-    if spec.check is None:
-        return
-    names = getattr(spec.check, "__globals__", {})
-    is_public = Path(names.get("__file__", "")) == assignment.checks
-    if not is_public or names.get(spec.check.__name__) is not spec.check:
-        raise RubricError(
-            location(spec.reference),
-            f"a check goes to students, so define it at the top level of {assignment.checks.name}, "
-            "beside the stub",
-        )
+def _is_public(check: Function, assignment: Assignment) -> bool:
+    names = getattr(check, "__globals__", {})
+    return (
+        Path(names.get("__file__", "")) == assignment.checks and names.get(check.__name__) is check
+    )
+
+
+def _with_secret_check(question: Question, check: Function, settings: Settings) -> Question:
+    name = check.__name__ if check.__name__.isidentifier() else "check"
+    source = pack(check, name, secret=True)
+    for module, _ in _foreign_imports(ast.parse(source), settings):
+        if module.partition(".")[0] not in ("", "numpy"):  # these come with the grader
+            raise RubricError(
+                location(check), f"a check runs wherever grading does, so declare {module}"
+            )
+    return replace(question, check=name, secret_check=source)

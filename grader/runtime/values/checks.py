@@ -1,10 +1,8 @@
 """Whether one call was answered rightly: the rule that grading and the self-check share."""
 
-import functools
 import inspect
 import traceback
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
 from typing import Any
 
 from .compare import compare
@@ -35,16 +33,15 @@ def judge(
     return Difference("check", objection, returned)
 
 
-@functools.lru_cache(maxsize=256)
 def wants_expected(check: Check) -> bool:
     """Whether it is written `check(returned, *arguments, *, expected)`."""
-    parameter = inspect.signature(check).parameters.get("expected")
-    return parameter is not None and parameter.kind is parameter.KEYWORD_ONLY
+    code = inspect.unwrap(check).__code__
+    return "expected" in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
 
 
 def _described(error: Exception, check: Check) -> str:
     """The error, and where in the check it arose. For the instructor only."""
-    file = getattr(getattr(check, "__code__", None), "co_filename", "")
+    file = inspect.unwrap(check).__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-    where = f"{PurePath(file).name}:{frames[-1].lineno}, in {frames[-1].name}: " if frames else ""
-    return where + Raised.of(error).last_line[:200]
+    where = f", in {frames[-1].name} at `{frames[-1].line}`" if frames else ""
+    return Raised.of(error).last_line[:200] + where

@@ -67,8 +67,8 @@ def _other_type(expected: Any, returned: Any) -> Difference | None:
     is_in_order = not any(wrapper.reorders for wrapper in _wrappers(expected))
     (wanted, expected), (found, returned) = _named(expected), _named(returned)
     if wanted != found:
-        sentence = f"The type is `{found[:80]}`, where `{wanted}` was expected."
-        return Difference("check", sentence, returned)
+        sentence = f"the type is `{found[:80]}`, where `{wanted}` was expected"
+        return Difference("rule", sentence, returned)
     if type(expected) is not type(returned):
         return None
     if type(expected) is dict:

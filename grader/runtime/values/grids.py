@@ -1,4 +1,4 @@
-"""Two values side by side as rows and columns, with the first cell that differs marked."""
+"""A value as rows and columns, with the first cell that differs marked."""
 
 import functools
 import itertools
@@ -25,6 +25,11 @@ class Grid(NamedTuple):
             rows[row][column] = f"»{rows[row][column]}«"
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+class View(NamedTuple):
+    text: str
+    grid: Grid  # empty unless the value is a table
 
 
 class Spot:
@@ -66,33 +71,28 @@ def first_differing_line(
     if (at := next((index for index, (a, b) in pairs if a != b), None)) is None:
         return None
     if at == len(returned):
-        sentence = f"It is missing, and should be {short(expected[at])}."
+        sentence = f"it is missing, and should be {short(expected[at])}"
     elif at == len(expected):
-        sentence = f"The text should have ended, but goes on with {short(returned[at])}."
+        sentence = f"the text should have ended, but goes on with {short(returned[at])}"
     else:
-        sentence = f"It is {short(returned[at])}, not {short(expected[at])}."
+        sentence = f"it is {short(returned[at])}, not {short(expected[at])}"
 
     def draw(lines: list[str]) -> Grid:
         return excerpt(["text"], len(lines), lambda i, _: (str(i + 1), repr(lines[i])), at)
 
     spot = Spot(f"line {at + 1}", *(functools.partial(draw, side) for side in (expected, returned)))
-    return Difference("check", sentence, returned, (spot,))
+    return Difference("rule", sentence, returned, (spot,))
 
 
-def side_by_side(
-    expected: Any, returned: Any, difference: Difference | None
-) -> list[tuple[str, Grid]]:
-    """Each of the two as text, and as a grid if it is a table."""
-    path = difference.path if difference else ()
+def view(value: Any, path: tuple[Any, ...] = (), *, is_returned: bool = False) -> View:
+    """One side of a comparison. Where `path` leads into a table or a text, only that is shown."""
     if spot := next((step for step in path if type(step) is Spot), None):
-        return [(grid.text(), grid) for grid in (draw() for draw in spot.draw)]
-    return [_view(unwrapped(value), path) for value in (expected, returned)]
-
-
-def _view(value: Any, path: tuple[Any, ...]) -> tuple[str, Grid]:
-    if hasattr(value, "grid"):
-        return value.grid().text(), value.grid()
-    return short(value), _nested(value, path)
+        grid = spot.draw[is_returned]()
+    elif hasattr(bare := unwrapped(value), "grid"):
+        grid = bare.grid()
+    else:
+        return View(short(value), _nested(bare, path))
+    return View(grid.text(), grid)
 
 
 def _nested(value: Any, path: tuple[Any, ...]) -> Grid:

@@ -26,7 +26,9 @@ class Tolerance(NamedTuple):
 
 
 class Difference(NamedTuple):
-    stage: str  # "presence", "kind", "shape", "keys", "value", or "check": `expected` is a sentence
+    """At the stages "rule" and "check", `expected` says in words what is wrong."""
+
+    stage: str  # or "presence", "kind", "shape", "keys" or "value"
     expected: Any
     returned: Any
     path: tuple[Any, ...] = ()  # the indexes and keys that lead to the two parts

@@ -1,21 +1,21 @@
 """Other ways to compare. A rubric wraps an expected value in one, or any part of that value."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .compare import SEQUENCES, compare
 from .exact import ExactType
 from .grids import first_differing_line
 from .matching import match, sorted_indexes
-from .objects import Difference, PlainObject, Tolerance, Wrapper, unwrapped
+from .objects import ATOMS, Difference, PlainObject, Tolerance, Wrapper, unwrapped
 from .show import literal, short
 from .tables import Table
 
 
 def any_order(items: Any) -> Any:
     """The same items of a sequence, or rows of a table, each as often, in any order."""
-    return AnyOrder(items)
+    return _innermost(items, AnyOrder)
 
 
 def any_labels(labels: Any) -> Any:
@@ -31,7 +31,7 @@ def any_component_order(parts: Any, by: Sequence[str | None] = ()) -> Any:
     """
     if not {*by} <= {"rows", "columns", "labels", None}:
         raise ValueError('by takes one of "rows", "columns", "labels" or None for each part')
-    return AnyComponentOrder(parts, tuple(by))
+    return _innermost(parts, lambda inner: AnyComponentOrder(inner, tuple(by)))
 
 
 def exact_type(value: Any) -> Any:
@@ -41,12 +41,12 @@ def exact_type(value: Any) -> Any:
 
 def rows_in_order(table: Any) -> Any:
     """A table whose rows must be in this order, even though they have labels."""
-    return RowRule(table, by_label=False)
+    return _innermost(table, lambda inner: RowRule(inner, by_label=False))
 
 
 def rows_by_label(table: Any) -> Any:
     """A table whose rows go by their labels, even though those look like row numbers."""
-    return RowRule(table, by_label=True)
+    return _innermost(table, lambda inner: RowRule(inner, by_label=True))
 
 
 def as_text(value: Any, *, case: bool = True, spaces: bool = True) -> Any:
@@ -54,6 +54,8 @@ def as_text(value: Any, *, case: bool = True, spaces: bool = True) -> Any:
 
     `case=False` ignores letter case. `spaces=False` ignores indentation and repeated spaces.
     """
+    if type(value) in SEQUENCES:
+        return type(value)(as_text(item, case=case, spaces=spaces) for item in value)
     return Text(value, case, spaces)
 
 
@@ -71,15 +73,18 @@ class AnyOrder(Wrapper):
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         expected, found = unwrapped(self.contents), unwrapped(returned)
-        if type(expected) is type(found) is Table:
+        if type(expected) is type(found) is Table and not expected.has_row_labels:
             columns = expected.match_columns(found)
             if isinstance(columns, Difference):
                 return columns
-            if not expected.has_row_labels:
-                rows = expected.rows(range(len(columns))), found.rows(columns)
-                return _unmatched("row", *rows, tolerance)
-        elif (items := _items(expected)) and len(items) == len(others := _items(found)):
-            return _unmatched("item", items, others, tolerance)
+            rows = expected.rows(range(len(columns))), found.rows(columns)
+            return _unmatched("row", *rows, tolerance)
+        if (
+            not (type(expected) is Table and expected.has_labels)
+            and _items(expected)
+            and _items(found)
+        ):
+            return _unmatched("item", _items(expected), _items(found), tolerance)
         return compare(self.contents, returned, tolerance)
 
 
@@ -89,22 +94,16 @@ class AnyLabels(Wrapper):
     reorders = True
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
-        expected, found = unwrapped(self.contents), unwrapped(returned)
-        if type(expected) is type(found) is dict and expected.keys() == found.keys():
-            places, labels = list(expected), [(expected[key], found[key]) for key in expected]
-        elif (items := _items(expected)) and len(items) == len(others := _items(found)):
-            places, labels = list(range(len(items))), list(zip(items, others, strict=True))
-        else:
+        if not (pairs := _paired(self.contents, returned)):
             return compare(self.contents, returned, tolerance)
-        firsts: tuple[dict[str, int], dict[str, int]] = ({}, {})
-        for index, pair in enumerate(labels):
-            wanted, given = (firsts[i].setdefault(literal(pair[i]), index) for i in (0, 1))
-            if wanted != given:
-                both = (
-                    f"The items at {short(places[min(wanted, given)])} and {short(places[index])}"
-                )
-                groups = "one group" if wanted < given else "different groups"
-                return Difference("check", f"{both} belong in {groups}.", returned)
+        # Two labellings are alike if each item's group starts at the same item in both.
+        places = list(pairs)
+        wanted, given = (_first_of_its_group(side) for side in zip(*pairs.values(), strict=True))
+        for place, right, first in zip(places, wanted, given, strict=True):
+            if right != first:
+                both = f"the items at {short(places[min(right, first)])} and {short(place)}"
+                groups = "one group" if right < first else "different groups"
+                return Difference("rule", f"{both} belong in {groups}", returned)
         return None
 
 
@@ -115,18 +114,15 @@ class AnyComponentOrder(Wrapper):
     by: tuple[str | None, ...]
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
-        expected, found = unwrapped(self.contents), unwrapped(returned)
-        parts, others = _items(expected), _items(found)
-        if type(expected) is type(found) is dict and expected.keys() == found.keys():
-            parts, others = list(expected.values()), [found[key] for key in expected]
-        ways = self.by or ("rows",) * len(parts)
-        components = _components(parts, ways)
-        if components is None or (given := _components(others, ways)) is None:
+        pairs = _paired(self.contents, returned)
+        ways = self.by or ("rows",) * len(pairs)
+        wanted, given = (_components([pair[i] for pair in pairs.values()], ways) for i in (0, 1))
+        if not wanted or not given:
             return compare(self.contents, returned, tolerance)
-        fixed = [[side[i] for i, way in enumerate(ways) if not way] for side in (parts, others)]
-        return _unmatched("component", components, given, tolerance) or next(
-            filter(None, (compare(a, b, tolerance) for a, b in zip(*fixed, strict=True))), None
-        )
+        for (place, pair), way in zip(pairs.items(), ways, strict=True):
+            if way is None and (difference := compare(pair[0], pair[1], tolerance)):
+                return difference.under(place)
+        return _unmatched("component", wanted, given, tolerance)
 
 
 @dataclass(frozen=True)
@@ -172,25 +168,56 @@ class Within(Wrapper):
 
 def _items(value: Any) -> list[Any]:
     """Those of a sequence, or none."""
+    if type(value) is Within:
+        return [replace(value, contents=item) for item in _items(value.contents)]
     value = unwrapped(value)
     value = value.unlabelled() if isinstance(value, PlainObject) else value
     return list(value) if type(value) in SEQUENCES else []
+
+
+def _paired(expected: Any, returned: Any) -> dict[Any, tuple[Any, Any]]:
+    """The two sides' items, by key, label or index. There are none unless those agree."""
+    sides = [unwrapped(expected), unwrapped(returned)]
+    if type(sides[0]) is Table and sides[0].has_labels:
+        are_series = all(type(side) is Table and side.is_series for side in sides)
+        sides = [side.by_label() if are_series else {} for side in sides]
+    elif not type(sides[0]) is type(sides[1]) is dict:
+        sides = [dict(enumerate(_items(side))) for side in sides]
+    wanted, given = sides
+    if wanted.keys() != given.keys():
+        return {}
+    return {key: (wanted[key], given[key]) for key in wanted}
+
+
+def _first_of_its_group(labels: Sequence[Any]) -> list[int]:
+    firsts: dict[Any, int] = {}
+    keys = (
+        label if type(label) in ATOMS else (literal(label),) for label in map(unwrapped, labels)
+    )
+    return [firsts.setdefault(key, index) for index, key in enumerate(keys)]
+
+
+def _innermost(value: Any, wrap: Callable[[Any], Any]) -> Any:
+    """A tolerance or an exact type holds for the whole, whichever way round they are written."""
+    if type(value) in (Within, ExactType):
+        return replace(value, contents=_innermost(value.contents, wrap))
+    return wrap(value)
 
 
 def _unmatched(
     noun: str, expected: list[Any], returned: list[Any], tolerance: Tolerance
 ) -> Difference | None:
     if len(expected) != len(returned):
-        sentence = f"The number of {noun}s is {len(returned):,}, not {len(expected):,}."
-        return Difference("check", sentence, returned)
+        sentence = f"the number of {noun}s is {len(returned):,}, not {len(expected):,}"
+        return Difference("rule", sentence, returned)
     pairs = match(expected, returned, lambda a, b: not compare(a, b, tolerance))
     if len(pairs) == len(expected):
         return None
     lost = next(expected[index] for index in sorted_indexes(expected) if index not in pairs)
     is_there = any(not compare(lost, item, tolerance) for item in returned)
     fault = "occurs too few times" if is_there else "is missing"
-    sentence = f"Any order will do, but the {noun} {short(lost)} {fault}."
-    return Difference("check", sentence, returned)
+    sentence = f"any order will do, but the {noun} {short(lost)} {fault}"
+    return Difference("rule", sentence, returned)
 
 
 def _components(parts: list[Any], ways: tuple[str | None, ...]) -> list[Any] | None:

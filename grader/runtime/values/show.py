@@ -120,9 +120,3 @@ def _enclose(opening: str, texts: Iterable[str], count: int, closing: str, style
         return line
     body = "".join(f"{INDENT * (style.depth + 1)}{text},\n" for text in shown)
     return f"{opening}\n{body}{INDENT * style.depth}{closing}"
-
-
-def table(value: Any) -> tuple[tuple[str, ...], ...]:
-    from .grids import side_by_side
-
-    return side_by_side(value, value, None)[0][1].rows

@@ -8,6 +8,7 @@ import functools
 import math
 import operator
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -120,12 +121,26 @@ class Table(Container):
         are_numbers = {*map(type, self.index.labels)} <= {int}
         return self.index.names != [None] or not are_numbers or (is_tally and self._is_pandas)
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether a list of its rows would lose something."""
+        return self.has_row_labels or not (self.is_series or self.columns.is_range)
+
+    def by_label(self) -> dict[Any, Any]:
+        """A Series' values. A label that comes again is paired with its count."""
+        seen: Counter[Any] = Counter()
+        keys = []
+        for label in self.index.labels:
+            keys.append((label, seen[label]) if seen[label] else label)
+            seen[label] += 1
+        return dict(zip(keys, self.contents[0], strict=True))
+
     def compare(
         self, returned: Any, tolerance: Tolerance, by_label: bool | None = None
     ) -> Difference | None:
         has_labels = self.has_row_labels or bool(by_label)
         if type(returned) is not Table:
-            if has_labels or not (self.is_series or self.columns.is_range):
+            if has_labels or self.has_labels:
                 return Difference("kind", self, returned)
             return compare(self.unlabelled(), returned, tolerance)
         across = self.match_columns(returned)
@@ -164,12 +179,12 @@ class Table(Container):
         in_order = list(range(wanted))
         # Row numbers left by a filter or a sort may be kept or reset, but not be other numbers.
         if not has_labels and (self.index.is_range or returned.index.is_range or wanted != found):
-            sentence = f"The number of rows is {found:,}, not {wanted:,}."
-            return in_order if wanted == found else Difference("check", sentence, returned)
+            sentence = f"the number of rows is {found:,}, not {wanted:,}"
+            return in_order if wanted == found else Difference("rule", sentence, returned)
         places = _places("row", self.index, returned.index)
         if in_any_order or isinstance(places, Difference) or places == in_order:
             return places
-        return Difference("check", "The rows are not in the right order.", returned)
+        return Difference("rule", "the rows are not in the right order", returned)
 
     def rows(self, columns: Sequence[int]) -> list[tuple[Any, ...]]:
         return list(zip(*(self.contents[column] for column in columns), strict=True))
@@ -296,7 +311,7 @@ def _places(noun: str, expected: Axis, returned: Axis) -> list[int] | Difference
         if labels
     ]
     if faults:
-        return Difference("check", f"The table {', and '.join(faults)}.", returned)
+        return Difference("rule", f"the table {', and '.join(faults)}", returned)
     return [place for place in places if place is not None]
 
 

@@ -55,7 +55,7 @@ def _answer(ask: Ask, program: Program, step: memoryview) -> bytes:
     # A question that is asked in place must leave the student's own random numbers as they are.
     must_reseed = program.draws_at_random and not probe.in_place
     results: list[Any] = []
-    for index, arguments in enumerate(codec.decode_arguments(ask.arguments)):
+    for index, arguments in enumerate(codec.decode_arguments(ask.arguments, vars(program.module))):
         step[0] = index
         if must_reseed:
             reseed()

@@ -14,7 +14,7 @@ import pytest
 from grader.records import codec
 from grader.runtime.values import show
 from grader.runtime.values.compare import Tolerance, compare
-from grader.runtime.values.grids import side_by_side
+from grader.runtime.values.grids import view
 from grader.runtime.values.objects import rebuild
 from grader.runtime.values.plain import plain
 
@@ -178,7 +178,7 @@ def test_the_first_differing_cell_is_marked_where_each_table_has_it():
     returned.loc[["r700", "r900"], "b"] = 7.0
     found = difference(expected, returned)
     assert str(found.path) == "(row 'r700', column 'b',)"
-    views = side_by_side(sent(expected), sent(returned), found)
+    views = view(sent(expected), found.path), view(sent(returned), found.path, is_returned=True)
     for (text, grid), cell in zip(views, ("0.5", "7.0"), strict=True):
         row, column = grid.marked
         assert (grid.rows[row][0], grid.rows[0][column]) == ("'r700'", "'b'")
@@ -192,7 +192,7 @@ import sys
 from grader.records import codec
 from grader.runtime.values import compare, grids, show
 a, b = map(codec.decode, {[codec.encode(plain(t)) for t in (EVERYTHING, EVERYTHING[::-1])]})
-assert grids.side_by_side(a, b, compare.compare(a, b, compare.Tolerance())) and show.literal(a)
+assert grids.view(a, compare.compare(a, b, compare.Tolerance()).path) and show.literal(a)
 assert not {{"pandas", "numpy"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", code], check=True)

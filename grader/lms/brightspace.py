@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from functools import lru_cache
+from datetime import datetime, timedelta
+from functools import cache
 
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
 from grader.records.work import Student
@@ -43,7 +43,8 @@ def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
     for entry in entries:
         if found := _UPLOAD.fullmatch(entry.name):
             *handles, name = found["names"].split(" - ")
-            time = _time(f"{found['day']} {found['hour']}:{found['minute']} {found['noon']}")
+            hour = _hour(f"{found['day']} {found['hour']}:00 {found['noon']}")
+            time = hour and hour + timedelta(minutes=int(found["minute"]))
             student = Student(
                 found["id"], "brightspace", name, time=time, entry=entry.name, handles=(*handles,)
             )
@@ -51,8 +52,8 @@ def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
     return labels
 
 
-@lru_cache
-def _time(text: str) -> datetime | None:
+@cache  # parsing takes milliseconds, but a class hands in within few hours
+def _hour(text: str) -> datetime | None:
     """None if the day and the month could be swapped, or the language is unknown."""
     import dateparser
 

@@ -96,23 +96,26 @@ def _as_enrolled(student: Student, person: Student) -> Student:
     """Work that no LMS named takes the roster's id. An LMS's own id stays, to return grades by."""
     if student.origin == "files" and student.id != person.id:
         student = replace(student, id=person.id, own_id=student.id)
-    if _letters(student.name) in ("", _letters(person.name)):  # else it may be a group's name
+    # Any other name may be a group's.
+    if not student.name or letters_and_digits(student.name) in _spellings(person.name):
         student = replace(student, name=person.name)
     return replace(student, email=student.email or person.email, handles=person.handles)
 
 
-def _letters(name: str) -> str:
-    """The same for "Ann Lee", "Lee, Ann" and Canvas's "leeann"."""
-    return "".join(sorted(letters_and_digits(name)))
+def _spellings(name: str) -> set[str]:
+    """Either name may come first: "Ann Lee" is "Lee, Ann" in a list and "leeann" in Canvas."""
+    parts = name.replace(",", " ").split()
+    return {letters_and_digits(" ".join(parts[cut:] + parts[:cut])) for cut in range(len(parts))}
 
 
 class _Finder:
     def __init__(self, roster: Sequence[Student]) -> None:
         self._by_id = by_id = {each.id: each for each in roster if not each.members}
-        self._by_letters: dict[str, list[Student]] = defaultdict(list)
+        self._by_name: dict[str, list[Student]] = defaultdict(list)
         people = []
         for number, each in enumerate(by_id.values()):
-            self._by_letters[_letters(each.name)].append(each)
+            for spelling in _spellings(each.name):
+                self._by_name[spelling].append(each)
             people.append(Person(Row(number, [], ""), each.id, each.handles, each.name))
         self._directory = Directory(people)
         self._groups = {
@@ -135,7 +138,7 @@ class _Finder:
         person = self._by_id.get(student.id)
         if person and person.origin == student.origin != "moodle":
             return [person]
-        namesakes = self._by_letters.get(_letters(student.name), []) if student.name else []
+        namesakes = self._by_name.get(letters_and_digits(student.name), [])
         if person and (person in namesakes or not person.name):
             return [person]
         handles = [portable_id(student), student.email, *student.handles]
@@ -146,7 +149,7 @@ class _Finder:
         return next(filter(None, (self._groups.get(letters_and_digits(n)) for n in names)), [])
 
     def clone_prefix(self, students: Sequence[Student], assignment: str) -> str:
-        """The "hw-1-" of clones named hw-1-<login>. One clone's must be the assignment's name."""
+        """The "hw-1-" of hw-1-<login>, if half the class has it or it is the assignment's name."""
         fits = Counter(
             student.id[: cut.end()]
             for student in students
@@ -155,7 +158,8 @@ class _Finder:
             if self.owners(student, student.id[: cut.end()])
         )
         for prefix, count in fits.most_common():
-            if count > 1 or letters_and_digits(prefix) == letters_and_digits(assignment):
+            is_shared = count > 1 and 2 * count >= len(students)
+            if is_shared or letters_and_digits(prefix) == letters_and_digits(assignment):
                 return prefix
         return ""
 

@@ -57,6 +57,11 @@ def test_an_lms_id_stays_when_the_roster_has_other_ids(tmp_path):
     assert (students["101"].email, absent) == ("ann@example.edu", ["mary-ann", "bo"])
 
 
+def test_a_name_with_the_same_letters_is_somebody_else(tmp_path):
+    _, flags, absent = matched(tmp_path, "name\nMay Lin\n", "linamy_101_9001_coin.py")
+    assert (list(flags), absent) == (["101"], ["May Lin"])
+
+
 def test_one_systems_number_does_not_match_anothers(tmp_path):
     _, flags, absent = matched(tmp_path, CANVAS, "Cy Oz_102_assignsubmission_file/coin.py")
     assert (list(flags), absent) == (["102"], ["101", "102"])

@@ -104,6 +104,8 @@ def explore_likelihood(flips: list[int]) -> None:
 # where $\Gamma(x) = (x-1)!$ for a whole number $x$. The *prior counts* $\alpha_1$ (for heads) and
 # $\alpha_2$ (for tails) need not be whole.
 #
+# **A slip in the slides:** they give $\Gamma(x)$ as $x!$. It is $(x-1)!$, so $\Gamma(4) = 6$.
+#
 # By Bayes' rule, the *posterior* is proportional to the likelihood times the prior. Multiply the
 # two and collect the exponents: you get a Beta density again. Which one?
 
@@ -125,6 +127,9 @@ def beta_posterior(flips: list[int], alpha1: float, alpha2: float) -> tuple[floa
 # The *maximum a posteriori* (MAP) estimate is the posterior's mode: the $\theta$ at which it peaks.
 #
 # $$\theta_{MAP} = \frac{\alpha_1 + N_1 - 1}{\alpha_1 + \alpha_2 + N - 2}$$
+#
+# **A slip in the slides:** one of them has only $N - 2$ in the denominator, which gives 19/23 for
+# `FLIPS` and the prior Beta(5, 5). The prior counts belong there too, and the estimate is 19/33.
 
 
 # %%

@@ -1,4 +1,9 @@
-"""How `simulate_variance_ml` is judged: by the spread and the centre of repeated results.
+"""How `simulate_variance_ml` is judged.
+
+It is called K times with one generator. Then come two exact tests, each on a new generator with the
+same seed. The same call must give the same result, or else the points did not come from `rng`.
+Two calls with another number of trials must not both give the same results as before, or else
+`trials` was ignored. Last, the spread and the centre of the K results are tested.
 
 The ML variance of n Gaussian points is σ²/n times a χ² variable with n−1 degrees of freedom. So an
 honest result, multiplied by n·trials/σ², is exactly χ² with d = trials·(n−1) ≥ 500 degrees, and K
@@ -19,34 +24,52 @@ statistic). It is nearly χ² with K−1 degrees, and is tested in the same way.
    T depends only on the results' shares of their sum. Dividing one expectation by the other,
    E exp(t·T) ≤ s^(−(K−1)/2)·exp(K/(6d·min(s, 1))).
 3. That is the χ² formula times a factor, so Chernoff's bound gains only that factor. It takes
-   s = (K−1)/x, which exceeds 1/3 at both limits x. The factor is below exp(K/(2d)) < 1.05.
+   s = (K−1)/x at each limit x. For K from 3 to 20, K/min(s, 1) < 90, so the factor is below
+   exp(90/3000) < 1.05.
 
-An honest simulation therefore fails a case with probability at most 4.1·RISK, and a grading of
-three cases less than once in a million times.
+The exact tests. An honest simulation always repeats itself. Its numbers of trials differ by at
+least an eleventh, so the two results differ by a nearly Gaussian amount whose standard deviation is
+over 0.002 of their size. Even in single precision, which rounds to 1.2e-7 of it, they coincide with
+probability under 3e-5, and twice running under 1e-9.
 
-What is missed. The spread of K results shows the number of trials only roughly, so half or twice
-`trials` usually passes. So may a fixed number in the middle of the range. In 50,000 simulated
-gradings, always drawing 1,000 passed 1.7%, 1,500 29%, 2,000 55%, 2,500 27% and 3,000 5%; always
-drawing 100, 500, 5,000 or 10,000 never passed. Nor does the check tell a simulation from the closed
-form plus noise of the right size.
+An honest simulation therefore fails a case with probability at most 4.1·RISK + 1e-9, and a grading
+of three cases less than once in a million times.
+
+What is missed. The spread shows the number of trials only roughly, so half or twice `trials`
+passes. Nor does the check tell a simulation from the closed form plus noise of the right size.
 """
 
 import math
 from typing import Any
 
-REPEATS = 40  # K
 RISK = 8e-8
 
 NOT_A_VARIANCE = "Each call should return one finite number above 0."
+IGNORES_RNG = "Two generators with the same seed give different results. Draw only from `rng`."
+IGNORES_TRIALS = "With the same seed, another number of `trials` gives the very same results."
 TOO_STEADY = "Repeated calls agree more closely than averages of `trials` random samples do."
 TOO_SCATTERED = "Repeated calls differ more than averages of `trials` random samples do."
 NO_BIAS = "The results centre on the true variance, but the ML variance does not."
 OFF_CENTRE = "The results do not centre on the expectation of the ML variance."
 
 
-def honest_simulation(results: Any, n: int, sigma: float, trials: int, _rng: object) -> str | None:
-    if not (isinstance(results, list) and len(results) > 1 and all(map(_is_variance, results))):
-        return NOT_A_VARIANCE
+def honest_simulation(yields: Any, n: int, sigma: float, trials: int, _seed: int) -> str | None:
+    match yields:
+        case [[_, _, _, *_] as results, repeated, [_, _] as with_other_trials]:
+            if not all(map(_is_variance, (*results, repeated, *with_other_trials))):
+                return NOT_A_VARIANCE
+        case _:
+            return NOT_A_VARIANCE
+    if len(set(results)) == 1:
+        return TOO_STEADY
+    if not math.isclose(repeated, results[0], rel_tol=1e-6):
+        return IGNORES_RNG
+    if with_other_trials == results[:2]:
+        return IGNORES_TRIALS
+    return _unlike_the_exact_law(results, n, sigma, trials)
+
+
+def _unlike_the_exact_law(results: list[float], n: int, sigma: float, trials: int) -> str | None:
     k, d = len(results), trials * (n - 1)
     mean = sum(results) / k
     spread = sum(deviance(d * result / mean, d) for result in results)

@@ -156,9 +156,10 @@ def expected_variance_ml(n: int, sigma: float) -> float:
 #
 # Now run that experiment. `rng` is a NumPy random generator: look up `rng.normal`.
 #
-# Your function is called many times with the same generator. Its results must centre on the
-# right value, and differ from each other by about as much as such averages do. An honest simulation
-# fails this test less than once in a million gradings.
+# Your function is called several times with the same generator. Its results must centre on the
+# right value, and differ from each other by about as much as such averages do. A new generator with
+# the same seed must give the same result again, unless `trials` changes. An honest simulation fails
+# these tests less than once in a million gradings. A loop over the trials is fast enough.
 
 
 # %%

@@ -68,6 +68,8 @@ def multinomial_ml(counts: np.ndarray) -> np.ndarray:
 # With a thousand rolls, the coefficient can be too large for a float and the product too small.
 # Take the logarithm on paper first. You may find `math.lgamma` useful: it gives $\log \Gamma(x)$,
 # and $\Gamma(x) = (x-1)!$ for a whole number $x$.
+#
+# **A slip in the slides:** they give $\Gamma(x)$ as $x!$. For $\log x!$ you need `lgamma(x + 1)`.
 
 
 # %%

@@ -1,6 +1,8 @@
 """Rubric: learning a Gaussian."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from numpy import array, ndarray
 from numpy.random import Generator
 
 from assignments.gaussian import checks
-from grader.rubric import Settings, Tolerance, question
+from grader.rubric import Settings, Tolerance, probe, question
 from reference import gaussian
 from solutions.strategies import decimals, generators, sizes
 
@@ -275,18 +277,26 @@ def no_bias(n: int, sigma: float) -> float:
     return sigma**2
 
 
-# Each case is simulated many times for each student, so there are only three, and checks.py counts
-# on that. Both ends of `trials` expose an answer that ignores it; the costly end has the least n.
-@question(points=2, check=checks.honest_simulation, repeat=checks.REPEATS, seconds=15)
-def simulate_variance_ml(n: int, sigma: float, trials: int, rng: Generator) -> float:
+# The error rate in checks.py counts on three cases and on 3 to 20 calls. The largest case makes
+# 29,000 trials, so its time allows for a slow SciPy call, of 0.8 ms, in each.
+@probe(points=2, check=checks.honest_simulation, seconds=25)
+def simulate_variance_ml(
+    student: Any, n: int, sigma: float, trials: int, seed: int
+) -> Iterator[object]:
     """Simulation of the ML variance's bias."""
-    return float(rng.normal(0, sigma, (trials, n)).var(axis=1).mean())
+    calls, other_trials = max(3, 10_000 // trials), min(trials + trials // 10, 4500)
+    rng = np.random.default_rng(seed)
+    yield [student.simulate_variance_ml(n, sigma, trials, rng) for _ in range(calls)]
+    rng = np.random.default_rng(seed)
+    yield student.simulate_variance_ml(n, sigma, trials, rng)
+    rng = np.random.default_rng(seed)
+    yield [student.simulate_variance_ml(n, sigma, other_trials, rng) for _ in range(2)]
 
 
-simulate_variance_ml.example(5, 2.0, 500, np.random.default_rng(0))
+simulate_variance_ml.example(5, 2.0, 500, 0)
 simulate_variance_ml.large(
-    lambda rng: (2, 20.0, 5000, np.random.default_rng(rng.integers(2**32))),
-    lambda rng: (10, 0.1, 500, np.random.default_rng(rng.integers(2**32))),
+    lambda rng: (2, 20.0, 5000, int(rng.integers(2**32))),
+    lambda rng: (10, 0.1, 500, int(rng.integers(2**32))),
 )
 
 
@@ -305,3 +315,15 @@ def bias_removed(n: int, sigma: float, trials: int, rng: Generator) -> float:
 def not_random(n: int, sigma: float, trials: int, rng: Generator) -> float:
     """Your result changes too little between calls. Draw `trials` new samples, and set no seed."""
     return gaussian.expected_variance_ml(n, sigma)
+
+
+@simulate_variance_ml.misconception()
+def rng_ignored(n: int, sigma: float, trials: int, rng: Generator) -> float:
+    """Nobody can repeat your experiment from its seed. Draw every point from the `rng` given."""
+    return float(np.random.normal(0, sigma, (trials, n)).var(axis=1).mean())
+
+
+@simulate_variance_ml.misconception()
+def trials_ignored(n: int, sigma: float, trials: int, rng: Generator) -> float:
+    """Asking for another number of `trials` changes nothing. How many samples do you draw?"""
+    return float(rng.normal(0, sigma, (1000, n)).var(axis=1).mean())

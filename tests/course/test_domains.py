@@ -82,4 +82,4 @@ def test_the_cases_keep_the_stubs_other_promises(suite):
             if case.keys() >= {"variable", "given"}:
                 assert case["variable"] not in case["given"]
         if question.check:
-            assert len(question.cases) * 4.1 * checks.RISK < 1e-6
+            assert len(question.cases) * (4.1 * checks.RISK + 1e-9) < 1e-6

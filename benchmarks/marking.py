@@ -26,7 +26,7 @@ from grader.records.work import Student
 from grader.reports import folder
 
 GRADER = Path(sys.executable).with_name("grader")
-SIZES, REPEATS = (30, 2000), 25
+SIZES, REPEATS = (30, 2000), 101
 PROMPT = Written(
     r"Why does the MAP estimate approach the ML estimate $\hat\theta = h/n$ as $n$ grows?",
     r"In $$\theta_{MAP} = \frac{h + a - 1}{n + a + b - 2}$$ the prior adds a **fixed** count.",

@@ -150,6 +150,12 @@ def test_a_figure_is_shown_and_anything_else_posing_as_one_does_nothing(visit):
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [20, 0]
 
 
+def test_a_long_number_in_a_table_fits_a_phone(visit):
+    failure = replace(FAILURE, expected=Shown("", (("key", "value"), ("'H'", str(2**200)))))
+    page = visit(page_of(standing("s", mark(MAP, 0, failure=failure))), PHONE)
+    assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
 def test_one_click_selects_the_call(visit):
     page = visit(page_of(standing("s", mark(MAP, 0))))
     page.get_by_text(FAILURE.call).click()

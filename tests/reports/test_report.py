@@ -200,6 +200,11 @@ def test_seven_long_questions_fit_a_laptop(visit):
     assert page.locator("#students .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
+def test_a_phone_keeps_a_name_whole(visit):
+    page = visit(report([standing("s", name="Wolfeschlegelsteinhausen")]), PHONE)
+    assert page.locator("#students td > a").evaluate("name => name.getClientRects().length") == 1
+
+
 def test_hostile_text_stays_text_and_fits_a_phone(visit):
     questions = [replace(question, title=HOSTILE) for question in QUESTIONS]
     page = visit(report_page(HOSTILE, questions, [hostile(), hostile()], [HOSTILE]), PHONE)

@@ -75,6 +75,9 @@ def grade(
 ) -> int:
     """Grade a download, a folder of students' work, single files, or a Canvas address.
 
+    ASSIGNMENT is a name in the course, or the path of an otter master notebook, an otter autograder
+    zip, or an nbgrader source notebook or folder.
+
     Run it again with the same --out to resume, to add late work, or after changing the rubric.
     """
     from grader.authoring.course import Course
@@ -87,8 +90,8 @@ def grade(
         return find_work(paths, results, suite, people, format=format_, student=student)
 
     enrolled = read_roster(roster.read_bytes()) if roster else ()
-    results = out or Path("results", assignment)
     course = Course.find(course_folder)
+    results = out or Path("results", course.assignment(assignment).name)
     settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes)
     if any("://" in each for each in submissions):
         if len(submissions) > 1 or format_ or student or roster:

@@ -13,8 +13,8 @@ from grader.grading.imported_run import NotebookRun, Tested, TestId
 from grader.records.imported import ImportedNotebook, ImportedTest
 from grader.records.results import Failure, Mark, Shown, Verdict
 from grader.records.suite import Question, Suite, add_up
+from grader.runtime.diagnosis import NOT_ATTEMPTED, diagnose_absence
 from grader.runtime.judging import Outcome
-from grader.runtime.loaded import Answer
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Session
 
@@ -74,14 +74,16 @@ class ImportedAttempts:
         if isinstance(outcome, Stopped):
             text = " ".join((*hint, "A test was stopped.", outcome.reason))
             return replace(mark, verdict=outcome.cause, hint=text, flag=f"a test {outcome.cause}")
-        answers = [source.loaded.answers.get(name, Answer()) for name in question.probe.needs]
-        if outcome.error == "NotImplementedError" or any(a.placeholder for a in answers[:1]):
-            return replace(mark, verdict="not attempted", flag="")
-        verdict: Verdict = "raised an error" if outcome.error else "wrong"
+        absence = diagnose_absence(question.probe, source.loaded)
+        if outcome.error == "NotImplementedError" or (absence and absence.name == NOT_ATTEMPTED):
+            return replace(mark, verdict="not attempted", flag="", diagnosis=NOT_ATTEMPTED)
+        verdict: Verdict = (
+            "not found" if absence else "raised an error" if outcome.error else "wrong"
+        )
         mark = replace(mark, verdict=verdict, flag=flag or "".join(scored.loaded.obstacles[:1]))
         if not visible and not self._notebook.show_hidden:
             return replace(mark, hint=" ".join((*hint, "A hidden test failed.")))
-        hint += [tests[key].message, *[answer.error for answer in answers if answer.error][:1]]
+        hint += [tests[key].message, absence.hint if absence else ""]
         failure = _failure(outcome, is_public=bool(visible))
         return replace(
             mark, hint=" ".join(filter(None, hint)), failure=failure, error=outcome.error

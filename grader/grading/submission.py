@@ -76,14 +76,14 @@ class SubmissionGrader:
     def sessions(self, work: Work, names: Collection[str]) -> Iterator[tuple[Session, list[str]]]:
         """A session for each of the work's programs, with the questions that it answers."""
         main = Part(work.file, work.cells, ())
-        asked: dict[Part, list[str]] = {}
+        asked: dict[str, tuple[Part, list[str]]] = {}
         for name in names:
             subject = {name, *self.keys[name].question.probe.needs[:1]}
             part = next((p for p in work.parts if not subject.isdisjoint(p.names)), main)
-            asked.setdefault(part, []).append(name)
+            asked.setdefault(part.file, (part, []))[1].append(name)
         replaced = self._replaced_files(work)
         files = {path: data for path, data in work.files.items() if path not in replaced}
-        for part, own in asked.items():
+        for part, own in asked.values():
             notebook = self.suite.notebook_of(own[0])
             cells = tuple(arranged(part.cells, notebook)) if notebook else part.cells
             with Session(self.sandbox, self.suite, part.file, cells, files) as session:

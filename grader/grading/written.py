@@ -25,18 +25,19 @@ def as_typed(suite: Suite, work: Work) -> dict[str, Mark]:
     if not places:
         return {}
     cells = [cell for cell in work.cells if cell.source not in suite.added_cells]
-    marks = {}
+    handout, marks = "\n".join((suite.stub, *suite.handout_prose)), {}
     for question in filter(lambda question: question.written, suite.questions):
         place, name = places[question.name], (*question.probe.needs, question.name)[0]
-        own = next((part.cells for part in work.parts if name in part.names), cells)
+        part = next((part for part in work.parts if name in part.names), None)
+        own, pages = part.cells if part else cells, part if part and suite.notebooks else work
         mark = _awaiting(question)
-        if typed := written.read(name, place, own, work.prose):
-            saved = [png for cell in typed.cells for png in work.figures.get(cell or 0, ())]
+        if typed := written.read(name, place, own, pages.prose):
+            saved = [png for cell in typed.cells for png in pages.figures.get(cell or 0, ())]
             mark = replace(mark, answer=typed.text, answer_is_code=typed.is_code)
             mark = replace(mark, figures=pictures(saved))
-        elif text := written.elsewhere(
-            name, places.values(), "\n".join((suite.stub, *suite.handout_prose)), cells, work.prose
-        ):
+        elif not (suite.notebooks and written.has_place(place, own, pages.prose)) and (
+            text := written.elsewhere(name, places.values(), handout, own, pages.prose)
+        ):  # otter adds text of its own to a handout, which would pass for an answer
             mark = replace(mark, answer=f"*{_ELSEWHERE}*\n\n{text}")
         else:
             mark = replace(mark, verdict="not attempted", public_passed=False)

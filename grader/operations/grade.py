@@ -145,6 +145,7 @@ class Run:
                 submission,
                 self._suite.name,
                 self._suite.answer_names,
+                notebooks=self._suite.notebooks,
                 prose=self._suite.has_written,
             )
             delivery = Delivery(student, hash_of(work), modified)

@@ -43,6 +43,8 @@ class Part(Struct, frozen=True):
     file: str
     cells: tuple[Cell, ...]
     names: tuple[str, ...]  # the answers to take from it
+    prose: tuple[Cell, ...] = ()  # as in Work, for one of an nbgrader assignment's notebooks
+    figures: dict[int, tuple[bytes, ...]] = {}
 
 
 class Work(Struct, frozen=True, omit_defaults=True):

@@ -72,6 +72,10 @@ def read(name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) 
     return Typed(_markdown(answer), cells=tuple({line.cell: 0 for line in answer}))
 
 
+def has_place(place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) -> bool:
+    return bool(_span(place, list(_lines(cells, prose))))
+
+
 def elsewhere(
     name: str, places: Iterable[Place], handout: str, cells: Sequence[Cell], prose: Sequence[Cell]
 ) -> str:

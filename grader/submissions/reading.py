@@ -5,26 +5,35 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from msgspec.structs import replace
 
+from grader.records.imported import ImportedNotebook
 from grader.records.work import Part, Work
 from grader.runtime.cells import Cell, answered
 from grader.runtime.project import choose, original
 from grader.submissions import limits
 from grader.submissions.filenames import is_code
 from grader.submissions.limits import TooMuch, Unreadable
+from grader.submissions.notebooks import match, of_assignment
 from grader.submissions.source import importable, written_parts
 from grader.submissions.submission import File, Reader, Submission
 
 Code = Mapping[str, tuple[Cell, ...]]  # by path
+P = TypeVar("P", Work, Part)
 
 _MAYBE_CODE = re.compile(r"[^.]*|.*\.(?:txt|json)", re.IGNORECASE)  # Colab's names have no ending
 _LONGEST_PATH = 1000  # bytes
 
 
 def read_work(
-    submission: Submission, assignment: str, names: Sequence[str], *, prose: bool = False
+    submission: Submission,
+    assignment: str,
+    names: Sequence[str],
+    *,
+    prose: bool = False,
+    notebooks: Sequence[ImportedNotebook] = (),
 ) -> Work:
     """The project that answers `names`, or the reason why there is nothing to grade.
 
@@ -34,11 +43,11 @@ def read_work(
         reader = Reader(zips)
         try:
             files = _distinct([file for top in submission.files for file in reader.walk(top)])
-            work = _project(files, reader, assignment, names)
-            if prose and work.cells and work.cells[0].number:
-                notebook = next(file.entry for file in files if file.path == work.file)
-                text, figures = written_parts(notebook.read())
-                work = replace(work, prose=text, figures=figures)
+            own = of_assignment(files, assignment) if notebooks else files
+            work = _project(own, reader, assignment, names, notebooks)
+            if prose:
+                parts = (_with_prose(part, files) if notebooks else part for part in work.parts)
+                work = replace(_with_prose(work, files), parts=tuple(parts))
             paths = {*(file.path for file in files), *reader.skipped, *reader.problems}
         except TooMuch as reason:
             work = Work(unreadable=f"The submission is too large: {reason}.")
@@ -50,6 +59,14 @@ def read_work(
     return replace(work, unused=(*unused, *submission.superseded), flags=flags)
 
 
+def _with_prose(program: P, files: Sequence[File]) -> P:
+    if not program.cells or not program.cells[0].number:
+        return program
+    notebook = next(file.entry for file in files if file.path == program.file)
+    text, figures = written_parts(notebook.read())
+    return replace(program, prose=text, figures=figures)
+
+
 def _distinct(files: Sequence[File]) -> list[File]:
     """Two uploads, or two members of a zip, can share a name. The last one keeps it."""
     last = {file.path: index for index, file in enumerate(files)}
@@ -59,7 +76,13 @@ def _distinct(files: Sequence[File]) -> list[File]:
     ]
 
 
-def _project(files: Sequence[File], reader: Reader, assignment: str, names: Sequence[str]) -> Work:
+def _project(
+    files: Sequence[File],
+    reader: Reader,
+    assignment: str,
+    names: Sequence[str],
+    notebooks: Sequence[ImportedNotebook],
+) -> Work:
     code: Code = {
         file.path: cells for file in files if is_code(file.path) and (cells := reader.code(file))
     }
@@ -72,13 +95,22 @@ def _project(files: Sequence[File], reader: Reader, assignment: str, names: Sequ
     if broken and not any(answered(cells, names) for cells in code.values()):
         return Work(unreadable=_sentence(broken))
 
-    main, parts = next(iter(code)), []
+    main = next(iter(code))
+    parts: list[Part] = []
     flags: list[str] = []
-    if len(code) > 1:
+    if len(notebooks) > 1:
+        (first, *parts), flags = match(code, notebooks, names)
+        if not first.cells:
+            return Work(unreadable=f"None of the assignment's notebooks is in {_some([*code])}.")
+        main = first.file
+    elif len(code) > 1:
         choice = choose(code, assignment, names)
         main, *others = choice.files
         parts = [Part(path, code[path], choice.files[path]) for path in others]
         flags += choice.doubts[:3]
+        if notebooks and parts:  # its tests are run on one notebook
+            flags.append(f"{main} was graded, but {parts[0].file} has answers too.")
+            parts = []
     if broken:
         flags.append(f"{_sentence(broken)} {main} was graded.")
     beside, left_out = _contents([file for file in files if file.path != main], reader)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from grader.authoring.cache import Draw
 from grader.authoring.course import Assignment
 from grader.authoring.rubric_errors import RubricError, describe
-from grader.authoring.sources import rubric
 from grader.authoring.sources.master import Imported, statements_of
 from grader.records.suite import Question, Suite, add_up
 from grader.rubric import Settings
@@ -18,6 +17,8 @@ from grader.rubric import Settings
 def with_rubric(suite: Suite, course: Imported, assignment: Assignment, alternatives: bool) -> Draw:
     if not assignment.rubric.is_file():
         return Draw(suite)
+    from grader.authoring.sources import rubric  # it imports Hypothesis, which takes a second
+
     own = _as_own_assignment(suite, course, assignment)
     try:
         drawn = rubric.draw(own, suite.seed, alternatives)

@@ -124,19 +124,25 @@ def _question(question: MasterQuestion, master: Master, tests: NotebookTests) ->
 
 
 def _written(question: MasterQuestion, master: Master) -> Written:
-    answer = [c for c in master.cells if c.number in question.answer and c.role == "answer"]
-    before = [
-        c for c in master.cells if c.number < (answer[0].number if answer else question.cell + 1)
-    ]
-    after = master.cells[len(before) + len(answer) :]
-    prompt = next((c.handout for c in reversed(before) if c.kind == "markdown"), "")
-    model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)
+    """Its place is known by the text around it, which must be text that students leave alone."""
+    first, last = (
+        min(question.answer, default=question.cell + 1),
+        max(question.answer, default=question.cell),
+    )
+    answer = [cell for cell in master.cells if first <= cell.number <= last]
+    before = [cell for cell in master.cells if cell.number < first and cell.role != "answer"]
+    after = [cell for cell in master.cells if cell.number > last]
     above, own, below = (
         "\n".join(c.handout or "" for c in part) for part in (before, answer, after)
     )
-    return Written(
-        prompt or "", "\n\n".join(model), place=place_between(above or master.file, own, below)
+    place = place_between(
+        above.strip() or master.file,
+        own,
+        f"END QUESTION\n{below}",
     )
+    prompt = next((cell.handout for cell in reversed(before) if cell.kind == "markdown"), "")
+    model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)
+    return Written(prompt or "", "\n\n".join(model), place=place)
 
 
 def _notebook(master: Master, course: Imported) -> ImportedNotebook:

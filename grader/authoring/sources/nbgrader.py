@@ -1,6 +1,7 @@
 """An nbgrader source notebook, or a folder of them."""
 
 import ast
+import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -97,8 +98,15 @@ def _master(path: Path, cells: Cells) -> Master:
                 test = MasterTest(where, _code(source, where), _code(handout, where), points)
                 master.questions.append(MasterQuestion(name, number, points, [test]))
             elif points:
-                master.questions.append(MasterQuestion(name, number, points, answer=[number]))
+                answer = _after_task(number, cells) if flags.get("task") else [number]
+                master.questions.append(MasterQuestion(name, number, points, answer=answer))
     return master
+
+
+def _after_task(task: int, cells: Cells) -> list[int]:
+    """A task is answered in any of the cells up to the next task."""
+    following = itertools.takewhile(lambda pair: not _flags(pair[1]).get("task"), cells[task:])
+    return [number for number, _ in following]
 
 
 def _code(source: str, where: str) -> list[ast.stmt]:

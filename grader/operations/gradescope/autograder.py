@@ -45,7 +45,13 @@ def run(root: Path) -> None:
     suite = export.suite
     folder = File("", OnDisk.at(str(root / "submission"), frozenset()))
     submission = Submission(Student("student"), (folder,))
-    work = read_work(submission, suite.name, suite.answer_names, prose=suite.has_written)
+    work = read_work(
+        submission,
+        suite.name,
+        suite.answer_names,
+        prose=suite.has_written,
+        notebooks=suite.notebooks,
+    )
     with SubmissionGrader(suite, Policy(secrets=(str(root),), required=True)) as grader:
         print(f"Confinement: {grader.sandbox.confinement}")
         result = grader.grade(work)

@@ -1,0 +1,51 @@
+"""Finding a student's copy of each notebook of an nbgrader assignment."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
+
+from grader.records.imported import ImportedNotebook
+from grader.records.work import Part
+from grader.runtime.cells import Cell
+from grader.runtime.project import choose, is_named
+from grader.submissions.submission import File
+
+
+def of_assignment(files: Sequence[File], assignment: str) -> Sequence[File]:
+    """In nbgrader's submitted/, a student's folder holds one folder for each assignment."""
+    return [file for file in files if assignment in file.path.split("/")[:-1]] or files
+
+
+def match(
+    code: Mapping[str, tuple[Cell, ...]],
+    notebooks: Sequence[ImportedNotebook],
+    names: Sequence[str],
+) -> tuple[list[Part], list[str]]:
+    """A part for each notebook, those that were found first, and what the instructor should know.
+
+    A file is a copy of the notebook whose name it has, or else whose test cells it has most of.
+    """
+
+    def likeness(path: str, notebook: ImportedNotebook) -> tuple[bool, int]:
+        marks = {cell.tag or cell.source.strip() for cell in code[path]}
+        return is_named(path, _stem(notebook)), len(marks & notebook.test_cells.keys())
+
+    parts, flags = [], list[str]()
+    for notebook in notebooks:
+        copies = {
+            path: cells
+            for path, cells in code.items()
+            if (False, 0) < likeness(path, notebook) == max(likeness(path, n) for n in notebooks)
+        }
+        if copies:
+            choice = choose(copies, _stem(notebook), names)
+            path = next(iter(choice.files))
+            parts.append(Part(path, copies[path], notebook.questions))
+            flags += choice.doubts[:1]
+        else:
+            parts.append(Part(notebook.file, (), notebook.questions))
+            flags.append(f"No copy of {notebook.file} was found.")
+    return sorted(parts, key=lambda part: not part.cells), flags
+
+
+def _stem(notebook: ImportedNotebook) -> str:
+    return PurePosixPath(notebook.file).stem

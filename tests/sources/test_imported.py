@@ -1,0 +1,269 @@
+"""Grading, auditing and releasing a course that was written for otter or nbgrader."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from msgspec.structs import replace
+
+from grader.authoring.cache import load_suite
+from grader.authoring.course import Assignment, Course
+from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources import imported
+from grader.grading.submission import SubmissionGrader
+from grader.operations.gradescope.export import autograder
+from grader.operations.release import handout
+from grader.records.work import Work
+from grader.runtime.cells import Cell, notebook_cells
+from tests.handout.test_gradescope import Container, shown_at_once
+from tests.sources import courses
+from tests.sources.courses import cell, question, write
+from tests.support import marks
+
+
+def built(path):
+    """The suite, made in this process."""
+    drawn = imported.draw(Assignment.at(path), 0, False)
+    assert not drawn.problems
+    return drawn.suite
+
+
+@pytest.fixture(scope="module")
+def master(tmp_path_factory):
+    return courses.otter_master(tmp_path_factory.mktemp("otter"))
+
+
+@pytest.fixture(scope="module")
+def suite(master):
+    return built(master)
+
+
+@pytest.fixture(scope="module")
+def files(master, suite):
+    return handout(Assignment.at(master), suite)
+
+
+@pytest.fixture(scope="module")
+def fill_in(files):
+    def notebook(cube="return n ** 3", mean="170.0"):
+        text = files["hw.ipynb"].decode()
+        for old, new in (("(n):\n    ...", f"(n):\n    {cube}"), ("mean = ...", f"mean = {mean}")):
+            text = text.replace(json.dumps(old)[1:-1], json.dumps(new)[1:-1])
+        return text.replace("draw = ...", "draw = np.random.randint(1000)")
+
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def grade(suite):
+    with SubmissionGrader(replace(suite, setup_seconds=0.5)) as grader:
+        yield lambda text: grader.grade(Work("hw.ipynb", tuple(notebook_cells(text))))
+
+
+def test_feedback_shows_the_expression_and_both_values(grade, fill_in):
+    found = marks(grade(fill_in(cube="return n * 3")))
+    failure = found["q1"].failure
+    assert (failure.call, failure.expected.text, failure.returned.text) == ("cube(2)", "8", "6")
+    assert [found[name].verdict for name in ("q2", "q3", "q4")] == [
+        "correct",
+        "correct",
+        "not found",
+    ]
+
+
+def test_a_public_failure_cannot_echo_a_hidden_test(grade, fill_in):
+    remembering = "globals().setdefault('seen', []).append(n); return n ** 3"
+    result = grade(fill_in(cube=remembering, mean="seen\nraise ValueError(seen)"))
+    assert marks(result)["q1"].score == 3
+    assert "[2]" in result.notes[0]
+    assert "4711" not in repr(result)
+
+
+def test_a_hidden_failure_says_no_more_than_that(grade, fill_in):
+    mark = marks(grade(fill_in(cube="return abs(n) ** 3")))["q1"]
+    assert (mark.score, mark.public_passed, mark.failure) == (1, True, None)
+    assert mark.hint == "2 of 3 tests passed. A hidden test failed."
+
+
+def test_an_endless_loop_costs_one_test_and_is_flagged(grade, fill_in):
+    found = marks(grade(fill_in(cube="while n < 0: pass\n    return n ** 3")))
+    assert (found["q1"].score, found["q1"].verdict, found["q2"].score) == (1, "timed out", 2)
+    assert found["q1"].flag
+
+
+def test_the_handout_holds_nothing_secret_and_checks_itself(files, fill_in, tmp_path):
+    own = b"".join(data for name, data in files.items() if ".lib" not in name)
+    assert not any(secret in own for secret in (b"** 3", b"4711", b"-27", b"symmetry"))
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    code = "\n".join(each.source for each in notebook_cells(fill_in(cube="return n * 3")))
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert "q1 fails a public test.\n    cube(2)\n    Expected: 8\n    Returned: 6" in printed
+    assert "q2 passes its public tests." in printed
+
+
+def test_gradescope_shows_public_tests_at_once_and_scales_as_otter_does(suite, fill_in):
+    scaled = replace(suite, notebooks=(replace(suite.notebooks[0], scaled_total=75),))
+    results = Container(autograder(scaled, "after_published")).run(
+        {"hw.ipynb": fill_in(mean="1.0")}
+    )
+    assert results["score"] == 40
+    visible = {test["name"]: test["status"] for test in shown_at_once(results)["tests"]}
+    assert (visible["q2 (public test)"], visible["q4 (public test)"]) == ("passed", "failed")
+
+
+def weak_master(folder):
+    solution = "def size(n):\n    return n + 2 # SOLUTION"
+    tests = ("assert size(2) > 2", "assert callable(size)")
+    return write(folder / "hw.ipynb", question("name: q1\npoints: 4", solution, *tests))
+
+
+def test_verify_names_surviving_mutants_and_forgeable_tests(grader, tmp_path):
+    out = grader("verify", weak_master(tmp_path)).out
+    assert "hw.ipynb, cell 8: a student could forge this test of q1" in out
+    assert "+ return n + 3" in out and "+ return n - 2" not in out
+    assert "1 of 2 tests could be forged, and 2 of 3 mutants get full marks" in out
+
+
+RUBRIC = """
+from hypothesis import strategies as st
+from grader.rubric import question
+
+@question(points=3)
+def size(n):
+    return n + 2
+
+size.example(1)
+size.random(st.integers(0, 9), draws=5)
+
+@size.misconception()
+def doubles(n):
+    "Add two; do not double."
+    return n * 2
+"""
+
+
+def test_a_rubric_beside_the_notebook_strengthens_a_question(tmp_path):
+    (tmp_path / "rubric.py").write_text(RUBRIC)
+    suite = load_suite(Course.find(), str(weak_master(tmp_path)))
+    with SubmissionGrader(suite) as grader:
+        right, wrong = (
+            marks(grader.grade(Work("hw.py", (Cell(None, f"size = lambda n: {body}"),))))["q1"]
+            for body in ("n + 2", "n * 2")
+        )
+    assert (suite.points, right.score, wrong.score) == (4, 4, 1)
+    assert (wrong.misconception, wrong.hint) == ("doubles", "Add two; do not double.")
+
+
+def test_the_older_markdown_form_and_fenced_blocks_are_read(tmp_path):
+    old = [
+        cell("markdown", "Halve it.\n\n```\nBEGIN QUESTION\nname: q1\npoints: 2\n```"),
+        cell("code", "x = 4 # SOLUTION"),
+        cell("code", "# TEST\nx", "4\n"),
+        cell("code", "## Hidden Test ##\nx > 0", "True\n"),
+        cell("markdown", "Why?\n\n```\nBEGIN QUESTION\nname: q2\nmanual: true\npoints: 3\n```"),
+        cell("markdown", "**Solution:** secret"),
+        cell("markdown", "The end."),
+        cell("markdown", "**Solution:** secret too"),
+    ]
+    [master] = imported.read(write(tmp_path / "old.ipynb", old)).masters
+    assert [(q.name, q.points, [t.public is None for t in q.tests]) for q in master.questions] == [
+        ("q1", 2, [False, True]),
+        ("q2", 3, []),
+    ]
+    assert "secret" not in "".join(each.handout or "" for each in master.cells)
+    fenced = [
+        cell("markdown", f"```otter\n{each['source']}\n```") if each["cell_type"] == "raw" else each
+        for each in question("name: q1", "x = 4 # SOLUTION", ("x", "4\n"))
+    ]
+    [master] = imported.read(write(tmp_path / "fenced.ipynb", fenced)).masters
+    assert [(q.name, q.points) for q in master.questions] == [("q1", 1)]
+
+
+AUTOTESTS = """
+python3:
+  dispatch: "type({{snippet}})"
+  normalize: "str({{snippet}})"
+  check: 'assert {{snippet}} == "{{value}}", "{{message}}"'
+  templates:
+    default: [{test: "{{snippet}}", fail: "wrong"}]
+    float: [{test: "round({{snippet}}, 2)", fail: "{{snippet}} is off"}]
+"""
+
+
+def test_autotest_lines_become_assertions_of_what_the_solution_gives(tmp_path):
+    (tmp_path / "autotests.yml").write_text(AUTOTESTS)
+    cells = [
+        cell("code", "x = 1 / 3", solution=True, grade_id="x"),
+        cell("code", "### AUTOTEST x; [1]", grade=True, grade_id="t", points=1),
+    ]
+    [master] = imported.read(write(tmp_path / "ps.ipynb", cells)).masters
+    assert master.cells[1].handout.split("\n")[1:3] == [
+        'assert str(round(x, 2)) == "0.33", "x is off"',
+        'assert str([1]) == "[1]", "wrong"',
+    ]
+
+
+def test_only_named_files_beside_a_lone_nbgrader_notebook_reach_students(tmp_path):
+    for name in ("used.csv", "submissions.zip", "helper.py", "answers.py"):
+        (tmp_path / name).write_text("")
+    cells = [cell("code", "import helper\nopen('used.csv')", grade=True, grade_id="t", points=1)]
+    assert sorted(imported.read(write(tmp_path / "ps.ipynb", cells)).files) == [
+        "helper.py",
+        "used.csv",
+    ]
+
+
+def test_a_test_that_splitting_would_break_runs_whole(tmp_path):
+    solution = "class Odd: # SOLUTION\n    __eq__ = lambda self, n: n % 2"
+    [only] = built(
+        write(tmp_path / "hw.ipynb", question("name: q", solution, "assert Odd() == 3"))
+    ).questions
+    assert "assert Odd() == 3" in only.tests[0].full.inside
+
+
+FINE = question("name: q1", "x = 1 # SOLUTION", "assert x == 1")
+R = {"kernelspec": {"language": "R"}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "metadata", "message"),
+    [
+        (FINE, R, "hw.ipynb: its kernel runs R"),
+        (FINE[:-1], {}, "cell 1: its question block has no end"),
+        (FINE[2:], {}, "cell 1: `# BEGIN SOLUTION` is out of place"),
+        (FINE * 2, {}, "two questions are named q1"),
+        (question("name: [", "x = 1", "x"), {}, "cell 1: its settings are not valid YAML"),
+        (question("name: q\npoints: many", "x = 1", "x"), {}, "cell 1: points must be numbers"),
+        (question("name: q", "x = 1", "assert x =="), {}, "cell 7: this is not valid Python"),
+        (
+            [cell("raw", "# ASSIGNMENT CONFIG\nplugins: [a.GradeOverride]"), *FINE],
+            {},
+            "cell 1: the plugin a.Grade",
+        ),
+        (
+            [cell("raw", "# ASSIGNMENT CONFIG\nfiles: [gone.csv]"), *FINE],
+            {},
+            "cell 1: it lists gone.csv",
+        ),
+        (
+            [cell("code", "import not_on_this_machine"), *FINE],
+            {},
+            "-m pip install not_on_this_machine",
+        ),
+        ([cell("code", "x = 1")], {}, "name the notebook that has the solutions"),
+    ],
+)
+def test_a_source_that_cannot_be_followed_is_named(tmp_path, cells, metadata, message):
+    with pytest.raises(RubricError, match=message):
+        built(write(tmp_path / "hw.ipynb", cells, metadata))
+
+
+def test_a_solution_that_fails_its_tests_stops_the_run_before_anyone_is_graded(grader, tmp_path):
+    master = write(tmp_path / "hw.ipynb", question("name: q1", "x = 2 # SOLUTION", "assert x == 1"))
+    write(tmp_path / "class" / "ann.ipynb", [cell("code", "x = 1")])
+    error = grader("grade", master, "class", status=1).err
+    assert "hw.ipynb, cell 7: the solution fails this test" in error
+    assert not (tmp_path / "results").exists()

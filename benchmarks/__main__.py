@@ -130,7 +130,7 @@ def gradescope(notebook: Path) -> float:
 
 
 def against_the_floor() -> None:
-    for name in Course(SHIPPED).names:
+    for name in ("bbn", "coin", "gaussian", "multinomial"):  # those that only call functions
         suite = load_suite(Course(SHIPPED), name)
         class_ = classes.students(suite, CLASS)
         floor = subprocess.run(

@@ -26,9 +26,7 @@ def marks(bench, kind):
     """Each file's name with its mark, for each question that the file answers."""
     for file in sorted((ANSWERS / bench.suite.name).glob(f"{kind}_*.py")):
         source = file.read_text(encoding="utf-8")
-        answered = {
-            node.name for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)
-        }
+        answered = {n.name for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef)}
         result = bench.grade(Work(file=file.name, cells=(Cell(None, source),)), only=answered)
         assert result.fault is None
         yield from ((file.stem, mark) for mark in result.marks)
@@ -36,7 +34,7 @@ def marks(bench, kind):
 
 def least_answered(suite, graded):
     counts = Counter(mark.question for _, mark in graded)
-    return min(counts[name] for name in suite.names)
+    return min(counts[question.name] for question in suite.questions if not question.written)
 
 
 def test_unlike_right_answers_all_get_full_marks(suite, bench):

@@ -21,9 +21,22 @@ MEASURES = {
     "fan-in": lambda structure, **_: [len(parents) for parents in structure.values()],
     "states": lambda states, **_: [len(names) for names in states.values()],
     "parents": lambda parents, **_: len(parents),
+    "columns": lambda data, **_: data.shape[1],
+    "categories": lambda data, **_: [len(dtype.categories) for dtype in data.dtypes],
+    "levels": lambda tables, **_: [table.index.nlevels for table in tables.values()],
+    "weighted": lambda rows, **_: len(rows),
+    "weight": lambda rows, **_: rows["weight"],
+    "candidates": lambda models, **_: len(models),
+    "components": lambda parameters, **_: len(parameters[0]),
+    "means": lambda parameters, **_: parameters[1],
+    "sigmas": lambda parameters, **_: parameters[2],
+    "names": lambda labels, **_: len(set(labels)),
+    "steps": lambda grid, **_: len(grid),
 }
 
 DATA, SIGMA, ROWS = (-100, 100), (0.1, 20), (1, 300)
+FRAME = {"rows": (1, 60), "columns": (1, 5), "categories": (2, 3)}
+MIXTURE = {"components": (1, 4), "means": DATA, "sigmas": SIGMA, "x": DATA}
 STATED = {
     "coin_likelihood": {"flips": (1, 200), "theta": (0.05, 0.95)},
     "coin_log_likelihood": {"flips": (1, 5000), "theta": (0.001, 0.999)},
@@ -48,6 +61,20 @@ STATED = {
     "learn_cpt": {"rows": ROWS, "states": (2, 4), "parents": (0, 3), "alpha": (1, 100)},
     "learn_network": {"rows": ROWS, "variables": (1, 6), "fan-in": (0, 3), "alpha": (1, 100)},
     "joint_probability": {"variables": (1, 6), "fan-in": (0, 3)},
+    "gap_shares": FRAME,
+    "missing.log_likelihood": FRAME | {"levels": (1, 3)},
+    "completions": FRAME | {"levels": (1, 3)},
+    "weighted_table": {"weighted": (1, 60), "weight": (0, 1), "parents": (0, 2)},
+    "em": FRAME | {"rows": (10, 60), "fan-in": (0, 2)},
+    "ranking": FRAME | {"candidates": (1, 4)},
+    "clusters.log_likelihood": MIXTURE | {"size": (1, 300)},
+    "responsibilities": MIXTURE | {"size": (1, 300)},
+    "step": MIXTURE | {"size": (2, 300)},
+    "from_labels": {"size": (2, 300), "x": DATA, "names": (1, 4)},
+    "fit": {"size": (40, 300), "k": (1, 4)},
+    "cluster": {"size": (40, 300), "k": (1, 4)},
+    "plot_density": {"components": (1, 4), "steps": (2, 200)},
+    "collapse": {},
 }
 
 
@@ -66,7 +93,8 @@ def extent(cases, quantity):
 
 def test_the_cases_span_each_stated_range_exactly(suite):
     for question in suite.questions:
-        cases, stated = cases_of(question), STATED[question.name]
+        stated = STATED.get(f"{suite.name}.{question.name}") or STATED[question.name]
+        cases = cases_of(question)
         assert {name: extent(cases, name) for name in stated} == stated, question.name
 
 
@@ -81,5 +109,11 @@ def test_the_cases_keep_the_stubs_other_promises(suite):
                 assert case["theta"].sum() == pytest.approx(1, abs=1e-15)
             if case.keys() >= {"variable", "given"}:
                 assert case["variable"] not in case["given"]
-        if question.check:
+            if case.keys() >= {"parameters", "x"}:
+                weights, means, sigmas = case["parameters"]
+                assert min(weights) >= 0.05
+                assert np.abs((case["x"][:, None] - means) / sigmas).min(axis=1).max() <= 10
+            if suite.name == "missing" and "tables" in case:
+                assert min(table.min() for table in case["tables"].values()) >= 0.001
+        if question.probe.repeat:
             assert len(question.cases) * (4.1 * checks.RISK + 1e-9) < 1e-6

@@ -13,7 +13,8 @@ from grader.runtime.values.plain import plain
 from reference import lecture
 
 COURSE = Path(__file__).parents[2]
-ASSIGNMENTS = ["coin", "multinomial", "gaussian", "bbn"]
+ASSIGNMENTS = ["coin", "multinomial", "gaussian", "bbn", "missing", "clusters"]
+NO_EXAMPLE = {"simulate_variance_ml", "plot_density", "__init__", "step"}  # they give no one value
 
 
 def stub_of(name):
@@ -21,9 +22,13 @@ def stub_of(name):
 
 
 def solution_of(name):
-    """The model solution's functions, by name."""
+    """The model solution's functions and classes, by name."""
     names = runpy.run_path(str(COURSE / "solutions" / name / "solution.py"))
-    return {name: value for name, value in names.items() if inspect.isfunction(value)}
+    return {
+        name: value
+        for name, value in names.items()
+        if name[0] != "_" and getattr(value, "__module__", "") == names["__name__"]
+    }
 
 
 def run_cells(name):
@@ -47,8 +52,10 @@ def test_the_notebook_runs_untouched_and_defines_what_the_script_does(name):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_each_docstrings_example_is_true(name):
     stub, solution = run_cells(name), solution_of(name)
-    for function in solution.keys() - {"simulate_variance_ml"}:  # its example has no one value
-        example = re.search(r"Example: (.+?)\sgives (?:about )?(.+)", stub[function].__doc__, re.S)
+    asked = [stub[name] for name in solution]
+    asked += [method for kind in filter(inspect.isclass, asked) for method in vars(kind).values()]
+    for function in (f for f in asked if inspect.isfunction(f) and f.__name__ not in NO_EXAMPLE):
+        example = re.search(r"Example: (.+?)\sgives (?:about )?(.+)", function.__doc__, re.S)
         returned, stated = (plain(eval(code.strip(), stub | solution)) for code in example.groups())
         assert compare(stated, returned, Tolerance(absolute=5e-5)) is None, function
 
@@ -66,3 +73,8 @@ def test_the_stubs_hold_the_lectures_data():
     assert run_cells("coin")["FLIPS"] == lecture.FLIPS
     for name in ("PATIENTS", "STATES", "STRUCTURE"):
         assert run_cells("bbn")[name] == getattr(lecture, name)
+    holed = run_cells("missing")["PATIENTS"]
+    for row, whole in zip(holed.to_dict("records"), lecture.PATIENTS, strict=True):
+        assert {
+            name: state for name, state in row.items() if state == state
+        }.items() <= whole.items()

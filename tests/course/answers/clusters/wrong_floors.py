@@ -1,0 +1,60 @@
+"""Synthetic and wrong: a guard against collapse that is too large, and too few steps."""
+
+import math
+import statistics
+
+import matplotlib.pyplot as plt
+
+
+class Mixture:
+    def __init__(self, weights, means, sigmas):
+        self.weights, self.means, self.sigmas = list(weights), list(means), list(sigmas)
+
+    def terms(self, point):
+        parts = zip(self.weights, self.means, self.sigmas, strict=True)
+        return [w * statistics.NormalDist(mu, max(sigma, 0.2)).pdf(point) for w, mu, sigma in parts]
+
+    def log_likelihood(self, x):
+        return sum(math.log(sum(self.terms(point))) for point in x)
+
+    def responsibilities(self, x):
+        return [[term / sum(terms) for term in terms] for terms in map(self.terms, x)]
+
+    def step(self, x):
+        for j, shares in enumerate(zip(*self.responsibilities(x), strict=True)):
+            mean = sum(r * point for r, point in zip(shares, x, strict=True)) / sum(shares)
+            spread = sum(r * (point - mean) ** 2 for r, point in zip(shares, x, strict=True))
+            self.weights[j] = sum(shares) / len(x)
+            self.means[j] = mean
+            self.sigmas[j] = math.sqrt(spread / sum(shares))
+
+
+def from_labels(x, labels):
+    groups = {}
+    for point, label in zip(x.tolist(), labels, strict=True):
+        groups.setdefault(label, []).append(point)
+    weights = [len(group) / len(x) for group in groups.values()]
+    means = [statistics.fmean(group) for group in groups.values()]
+    return Mixture(
+        weights, means, [max(statistics.pstdev(group), 0.2) for group in groups.values()]
+    )
+
+
+def fit(x, k):
+    model = from_labels(x[x.argsort()], [i * k // len(x) for i in range(len(x))])
+    for _ in range(1):
+        model.step(x.tolist())
+    return model
+
+
+def cluster(x, k):
+    return x.argsort().argsort() * k // len(x)
+
+
+def plot_density(model, grid):
+    plt.plot(grid, [sum(model.terms(point)) for point in grid])
+    for j in range(len(model.means)):
+        plt.plot(grid, [model.terms(point)[j] for point in grid], label=f"component {j}")
+    plt.xlabel("x")
+    plt.ylabel("density")
+    plt.show()

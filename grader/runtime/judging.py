@@ -180,7 +180,7 @@ def _real(part: Any) -> Any:
             return ...
         case Typed(items, "dict_keys" | "dict_items" | "set"):
             return set(map_parts(_real, items))
-        case Typed(items, name) if name.endswith("Index"):
+        case Typed(items, name) if name.endswith(("Index", "Array", "Categorical")):
             return Expression("pd.Index", items).evaluate({})
         case Typed(name=name, dtype="", digits=""):
             return _Unknown(f"a {name} object")

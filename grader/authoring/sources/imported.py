@@ -94,9 +94,10 @@ def read(path: Path) -> Imported:
         return otter.read_autograder(path)
     paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
     notebooks = {each: read_notebook(each) for each in paths}
-    if sources := {each: cells for each, cells in notebooks.items() if nbgrader.is_source(cells)}:
-        return nbgrader.read_source(sources)
     masters = [each for each, cells in notebooks.items() if otter.is_master(cells)]
+    sources = {each: cells for each, cells in notebooks.items() if nbgrader.is_source(cells)}
+    if sources and not masters:  # a course that moved to otter keeps nbgrader's metadata
+        return nbgrader.read_source(sources)
     if len(masters) == 1:
         return otter.read_master(masters[0], notebooks[masters[0]])
     if masters:
@@ -147,7 +148,7 @@ def _written(question: MasterQuestion, master: Master) -> Written:
 
 def _notebook(master: Master, course: Imported) -> ImportedNotebook:
     tested = {question.cell: question.name for question in master.questions if question.tests}
-    test_cells = {name: name for name in tested.values()}
+    test_cells = {question.name: question.name for question in master.questions if question.tests}
     if course.tool == "nbgrader":
         cells = [cell for cell in master.cells if cell.role == "test"]
         texts = [(cell.handout or "").strip() for cell in cells]
@@ -167,7 +168,8 @@ def _notebook(master: Master, course: Imported) -> ImportedNotebook:
 
 
 def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, ...]:
-    own = {re.split(r"[./]", name)[0] for name in course.files | course.grading_files}
+    paths = (*course.files, *course.grading_files, *(path.name for path in source.parent.iterdir()))
+    own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
     packages = sorted(modules - own - sys.stdlib_module_names - {"otter"})
     missing = [_DISTRIBUTIONS.get(p, p) for p in packages if not importlib.util.find_spec(p)]
     for line in course.requirements:
@@ -221,7 +223,7 @@ def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> 
     if isinstance(outcome, Stopped):
         why = outcome.reason
     else:
-        error = outcome.traceback.rpartition("\n")[2]
+        error = outcome.error and "".join(outcome.traceback.rpartition(f"{outcome.error}:")[1:])
         why = error or f"It gives `{outcome.returned}`, not `{outcome.expected}`"
     sentences = (f"{test.where}: the solution fails this test", why, *tested.loaded.notes[:1])
     return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

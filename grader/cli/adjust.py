@@ -97,6 +97,17 @@ def dismiss(results: Path, students: tuple[str, ...], by: str | None) -> None:
 
 @click.command()
 @options.results
+@click.option("--undo", is_flag=True, help="Leave their totals empty again.")
+def zero(results: Path, undo: bool) -> None:
+    """Give 0 to everyone on the roster who has handed in nothing, until they do."""
+    with _adjusting(results, None) as adjustment:
+        if not adjustment.book.setting("roster", list):
+            raise UsageError("There is no roster; give one to `grader grade` with --roster.")
+        adjustment.book.configure("zero for missing", not undo)
+
+
+@click.command()
+@options.results
 @click.argument("sheet", type=options.INPUT_FILE)
 @click.option("--overwrite", is_flag=True, help="Replace marks given since the sheet was made.")
 @click.option("--by", metavar="NAME", help="Who marked. [default: the sheet's path]")

@@ -1,6 +1,7 @@
 """Which row a submission belongs to, and whether it replaces the work that the row holds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal
 
@@ -9,12 +10,18 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.gradebook import database, migrations
+from grader.gradebook.final_grades import NOTHING_HANDED_IN
 from grader.gradebook.store import Gradebook, to_json
-from grader.records.results import Record
 from grader.records.work import Student, Work
 
 Namesakes = Literal["same", "different"]
 NAMED_ALONE = "files"
+_RENAME = (
+    "submissions SET student = ?1, details = json_set(details, '$.id', ?1)",
+    "history SET student = ?1, entry = json_set(entry, '$.student', ?1)",
+    "attempts SET student = ?1",
+    "deliveries SET student = ?1",
+)
 
 
 class Delivery(Struct, frozen=True):
@@ -34,55 +41,82 @@ def source_of(student: Student) -> str:
     return student.source or student.origin
 
 
+def _name(student: Student) -> tuple[str, str]:
+    """A student is known by their source and by what it calls them."""
+    return source_of(student), student.own_id or student.id
+
+
 class Attempts:
     """What each source has delivered so far."""
 
-    def __init__(self, book: Gradebook, records: Mapping[str, Record]) -> None:
-        self._book, self._records = book, records
+    def __init__(self, book: Gradebook, enrolled: Collection[str]) -> None:
+        self._book, self._enrolled = book, enrolled
+        self._read()
+
+    def _read(self) -> None:
+        everyone = self._book.records(with_dropped=True).items()
+        self.records = {id_: r for id_, r in everyone if r.result.unreadable != NOTHING_HANDED_IN}
         self._last = {
-            (student, source): book.decode(delivery, Delivery, f"a delivery of {student}")
-            for student, source, delivery in book.sql("SELECT * FROM deliveries")
+            (student, source): self._book.decode(delivery, Delivery, f"a delivery of {student}")
+            for student, source, delivery in self._book.sql("SELECT * FROM deliveries")
         }
-        self._rows = {(s, d.student.own_id or id_): id_ for (id_, s), d in self._last.items()}
-        self._entries = {(s, d.student.entry): id_ for (id_, s), d in self._last.items()}
+        self._rows = {
+            _name(d.student): id_ for (id_, s), d in self._last.items() if s != NAMED_ALONE
+        }
         # Format 1 noted no deliveries and guessed some ids, so its rows are found by other means.
-        for id_ in records.keys() - {id_ for id_, _ in self._last}:
-            old = records[id_].student
-            if old.origin == "files":
-                self._entries["", old.entry] = id_
+        for id_ in self.records.keys() - {id_ for id_, _ in self._last}:
+            old = self.records[id_].student
+            if old.origin == "files" and old.entry:
+                self._rows["entry", old.entry] = id_
             elif old.group and old.origin in ("moodle", "brightspace"):
                 self._rows[old.origin, old.group] = id_
 
-    def rows(
-        self, students: Sequence[Student], roster: Iterable[Student], namesakes: Namesakes | None
-    ) -> list[Student]:
+    def rows(self, students: Sequence[Student], namesakes: Namesakes | None) -> list[Student]:
         """Each student under their row's id, which is their own unless somebody else has that."""
-        enrolled, placed = {person.id for person in roster}, []
-        rows = [self._rows.get((source_of(student), student.id)) for student in students]
-        claimed = {row or student.id for row, student in zip(rows, students, strict=True)}
-        for row, student in zip(rows, students, strict=True):
-            if row is None and student.source and student.entry:  # a roster may have renamed it
-                same_entry = (self._entries.get((s, student.entry)) for s in (student.source, ""))
-                row = next((found for found in same_entry if found and found not in claimed), None)
-            if row is None and self._is_namesake(student, enrolled, namesakes):
+        uses, placed, renamed = Counter(map(_name, students)), [], {}
+        claimed = {student.id for student in students}
+        for student in students:
+            row = self._rows.get(_name(student))
+            if row is None and student.source:
+                row = self._rows.get(("entry", student.entry))
+            is_enrolled = student.origin == "files" and student.id in self._enrolled
+            if row and is_enrolled and row not in self._enrolled and student.id not in self.records:
+                renamed[row], row = student.id, student.id  # graded before there was a roster
+            elif (
+                uses[_name(student)] > 1
+                or row in claimed
+                or (is_enrolled and row in self._enrolled)
+            ):
+                row = student.id
+            elif row is None and self._is_namesake(student, namesakes):
                 row = f"{PurePath(source_of(student)).stem}-{student.id}"
-                while row in claimed or row in self._records:
+                while row in claimed or row in self.records:
                     row += "+"
             if row and row != student.id:
                 claimed.add(row)
-                student = replace(student, id=row, own_id=student.id)
+                student = replace(student, id=row, own_id=student.own_id or student.id)
             placed.append(student)
+        if renamed:
+            self._rename(renamed)
         return placed
 
-    def _is_namesake(self, new: Student, enrolled: set[str], namesakes: Namesakes | None) -> bool:
-        if new.id not in self._records:
+    def _rename(self, ids: Mapping[str, str]) -> None:
+        with self._book.transaction():
+            for old, new in ids.items():
+                for statement in _RENAME:
+                    self._book.sql(f"UPDATE OR REPLACE {statement} WHERE student = ?2", new, old)
+            self._book.reindex([*ids, *ids.values()])
+        self._read()
+
+    def _is_namesake(self, new: Student, namesakes: Namesakes | None) -> bool:
+        if new.id not in self.records:
             return False
-        old = self._records[new.id].student
+        old = self.records[new.id].student
         if "files" not in (old.origin, new.origin):
             return old.origin != new.origin
         if namesakes:
             return namesakes == "different" and source_of(new) != source_of(old)
-        if new.source and old.source not in ("", new.source) and new.id not in enrolled:
+        if new.source and old.source not in ("", new.source) and new.id not in self._enrolled:
             raise UsageError(
                 f"{new.id} is in {new.source}, and was graded before from {old.source}. Add "
                 "`--namesakes same` if that is one person, or `--namesakes different` if two."
@@ -91,7 +125,7 @@ class Attempts:
 
     def known_as(self, delivery: Delivery, work: Work) -> str | None:
         """The hash under which this student's work was seen before, if it was."""
-        current = self._records[delivery.student.id].work_hash
+        current = self.records[delivery.student.id].work_hash
         if delivery.work_hash == current:
             return current
         query = "SELECT hash, format FROM attempts WHERE student = ?"
@@ -118,13 +152,13 @@ class Attempts:
             return True
         if last is None:
             return not is_known
-        is_still_in_use = last.work_hash == self._records[new.student.id].work_hash
+        is_still_in_use = last.work_hash == self.records[new.student.id].work_hash
         return new.work_hash != last.work_hash and (order is None or is_still_in_use)
 
     def order(self, new: Delivery) -> float | None:
         """Above 0 for a later attempt than the source's last one; None if it does not say."""
         this = new.student
-        last = (self._last.get((this.id, new.source)) or self._records[this.id]).student
+        last = (self._last.get((this.id, new.source)) or self.records[this.id]).student
         if this.time and last.time and (this.time.tzinfo is None) == (last.time.tzinfo is None):
             return (this.time - last.time).total_seconds()
         return this.attempt - last.attempt if this.attempt and last.attempt else None

@@ -89,7 +89,7 @@ def final_grade(
 
     # A group's decision clears no flag, since whoever made it may not have seen this member.
     settled = {q for q, decision in decisions.items() if decision.kind == "override" or q in apart}
-    flags = [Concern("flag", "", flag) for flag in result.flags] + [
+    flags = [Concern("flag", "", flag) for flag in dict.fromkeys(result.flags + result.doubts)] + [
         Concern("flag", mark.question, f"{mark.question}: {mark.flag}.")
         for mark in marks
         if mark.flag and mark.question not in settled

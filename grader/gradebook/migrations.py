@@ -6,6 +6,7 @@ field with a default. Fields that no longer exist are ignored.
 """
 
 import codecs
+import contextlib
 import sqlite3
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.gradebook import database
 from grader.records.behaviour import behaviour
-from grader.records.results import HistoryEntry, Mark, Record, Result
+from grader.records.results import DAMAGED, HistoryEntry, Mark, Record, Result
 from grader.records.suite import Suite, Written
 from grader.records.work import Student, Work
 from grader.runtime.probe import calling, exhibiting, reading
@@ -107,10 +108,11 @@ def _copy(connection: sqlite3.Connection, book: "Gradebook") -> None:
     for id_, details, work_hash, result, confinement in book.sql("SELECT * FROM old_submissions"):
         if book.latest(HistoryEntry("dropped", id_)):  # grading used to bring such a row back
             book.add_to_history(HistoryEntry("restored", id_))
-        student = convert(_student(json.decode(details)), Student)
-        book.save(
-            Record(student, work_hash, convert(_result(json.decode(result)), Result)), confinement
-        )
+        student, found = Student(id_), DAMAGED
+        with contextlib.suppress(DecodeError):
+            student = convert(_student(json.decode(details)), Student)
+            found = convert(_result(json.decode(result)), Result)
+        book.save(Record(student, work_hash, found), confinement)
     book.configure("late policy", policy)
     book.configure("unattributed", settings.get("unattributed"))
     book.configure("unfinished", settings.get("unfinished"))

@@ -20,7 +20,7 @@ from grader.gradebook.final_grades import Decisions, final_grade, group_key, sub
 from grader.gradebook.lateness import LatePolicy
 from grader.records.behaviour import behaviour
 from grader.records.folders import GRADEBOOK, content_hash
-from grader.records.results import FinalGrade, HistoryEntry, Record, Result
+from grader.records.results import DAMAGED, FinalGrade, HistoryEntry, Record, Result
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
 
@@ -320,10 +320,9 @@ def _hashes(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def _record(student: str, details: str, work_hash: str, result: str) -> Record:
-    """A damaged row counts as a fault of ours, so the next run grades it again."""
     who = Student(student)
     try:
         who = json.decode(details, type=Student)
         return Record(who, work_hash, json.decode(result, type=Result))
     except (DecodeError, TypeError, UnicodeError):
-        return Record(who, work_hash, Result(fault="this row of the gradebook is damaged"))
+        return Record(who, work_hash, DAMAGED)

@@ -18,6 +18,7 @@ from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
 from grader.grading.workers import Job, Outcome, Task, grade_all
+from grader.operations.roster import enrol
 from grader.records.folders import GRADEBOOK
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
 from grader.records.suite import Suite
@@ -76,7 +77,11 @@ class _Pending(NamedTuple):
     work: Work | None = None  # None where the stored work stays
     delivery: Delivery | None = None
     known_as: str | None = None
-    flags: tuple[str, ...] = ()  # doubts about which work is the latest
+    doubts: tuple[str, ...] = ()
+
+    @classmethod
+    def keeping(cls, record: Record) -> "_Pending":
+        return cls(record.student, record.work_hash, doubts=record.result.doubts)
 
 
 @dataclass
@@ -101,10 +106,10 @@ class Run:
                 f"{self.book.folder} holds the grades of {self._last_suite.name}; "
                 "choose another --out."
             )
-        self._records = self.book.records(with_dropped=True)
-        self._attempts = Attempts(self.book, self._records)
         students = [submission.student for submission in self.download.submissions]
-        self.handed_in = self._attempts.rows(students, (), self.options.namesakes)
+        self._attempts = Attempts(self.book, {person.id for person in self.download.roster})
+        self.handed_in = self._attempts.rows(students, self.options.namesakes)
+        self._records = self._attempts.records
         ids = {student.id for student in self.handed_in}
         self._earlier = [record for id_, record in self._records.items() if id_ not in ids]
         self.students = len(ids) + len(self._earlier)
@@ -119,7 +124,7 @@ class Run:
         lists = book.setting("unattributed", dict[str, tuple[str, ...]]) or {}
         lists[" ".join(str(path.resolve()) for path in self.paths)] = self.download.unattributed
         book.configure("unattributed", {source: lines for source, lines in lists.items() if lines})
-        earlier = (self._regrade(_Pending(*record[:2])) for record in self._earlier)
+        earlier = (self._regrade(_Pending.keeping(record)) for record in self._earlier)
         tasks = itertools.chain(self._downloaded(), itertools.chain.from_iterable(earlier))
         jobs = options.jobs or cores()
         try:
@@ -130,7 +135,9 @@ class Run:
                     self._save_ready()
         finally:
             self._save_ready()
-        book.configure("unfinished", False)
+        with book.transaction():
+            enrol(book, self.download)
+            book.configure("unfinished", False)
         dropped = book.dropped()
         self.dropped = [student.id for student in self.handed_in if student.id in dropped]
 
@@ -148,29 +155,36 @@ class Run:
                 notebooks=self._suite.notebooks,
                 prose=self._suite.has_written,
             )
+            # A flag such as "not on the roster" can change while the work stays the same.
+            work, doubts = replace(work, flags=()), work.flags
             delivery = Delivery(student, hash_of(work), modified)
-            yield from self._regrade(self._receive(delivery, work))
+            yield from self._regrade(self._receive(delivery, work, doubts))
 
-    def _receive(self, delivery: Delivery, work: Work) -> _Pending:
+    def _receive(self, delivery: Delivery, work: Work, doubts: tuple[str, ...]) -> _Pending:
         """The work that the student's row is to hold from now on."""
         student, attempts = delivery.student, self._attempts
         if (record := self._records.get(student.id)) is None:
-            return _Pending(student, delivery.work_hash, work, delivery)
-        kept = _Pending(record.student, record.work_hash)
+            return _Pending(student, delivery.work_hash, work, delivery, None, doubts)
+        kept = _Pending.keeping(record)
         known_as = attempts.known_as(delivery, work)
         is_new = known_as != record.work_hash
         has_no_times = student.origin != "files" and attempts.order(delivery) is None
         if attempts.is_outdated(delivery):
             self.superseded += [student.id] if is_new else []
-            return kept._replace(flags=(_PASSED_OVER,) if has_no_times and not known_as else ())
+            if has_no_times and not known_as and _PASSED_OVER not in kept.doubts:
+                return kept._replace(doubts=(*kept.doubts, _PASSED_OVER))
+            return kept
         if is_new and not attempts.is_news(delivery, is_known=known_as is not None):
             self.superseded.append(student.id)
             return kept._replace(delivery=delivery, known_as=known_as)
         if delivery.source == NAMED_ALONE or student.origin == "files" != record.student.origin:
             # Work sent by mail and named after its row is still that person's, in the LMS too.
             student = replace(record.student, time=None, late=None) if is_new else record.student
-        flags = (_WENT_BACK,) if has_no_times and is_new and known_as else ()
-        return _Pending(student, delivery.work_hash, work, delivery, known_as, flags)
+        if not is_new:
+            doubts += tuple(doubt for doubt in kept.doubts if doubt in (_WENT_BACK, _PASSED_OVER))
+        elif has_no_times and known_as:
+            doubts += (_WENT_BACK,)
+        return _Pending(student, delivery.work_hash, work, delivery, known_as, doubts)
 
     def _regrade(self, pending: _Pending) -> Iterator[Task]:
         """A task for the questions whose marks are missing or out of date, if there are any."""
@@ -181,7 +195,11 @@ class Run:
                 graded_on = {mark.question: mark.digest for mark in record.result.marks}
             if record.result.unreadable or list(graded_on.items()) == list(self._digests.items()):
                 is_noted = pending.delivery is None or self._attempts.is_noted(pending.delivery)
-                if pending.student != record.student or pending.flags or not is_noted:
+                is_same = (pending.student, pending.doubts) == (
+                    record.student,
+                    record.result.doubts,
+                )
+                if not (is_same and is_noted):
                     self._ready.append((pending._replace(work=None), None))
                 self._advance(1)
                 return
@@ -213,15 +231,14 @@ class Run:
 
     def _save(self, pending: _Pending, outcome: Outcome | None) -> str:
         """Store one row, and say why its marks may have moved."""
-        student, work_hash, work, delivery, known_as, flags = pending
+        student, work_hash, work, delivery, known_as, doubts = pending
         old, cause = self._records.get(student.id), "new work"
         result = replace(outcome.result, engine=self.job.engine) if outcome else Result()
         if old and old.work_hash in (work_hash, known_as if work else None):
             is_same_engine = old.result.engine == self.job.engine
             cause = "the rubric changed" if is_same_engine and old.result.marks else "graded anew"
             result = self._merged(old, result) if outcome else old.result
-            flags += tuple(f for f in old.result.flags if f in (_WENT_BACK, _PASSED_OVER))
-        result = replace(result, flags=tuple(dict.fromkeys(result.flags + flags)))
+        result = replace(result, doubts=doubts)
         if delivery:
             self._attempts.note(delivery, known_as)
         if work:

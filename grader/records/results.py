@@ -85,8 +85,12 @@ class Result(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
     unreadable: str | None = None
     fault: str | None = None
+    doubts: tuple[str, ...] = ()  # flags on how the work came in, which a regrade leaves alone
     before_fault: tuple[Mark, ...] = ()  # the work's last marks, which decisions refer to
     engine: str = ""  # identifies the grading code that gave the marks
+
+
+DAMAGED = Result(fault="this row of the gradebook is damaged")  # so the next run grades it again
 
 
 class Record(NamedTuple):

@@ -49,7 +49,7 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
         is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
         if not is_whole or book.setting("outputs written at", int) != revision:
             (book.folder / FEEDBACK).mkdir(exist_ok=True)
-            _remove_pages(book, book.dropped())
+            _remove_other_pages(book, set(expected))
             _mark_similarity_if_stale(book)
             _write(book, _files(book, suite, grades))
             with book.transaction("housekeeping"):
@@ -57,10 +57,11 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
     return grades
 
 
-def _remove_pages(book: Gradebook, students: Iterable[str]) -> None:
-    ours = book.outputs()
-    for name in map(_page_path, students):
-        if hash_at(book.folder / name) in ours[name]:
+def _remove_other_pages(book: Gradebook, expected: set[str]) -> None:
+    """Those of rows that were dropped or renamed."""
+    for name, ours in book.outputs().items():
+        is_left_over = name.startswith(f"{FEEDBACK}/") and name not in expected
+        if is_left_over and hash_at(book.folder / name) in ours:
             (book.folder / name).unlink()
 
 

@@ -139,6 +139,41 @@ def test_the_old_download_given_again_undoes_no_later_work(grader, tmp_path, fir
     assert (grades("out")["101"]["total"], grades("out")["101"]["name"]) == ("7", name)
 
 
+@pytest.mark.parametrize(
+    ("answer", "totals"), [("same", {"ann": "5"}), ("different", {"ann": "7", "s2-ann": "5"})]
+)
+def test_an_id_in_a_second_folder_is_settled_once(grader, tmp_path, answer, totals):
+    def grade(folder, *more, **options):
+        return grader("grade", "toy", folder, "--out", "out", *COURSE, *more, **options)
+
+    grade(write_class(tmp_path / "s1", ann=RIGHT))
+    assert "--namesakes" in grade(write_class(tmp_path / "s2", ann=MISTAKEN), status=2).err
+    grade("s2", "--namesakes", answer)
+    grade("s2")
+    grade("s1")
+    assert {id: row["total"] for id, row in grades("out").items()} == totals
+
+
+def test_a_roster_given_later_keeps_decisions_and_lists_who_handed_in_nothing(grader, tmp_path):
+    def grade(path, *more):
+        grader("grade", "toy", path, "--out", "out", *COURSE, *more)
+        return {id: (row["total"], row["status"]) for id, row in grades("out").items()}
+
+    grade(write_class(tmp_path / "class", alee=MISTAKEN, visitor=RIGHT))
+    grader("override", "out", "alee", 6, "--reason", "Appeal")
+    grader("override", "out", "visitor", 0, "--reason", "Not enrolled")
+    assert "no roster" in grader("zero", "out", status=2).err
+    (tmp_path / "roster.csv").write_text("id,login,name\n1,alee,Ann Lee\n2,bray,Bo Ray\n")
+    others = {"1": ("6", "graded"), "visitor": ("0", "graded")}
+    assert grade("class", "--roster", "roster.csv") == others | {"2": ("", "missing")}
+    assert not (tmp_path / "out/feedback/alee.html").exists()
+    grader("zero", "out")
+    assert grade("class") == others | {"2": ("0", "graded")}
+    assert grade(write_class(tmp_path / "late", bray=RIGHT)) == others | {"2": ("7", "graded")}
+    grader("override", "out", "Ray, Bo", 1, "--reason", "Copied")
+    assert grade("class") == others | {"2": ("1", "graded")}
+
+
 def test_a_return_to_earlier_work_counts_and_is_flagged_where_there_are_no_times(grader, tmp_path):
     for number, source in enumerate([RIGHT, MISTAKEN, RIGHT]):
         work = {"Ann Lee_101_assignsubmission_file_toy": source}

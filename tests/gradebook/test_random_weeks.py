@@ -16,12 +16,15 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from msgspec.structs import replace
 
+from grader.authoring.cache import load_suite
+from grader.authoring.course import Course
 from grader.cli import main
 from grader.gradebook.store import Gradebook
 from grader.grading.workers import Outcome
 from grader.records.results import Mark, Result
-from grader.records.suite import Question, Suite
+from grader.records.suite import Suite
 from tests.gradebook.sums import COURSE, fill_sheet
 from tests.support import grades
 
@@ -78,8 +81,11 @@ class Week(RuleBasedStateMachine):
         self.stack.close()
 
     def suite(self):
-        kinds = {"total": "function", "why": "written"}
-        questions = (Question(n, kinds[n], points=p, digest=str(p)) for n, p in self.points.items())
+        total, _, why = load_suite(Course(COURSE), "sums").questions
+        questions = (
+            replace(q, points=self.points[q.name], digest=str(self.points[q.name]))
+            for q in (total, why)
+        )
         return Suite("sums", questions=tuple(questions))
 
     def run(self, *arguments, statuses=(0,)):

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from grader.grading import feedback, written
 from grader.grading.answer_key import AnswerKey
+from grader.grading.credit import Assessment
 from grader.grading.findings import Findings, ask
 from grader.records.results import Mark
 from grader.runtime.calling import Observation
@@ -63,6 +64,19 @@ class Attempts:
         if in_place:
             marks |= self._in_place(in_place)
         return marks
+
+    def with_earlier(self, name: str, earlier: Mapping[str, str]) -> Assessment:
+        """What the question earns with the solution's code in place of some earlier answers."""
+        session, best = self._session, Assessment(0)
+        for whole in (True,) if self._keys[name].question.probe.in_place else (False, True):
+            session.start(whole=whole, share=1 if whole else FIRST_ATTEMPT_SHARE, earlier=earlier)
+            [found] = self._at(session.position_of(name) if whole else None, [name])
+            ask(session, filter(_is_answered, [found]))
+            session.close()
+            best = max(best, found.assessment, key=lambda assessment: assessment.share)
+            if best.share == 1:
+                break
+        return best
 
     def _on_definitions(self, names: Sequence[str], share: float = 1) -> dict[str, Findings]:
         self._session.start(whole=False, share=share)

@@ -9,6 +9,7 @@ from grader.grading import written
 from grader.grading.answer_key import keys
 from grader.grading.attempts import Attempts
 from grader.grading.findings import batches
+from grader.grading.follow_through import follow_through, is_wrong
 from grader.grading.imported_marks import ImportedAttempts
 from grader.grading.imported_run import arranged
 from grader.records.results import Mark, Result
@@ -51,20 +52,13 @@ class SubmissionGrader:
         if work.unreadable:
             return result
         names = [name for name in self.suite.names if only is None or name in only]
-        marks: dict[str, Mark] = {}
         typed = written.as_typed(self.suite, work)
-        asked = [name for name in names if name not in typed or typed[name].answer_is_code]
-        replaced = [
-            f"The course's own {name} was used in place of yours, which differs."
-            for name in self._replaced_files(work)
-        ]
-        notes = list(replaced)
+        # A mark can depend on earlier ones, so those are asked too.
+        needed = self.suite.names[: max(map(self.suite.names.index, names), default=-1) + 1]
         try:
-            for session, own in self.sessions(work, asked):
-                attempts = self._attempts(session, own[0], replaced)
-                marks |= attempts.marks(own)
-                prefix = f"{session.file}: " if work.parts else ""
-                notes += [prefix + note for note in attempts.notes]
+            marks, notes = self._ask(
+                work, [name for name in needed if name not in typed or typed[name].answer_is_code]
+            )
         except Exception as error:
             self.sandbox.stop_servers()
             reason = str(error) if isinstance(error, GraderError) else repr(error)
@@ -89,12 +83,37 @@ class SubmissionGrader:
             with Session(self.sandbox, self.suite, part.file, cells, files) as session:
                 yield session, own
 
-    def _attempts(
-        self, session: Session, question: str, obstacles: list[str]
-    ) -> Attempts | ImportedAttempts:
-        attempts = Attempts(session, self.keys, self.batches, self.suite.packages, obstacles)
-        notebook = self.suite.notebook_of(question)
-        return ImportedAttempts(session, self.suite, notebook, attempts) if notebook else attempts
+    def _ask(self, work: Work, names: list[str]) -> tuple[dict[str, Mark], list[str]]:
+        """The marks, and notes on how the code ran."""
+        replaced = [
+            f"The course's own {name} was used in place of yours, which differs."
+            for name in self._replaced_files(work)
+        ]
+        notes = list(replaced)
+        marks: dict[str, Mark] = {}
+        uses: dict[str, list[str]] = {}
+        attempts_at: dict[str, Attempts] = {}
+        for session, own in self.sessions(work, names):
+            attempts = Attempts(session, self.keys, self.batches, self.suite.packages, replaced)
+            attempts_at |= dict.fromkeys(own, attempts)
+            notebook = self.suite.notebook_of(own[0])
+            runs = (
+                ImportedAttempts(session, self.suite, notebook, attempts) if notebook else attempts
+            )
+            marks |= runs.marks(own)
+            notes += [f"{session.file}: {note}" if work.parts else note for note in runs.notes]
+            # An imported course keeps the scores that its own tool gives.
+            if not notebook and sum(map(is_wrong, marks.values())) > (0 if work.parts else 1):
+                uses |= session.built_from()
+        if uses:
+            questions = [self.keys[name].question for name in names]
+            marks = follow_through(
+                questions,
+                marks,
+                uses,
+                lambda name, code: attempts_at[name].with_earlier(name, code),
+            )
+        return marks, notes
 
     def _replaced_files(self, work: Work) -> list[str]:
         """The student's edited copies of the files that the assignment locks."""

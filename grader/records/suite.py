@@ -60,6 +60,7 @@ class Question(Struct, frozen=True):
     edge_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
     written: Written | None = None  # set where a person marks it
+    earlier: dict[str, str] = {}  # right code for each earlier answer; "" where it is withheld
     tests: tuple[ImportedTest, ...] = ()  # an imported question has these in place of cases
     all_or_nothing: bool = False  # else each of those earns its own points
     added: tuple["Question", ...] = ()  # from a rubric beside it; their points are part of its own

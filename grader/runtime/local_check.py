@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from . import written
 from .cells import Cell, notebook_cells
 from .definitions import definitions
+from .dependencies import built_from, points_to
 from .loaded import Answer, Loaded
 from .local_run import LocalRun, observe
 from .positions import END, check_positions
@@ -79,6 +80,11 @@ class Handout(NamedTuple):
         report = SavedReport(files, {}, [*problems, *doubts, *self._edited_files()])
         for path in choice.files:
             self._check_file(path, [t for t in self.questions if files[t.name] == path], report)
+        uses = built_from((cell for cells in code.values() for cell in cells), self._needs())
+        for test in self.questions:
+            failing = [t.subject for t in self._used_by(test, uses) if t.name in report.failures]
+            if failing and test.name in report.failures:
+                report.failures[test.name] += f"\n{points_to(failing)}"
         return report._replace(warnings=list(dict.fromkeys(report.warnings)))
 
     def report(self, notebook: str) -> None:
@@ -108,13 +114,20 @@ class Handout(NamedTuple):
         if blank := [need for need in present if namespace[need] is Ellipsis]:
             raise NotYet(f"`{blank[0]}` is not filled in yet.")
         answers = dict.fromkeys(self._needs(), Answer())
-        answers |= {need: describe(namespace[need]) for need in present}
+        answers |= {need: describe(namespace[need]) for need in answers if need in namespace}
         student = ModuleType("student")
         vars(student).update(namespace)
         last_run = "".join(cell.source for cell in cells[-1:])  # a program's check follows its cell
         vars(student)["__loader__"] = SourceText(last_run, is_notebook=True)
         loaded = Loaded(answers, tuple(namespace))
-        if text := objection(test, loaded, lambda index: observe(student, test, index)):
+
+        def failure(test: PublicTest) -> str | None:
+            return objection(test, loaded, lambda index: observe(student, test, index))
+
+        if text := failure(test):
+            used = self._used_by(test, built_from(cells, self._needs()))
+            if failing := [earlier.subject for earlier in used if failure(earlier)]:
+                text += f"\n{points_to(failing)}"
             # Otter puts the message into a page unescaped, where `a<b` would open a tag.
             raise NotYet("\n" + re.sub(r"<(?=[A-Za-z/!?])", "< ", text))
 
@@ -134,6 +147,11 @@ class Handout(NamedTuple):
             json.dumps([failures, loaded.notes, loaded.obstacles, loaded.packages])
         )
         os._exit(0)  # a thread of the student's must not keep it alive
+
+    def _used_by(self, test: PublicTest, uses: Mapping[str, Sequence[str]]) -> list[PublicTest]:
+        """The earlier tests whose answers this one's is built from."""
+        earlier = self.questions[: self.names.index(test.name)]
+        return [t for t in earlier if not t.place and t.subject in uses.get(test.subject, ())]
 
     def _check_file(self, path: str, tests: Sequence[PublicTest], report: SavedReport) -> None:
         for test in tests:

@@ -13,7 +13,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 from . import definitions, ipython_shell, obstacles, surroundings
@@ -35,7 +35,10 @@ _HISTORY = re.compile(r"_{1,3}|_i{0,3}\d*|_[io]h|In|Out")  # IPython's names for
 
 
 class Program:
-    """Each statement is a step. Those in `stopped` ended an earlier process, and are left out."""
+    """Each statement is a step. Those in `stopped` ended an earlier process, and are left out.
+
+    `announce` is called before each step, and `after` once a statement has run.
+    """
 
     def __init__(
         self,
@@ -46,12 +49,14 @@ class Program:
         whole: bool,
         stopped: Mapping[int, str] = {},
         announce: Callable[[int], object] = lambda step: None,
+        after: Callable[[ModuleType, Statement], object] | None = None,
     ) -> None:
         self._cells, self._stopped, self._announce = cells, stopped, announce
         self._is_notebook = any(cell.number is not None for cell in cells)
         source = "\n".join(cell.source for cell in cells)
         self.module = surroundings.main_module(file, source, is_notebook=self._is_notebook)
         self._namespace = vars(self.module)
+        self._after = after
         self._answers = dict.fromkeys(answers, Answer())
         self._values: dict[str, object] = {}  # of the answers, to see which statement changes one
         self._notes: list[str] = []
@@ -171,6 +176,8 @@ class Program:
             self._shown_errors.clear()
             return error if self._note_failure(statement, error) else None
         finally:
+            if self._after:
+                self._after(self.module, statement)
             self._note_answers(statement)
         return None
 

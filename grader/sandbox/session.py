@@ -17,7 +17,7 @@ from grader.runtime.positions import END, Position, check_positions
 from grader.runtime.program import MAX_STOPPED_STATEMENTS
 from grader.runtime.values.plain import leaves, plain
 from grader.sandbox.host import Sandbox
-from grader.sandbox.inside.protocol import Ask, Load, Run
+from grader.sandbox.inside.protocol import Ask, Load, Run, Trace
 from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
 
 MAX_LOADED_SIZE = 512 << 10
@@ -25,6 +25,7 @@ REPLY_ALLOWANCE = 128 << 10  # on top of twice the size of the largest answer th
 FLOAT_SIZE = 9  # an expected int may come back as a float
 DECODE_SECONDS_PER_MB = 2
 
+_UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _decode_loaded = msgspec.msgpack.Decoder(Loaded).decode
 
 
@@ -73,9 +74,10 @@ class Session:
         self._names = tuple(dict.fromkeys(n for q in suite.questions for n in q.probe.needs))
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
         self._allowance = Allowance(STEPS_PER_REQUEST * steps)
-        self._stopped: dict[bool, dict[int, str]] = {False: {}, True: {}}  # by `whole`, by step
+        self._stopped: dict[object, dict[int, str]] = {}
         self._process: Process | None = None
         self._whole, self._share, self._position = False, 1.0, END
+        self._earlier: dict[str, str] = {}
         self._is_barred = False
 
     def __enter__(self) -> "Session":
@@ -92,7 +94,7 @@ class Session:
 
     @property
     def stopped_statements(self) -> int:
-        return len(self._stopped[self._whole])
+        return len(self._stopped_steps())
 
     def position_of(self, question: str) -> Position:
         return self._checks.get(question, END)
@@ -101,20 +103,23 @@ class Session:
     def _checks(self) -> dict[str, Position]:
         return check_positions(self._given_cells)
 
-    def start(self, *, whole: bool, share: float = 1) -> None:
-        """Begin a whole run, or one of the definitions. Calls get `share` of their usual time."""
+    def start(self, *, whole: bool, share: float = 1, earlier: Mapping[str, str] = {}) -> None:
+        """Begin a whole run, or one of the definitions. Calls get `share` of their usual time.
+
+        `earlier` is the solution's code for some answers, by name, to stand in for the student's.
+        """
         self.close()
-        self._whole, self._share = whole, share
+        self._whole, self._share, self._earlier = whole, share, dict(earlier)
 
     def run_to(self, position: Position = END) -> Loaded:
         """If a statement hangs or crashes, the run begins again without it."""
-        self._position, stopped = position, self._stopped[self._whole]
+        self._position, stopped = position, self._stopped_steps()
         while True:
             self._process = process = self._process or self._fork()
             process.send(msgspec.msgpack.encode(Run(position)))
             try:
                 return _decode_loaded(process.receive(self._suite.setup_seconds, MAX_LOADED_SIZE))
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
+            except _UNDECODABLE:
                 stop = process.garbled()
             except Stopped as error:
                 stop = error
@@ -149,17 +154,40 @@ class Session:
         [(_, results)] = self.ask([Batch.of(question, [index], observed=True)])
         return results if isinstance(results, Stopped) else results[0]
 
+    def built_from(self) -> dict[str, list[str]]:
+        """For each answer, the others that its code uses. Nothing, if the child will not say."""
+        self._process = process = self._process or self._fork()
+        process.send(msgspec.msgpack.encode(Trace()))
+        try:
+            reply = process.receive(self._suite.setup_seconds, MAX_LOADED_SIZE)
+            return msgspec.msgpack.decode(reply, type=dict[str, list[str]])
+        except (Stopped, *_UNDECODABLE):
+            self.close()
+            return {}
+
     def close(self) -> None:
         if self._process:
             self._process.close()
             self._process = None
 
+    def _stopped_steps(self) -> dict[int, str]:
+        """The steps that have hung or crashed in runs of this kind, and why."""
+        return self._stopped.setdefault((self._whole, *self._earlier), {})
+
     def _fork(self) -> Process:
-        whole, stopped = self._whole, self._stopped[self._whole]
-        server = self._sandbox.server_for(imported_modules(self._source, whole=whole))
+        whole, stopped = self._whole, self._stopped_steps()
+        source = "\n".join((self._source, *self._earlier.values()))
+        server = self._sandbox.server_for(imported_modules(source, whole=whole))
         process = Process(server, self._sandbox.scratch, self._allowance)
         load = Load(
-            self._suite.name, self.file, self._cells, self._files, self._names, whole, stopped
+            self._suite.name,
+            self.file,
+            self._cells,
+            self._files,
+            self._names,
+            whole,
+            stopped,
+            self._earlier,
         )
         process.send(msgspec.msgpack.encode(load))
         return process

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from grader.authoring.cache import Draw, Proposal
 from grader.authoring.course import Assignment, read_source
+from grader.authoring.earlier_answers import with_earlier_answers
 from grader.authoring.packing import pack
 from grader.authoring.probes import for_a_person, with_probe
 from grader.authoring.questions import answers, build
@@ -51,6 +52,8 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
             problems.append(describe(error, assignment, location(spec.reference)))
             continue
         questions.append(question)
+    if not assignment.source and assignment.solution.is_file():
+        questions = with_earlier_answers(questions, read_source(assignment.solution))
     suite = replace(suite, questions=tuple(questions))
     return Draw(with_notebook_cells(suite), tuple(problems), proposals)
 

@@ -8,13 +8,16 @@ from msgspec import msgpack
 from grader.records import codec
 from grader.runtime import obstacles, surroundings
 from grader.runtime.calling import Caller, Observation
+from grader.runtime.cells import Cell
+from grader.runtime.dependencies import built_from
 from grader.runtime.program import Program, reseed
 from grader.runtime.values.plain import Opaque
+from grader.sandbox.inside.earlier import EarlierAnswers
 from grader.sandbox.inside.files import lay_out
-from grader.sandbox.inside.protocol import CONFINED, HEADER, Ask, Load, Run, Setup, frame
+from grader.sandbox.inside.protocol import CONFINED, HEADER, Ask, Load, Run, Setup, Trace, frame
 
 _decode_load = msgpack.Decoder(Load).decode
-_decode_request = msgpack.Decoder(Run | Ask).decode
+_decode_request = msgpack.Decoder(Run | Trace | Ask).decode
 
 
 def serve(
@@ -38,12 +41,22 @@ def serve(
         obstacles.watch((*setup.data, *load.files.keys() - {load.file}), refuse=False)
         reseed()
     program = Program(
-        load.file, load.cells, load.names, whole=load.whole, stopped=load.stopped, announce=announce
+        load.file,
+        load.cells,
+        load.names,
+        whole=load.whole,
+        stopped=load.stopped,
+        announce=announce,
+        after=EarlierAnswers(load.earlier, setup.scratch).put_in if load.earlier else None,
     )
     while True:
         match _decode_request(receive()):
             case Run(position):
                 send(frame(msgpack.encode(program.run_to(position))))
+            case Trace():
+                scripts = (d for n, d in load.files.items() if n.endswith(".py") and n != load.file)
+                cells = (*load.cells, *(Cell(None, d.decode(errors="replace")) for d in scripts))
+                send(frame(msgpack.encode(built_from(cells, load.names))))
             case Ask() as ask:
                 send(frame(_answer(ask, program, step)))
 

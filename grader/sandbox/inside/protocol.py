@@ -42,12 +42,17 @@ class Load(Struct, frozen=True):
     names: tuple[str, ...]  # those that questions need
     whole: bool  # or its definitions alone
     stopped: dict[int, str]  # the steps that ended an earlier child, and why
+    earlier: dict[str, str]  # the solution's code, to stand in for the student's of these names
 
 
 class Run(Struct, frozen=True, tag=True):
     """Run the submission on, as far as this. The reply is a `Loaded`."""
 
     position: Position
+
+
+class Trace(Struct, frozen=True, tag=True):
+    """The reply gives, for each name that questions need, the others that it is built from."""
 
 
 class Ask(Struct, frozen=True, tag=True):

@@ -16,6 +16,7 @@ from werkzeug.serving import make_server
 
 TOKEN = "7~synthetic-token"
 DUE = datetime(2030, 1, 31, 23, 59, 59, tzinfo=timezone.utc)
+NOW = DUE + timedelta(days=2)
 TEACHER, TEST_STUDENT = 1, 9999
 _ASSIGNMENT = "/api/v1/courses/12/assignments/345"
 
@@ -111,10 +112,10 @@ class CanvasServer:
         """Submission::Tardiness and LatePolicy#points_deducted."""
         row = dict(self.submissions[user])
         status, entered, time = row["late_policy_status"], row["entered_score"], row["submitted_at"]
-        seconds = max(0, (time - row["cached_due_date"]).total_seconds()) if time else 0
+        seconds = max(0, ((time or NOW) - row["cached_due_date"]).total_seconds())
         if status == "late":
             seconds = row["seconds_late_override"] or 0
-        late = not row["excused"] and (status == "late" if status else seconds > 0)
+        late = not row["excused"] and (status == "late" if status else bool(time and seconds))
         each_day = self.late_deduction * (self.assignment["points_possible"] or 0)
         deducted = min(entered or 0, each_day * math.ceil(seconds / 86400)) if late else None
         score = None if entered is None else entered - (deducted or 0)

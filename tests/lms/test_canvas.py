@@ -94,6 +94,7 @@ def test_a_week_of_300_students(canvas, grader, grade, post, pauses, tmp_path):
     canvas.grade(1006, 3.0)
     grade()
     assert len(canvas.store_requests) == 299
+    assert grades(tmp_path / "out")["1299"]["status"] == "missing"
     grader(*LATE)
 
     preview = grader("post", "out").out
@@ -184,7 +185,7 @@ def test_a_groups_grade_reaches_its_members_and_no_one_else(canvas, grade, post,
     canvas.submissions[103]["excused"] = True
     canvas.groups[8].append(106)  # after the work was handed in
     grade()
-    assert grades(tmp_path / "out").keys() >= {"group-7", "group-8"}
+    assert grades(tmp_path / "out").keys() == {"group-7", "group-8", "7", "106"}
     assert "would give the same grade to Student 106" in post().out
     assert scores(canvas) == dict.fromkeys(canvas.users) | {101: FULL, 102: FULL}
     assert len(canvas.pages(101)) == len(canvas.pages(102)) == 1
@@ -204,6 +205,29 @@ def test_members_with_other_work_or_their_own_grades_get_their_own_rows(
     grade()
     post()
     assert scores(canvas) == {101: FULL, 102: FULL, 103: PART}
+
+
+def test_those_who_handed_in_nothing_get_their_mailed_works_grade_or_in_time_a_zero(
+    canvas, grader, grade, post, tmp_path
+):
+    canvas.enrol(101, 102, 103, 104)
+    canvas.users[102]["login_id"] = "beta"
+    canvas.submissions[104]["cached_due_date"] = DUE + timedelta(days=7)
+    canvas.hand_in(101, RIGHT)
+    grade()
+    (tmp_path / "beta.py").write_text(MISTAKEN)
+    grade("beta.py")
+    grader("zero", "out")
+    assert "(104): no zero before their own due time" in post().out
+    assert scores(canvas) == {101: FULL, 102: PART, 103: 0, 104: None}
+
+
+def test_another_sources_number_is_not_taken_for_a_canvas_id(canvas, grade, post, tmp_path):
+    canvas.enrol(101)
+    (tmp_path / "101.py").write_text(RIGHT)
+    grade("101.py")
+    assert "Only in the results\n  101" in post(canvas.address).out
+    assert canvas.writes() == []
 
 
 def test_work_graded_from_the_zip_can_be_posted(canvas, grader, post, tmp_path):

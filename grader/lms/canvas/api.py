@@ -42,6 +42,11 @@ class User(Struct):
     login_id: str | None = None
     sis_user_id: str | None = None
 
+    @property
+    def handles(self) -> tuple[str, ...]:
+        """Canvas leaves out those that the token may not see."""
+        return tuple(filter(None, (self.login_id, self.sis_user_id, self.email)))
+
 
 class Group(Struct, frozen=True):
     id: int | None = None
@@ -76,7 +81,7 @@ class CanvasSubmission(Struct):
     grader_id: int | None = None
     excused: bool | None = None
     late: bool = False
-    seconds_late: float = 0
+    seconds_late: float = 0  # up to now, where nothing was handed in
     late_policy_status: str | None = None  # set by hand; a new attempt clears it
     submission_comments: list[Comment] = []
 

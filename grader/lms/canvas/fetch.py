@@ -55,8 +55,7 @@ def _ids(attachments: list[Attachment]) -> set[int]:
 
 
 def _person(user: User) -> Student:
-    handles = tuple(filter(None, (user.login_id, user.sis_user_id, user.email)))
-    return Student(str(user.id), "canvas", user.name, user.email or "", handles=handles)
+    return Student(str(user.id), "canvas", user.name, user.email or "", handles=user.handles)
 
 
 def _student(

@@ -13,6 +13,7 @@ from grader.lms.canvas.http import Refused
 from grader.lms.directory import id_in_lms
 from grader.lms.scores import NoScore, Note, applying, is_missing, label, score_out_of
 from grader.records.results import FinalGrade
+from grader.records.work import Student
 from grader.reports.spreadsheet import number
 
 # By Canvas user id, the scores that may be replaced unasked: ours, or none.
@@ -78,7 +79,7 @@ class Posting:
         self.has_late_policy, self._overwrite = has_late_policy, overwrite
         self.maximum = _maximum(canvas)
         self._seen = {each.user_id: each for each in canvas.submissions()}
-        self._names = {user.id: f"{user.name} ({user.id})" for user in canvas.students()}
+        self._users = {user.id: user for user in canvas.students()}
         groups = canvas.groups() if canvas.assignment.is_graded_by_group else []
         teams = [[user.id for user in group if user.id in self._seen] for group in groups]
         self._team = {user: team for team in teams for user in team}
@@ -93,7 +94,7 @@ class Posting:
             except NoScore as why:
                 self.kept.append(Note(self._who(user), str(why)))
         self.updates = [each for each in self._wanted.values() if self._suits_team(each)]
-        self.without_result = [name for user, name in self._names.items() if user not in results]
+        self.without_result = [self._who(user) for user in self._users if user not in results]
 
     @property
     def pending(self) -> list[Update]:
@@ -125,11 +126,20 @@ class Posting:
             # Only a group from Canvas's API lists its members by Canvas's ids.
             members = [each.id for each in student.members] if student.group else []
             for known_as in members or [id_in_lms(student)]:
-                if student.origin == "canvas" and known_as in users:
+                if known_as in users and self._is_canvas_id(student, users[known_as]):
                     results[users[known_as]].append(grade)
                 else:
                     self.strays.append(Note(label(student), ""))
         return results
+
+    def _is_canvas_id(self, student: Student, user: int) -> bool:
+        """Mailed work gets a Canvas id from the roster, with that person's name and logins."""
+        if student.origin == "canvas":
+            return True
+        person = self._users.get(user)
+        return person is not None and (
+            student.name == person.name or not set(student.handles).isdisjoint(person.handles)
+        )
 
     def _update(self, seen: CanvasSubmission, grades: list[FinalGrade]) -> Update:
         if seen.excused:
@@ -137,6 +147,8 @@ class Posting:
         score, grade = score_out_of(self.maximum, grades), grades[0]
         if not any(_is_of_latest_attempt(each, seen) for each in grades):
             raise NoScore("Canvas has newer work; run `grader grade` again")
+        if is_missing(grade) and not score and seen.cached_due_date and not seen.seconds_late:
+            raise NoScore("no zero before their own due time")
         # Canvas deducts nothing from work that is late by 0 seconds, and still labels it Late.
         stops_late_policy = self.has_late_policy and seen.late and seen.seconds_late > 0
         theirs = _score(seen)
@@ -187,7 +199,7 @@ class Posting:
                 raise NoScore(f"{self._who(user)} changed in Canvas just now; post again")
 
     def _who(self, user: int) -> str:
-        return self._names.get(user, str(user))
+        return f"{self._users[user].name} ({user})" if user in self._users else str(user)
 
 
 def _maximum(canvas: Canvas) -> float:

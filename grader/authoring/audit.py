@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
 from grader.records.imported import Halves
 from grader.records.suite import Suite
-from grader.records.work import Part, Work
+from grader.records.work import Work
 from grader.runtime.cells import Cell
 
 SLOWEST_MUTANT = 3  # times the solution's whole run; beyond that it counts as an endless loop
@@ -70,9 +70,8 @@ def _why(test: Halves) -> str:
 def _try_mutants(suite: Suite, master: Master, files: dict[str, bytes], report: Audit) -> None:
     names = tuple(question.name for question in master.questions if question.tests)
 
-    def scores(grader: SubmissionGrader, cells: list[Cell]) -> list[float]:
-        part = Part(master.file, tuple(cells), names)
-        result = grader.grade(Work(part.file, part.cells, files, parts=(part,)), names)
+    def scores(grader: SubmissionGrader, cells: Sequence[Cell]) -> list[float]:
+        result = grader.grade(Work(master.file, tuple(cells), files), names)
         if result.fault:
             raise GraderError(result.fault)
         return [mark.score for mark in result.marks]

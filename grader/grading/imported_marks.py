@@ -4,6 +4,7 @@ A process that has run a hidden test could repeat it in anything that it says. S
 quotes comes from a run with public tests alone.
 """
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -37,7 +38,8 @@ class ImportedAttempts:
         shown = scored = self._run.test({key: test.full for key, test in tests.items()})
         outcomes = scored.outcomes.items()
         self._doubts = {key: o.doubt for key, o in outcomes if isinstance(o, Outcome) and o.doubt}
-        if whole := {key: test for key in self._doubts if (test := tests[key].unsplit)}:
+        # Without a solution to try it on, only now can we see that a test does not split.
+        if whole := {key: test.full for key in self._doubts if (test := tests[key].unsplit)}:
             shown = scored = self._run.test({key: t.full for key, t in tests.items()} | whole)
         failed = [key for key in tests if not has_passed(scored.outcomes[key])]
         if any(test.public != test.full for test in tests.values()):
@@ -80,7 +82,11 @@ class ImportedAttempts:
         verdict: Verdict = (
             "not found" if absence else "raised an error" if outcome.error else "wrong"
         )
-        mark = replace(mark, verdict=verdict, flag=flag or "".join(scored.loaded.obstacles[:1]))
+        harmless = self._notebook.harmless_obstacles
+        obstacles = (
+            each for each in scored.loaded.obstacles if without_place(each) not in harmless
+        )
+        mark = replace(mark, verdict=verdict, flag=flag or next(obstacles, ""))
         if not visible and not self._notebook.show_hidden:
             return replace(mark, hint=" ".join((*hint, "A hidden test failed.")))
         hint += [tests[key].message, absence.hint if absence else ""]
@@ -96,6 +102,10 @@ def tests_of(questions: Sequence[Question]) -> dict[TestId, ImportedTest]:
 
 def has_passed(outcome: Outcome | Stopped) -> bool:
     return isinstance(outcome, Outcome) and outcome.passed
+
+
+def without_place(obstacle: str) -> str:
+    return re.sub(r"^Cell \d+, line \d+: ", "", obstacle)
 
 
 def _earned(test: ImportedTest, outcome: Outcome | Stopped) -> float:

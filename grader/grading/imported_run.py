@@ -108,8 +108,7 @@ def arranged(cells: Sequence[Cell], notebook: ImportedNotebook) -> Iterator[Cell
         if notebook.seed and not cell.source.startswith("%%"):
             yield Cell(cell.number, notebook.seed)
         source = notebook.locked.get(cell.tag, cell.source)
-        # Metadata gets lost when cells are copied, so an untouched test is also known by its text.
-        if question := notebook.test_cells.get(cell.tag or source.strip()):
+        if question := notebook.question_at(cell):
             before = f"{source}\n{notebook.seed}\n" if notebook.tool == "otter" else ""
             source = f"{before}otter.check({question!r})"  # which only marks the place
         yield cell._replace(source=source)

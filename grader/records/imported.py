@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.runtime.cells import Cell
+
 
 class Halves(Struct, frozen=True):
     """A test as two programs. One runs beside the student's code, and the other judges it."""
@@ -21,16 +23,21 @@ class ImportedTest(Struct, frozen=True):
     full: Halves
     public: Halves | None  # what students may see of it: all, some or nothing
     message: str = ""  # for a student who fails it
-    unsplit: Halves | None = None  # kept until a solution has shown that splitting does no harm
+    unsplit: "ImportedTest | None" = None  # kept until a solution has passed the split one
 
 
 class ImportedNotebook(Struct, frozen=True):
     tool: Literal["otter", "nbgrader"]
     file: str
     questions: tuple[str, ...]
+    by_tag: dict[str, str]  # the question to ask at a cell that has this tag
+    by_text: dict[str, str]  # or this text, since metadata gets lost when cells are copied
+    locked: dict[str, str]  # the cells that are restored, by their tag
     seed: str = ""  # the code that runs before every cell
     show_hidden: bool = False  # whether feedback may quote a hidden test
     scaled_total: float | None = None  # on Gradescope, as is the next
     pass_mark: float | None = None  # the share of the points that earns all of them
-    locked: dict[str, str] = {}  # the cells that are restored, by their grade_id
-    test_cells: dict[str, str] = {}  # questions, by their cell's grade_id and by its released text
+    harmless_obstacles: tuple[str, ...] = ()  # those that the solution meets too
+
+    def question_at(self, cell: Cell) -> str | None:
+        return self.by_tag.get(cell.tag) if cell.tag else self.by_text.get(cell.source.strip())

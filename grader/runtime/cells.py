@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+IGNORED = "otter_ignore"  # the tag of a cell that otter does not run
+
 _PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
 
 
@@ -39,9 +41,11 @@ def numbered_cells(data: bytes | str) -> list[tuple[int, dict[str, Any]]]:
 
 def cell_tag(cell: object) -> str:
     match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(tag)}}}:
-            return cell_text(tag)
+        case {"metadata": {"tags": [*tags]}} if IGNORED in tags:
+            return IGNORED
         case {"metadata": {"otter": {"tests": [str(tag)]}}}:  # a question without a check cell
+            return cell_text(tag)
+        case {"metadata": {"nbgrader": {"grade_id": str(tag)}}}:
             return cell_text(tag)
     return ""
 

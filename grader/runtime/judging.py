@@ -22,6 +22,8 @@ MAX_TEXT = 2000
 
 # NumPy 2 prints `np.True_` and `np.float64(0.5)` where NumPy 1 and Python print `True` and `0.5`.
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int|float|str_)\d*\(([^()]*)\))")
+_PANDAS_SEQUENCE = re.compile(r"\w*Index|Categorical|\w*(String|Extension|Datetime)Array")
+_LITERALS = (bool, int, float, str, tuple)
 
 
 class Outcome(NamedTuple):
@@ -119,17 +121,14 @@ class Judge:
                 got, want = (text.partition(":")[0].strip() for text in (got, want))
         got, want = (_NUMPY_SCALAR.sub(r"\1\2", text) for text in (got, want))
         got += "\n" * (got[-1:] not in "\n")
-        if not doctest.OutputChecker().check_output(want, got, options):
-            if (got != printed.getvalue() and not self._failure.check) or not self._values:
-                self._values, self._expected = [], []
-                self._failure = Outcome(
-                    False, None, "", self._texts[key[0]], want.strip(), got.strip()
-                )
-            elif self._seen[key][0]:
-                print(
-                    f"The test expects no other output, but your code printed: {self._seen[key][0]}"
-                )
-            raise AssertionError
+        if doctest.OutputChecker().check_output(want, got, options):
+            return
+        # A comparison that gave False is better described by its operands than by its output.
+        if self._seen[key][0] or not self._failure.check:
+            self.begin()
+            expected, returned = (text.strip() or "no output" for text in (want, got))
+            self._failure = Outcome(False, None, "", self._texts[key[0]], expected, returned)
+        raise AssertionError
 
     def failure(self, error: BaseException) -> Outcome:
         found = self._failure
@@ -152,9 +151,6 @@ class Judge:
         values = {name.partition("__")[0]: value for name, value in self.namespace.items()}
         shown = [f"{w} = {v!r}" for w, v in values.items() if w in words and type(v) in _LITERALS]
         return f"  # {', '.join(shown)}" if shown else ""
-
-
-_LITERALS = (bool, int, float, str, tuple)
 
 
 def judge(outside: str, texts: Sequence[str], seen: Mapping[Key, list[Any]]) -> Outcome:
@@ -180,7 +176,11 @@ def _real(part: Any) -> Any:
             return ...
         case Typed(items, "dict_keys" | "dict_items" | "set"):
             return set(map_parts(_real, items))
-        case Typed(items, name) if name.endswith(("Index", "Array", "Categorical")):
+        case Typed(items, "dict_values"):
+            return dict(enumerate(map_parts(_real, items))).values()
+        case Typed(int(number) | float(number), dtype="", digits=""):  # such as SymPy's
+            return number
+        case Typed(items, name) if _PANDAS_SEQUENCE.fullmatch(name):
             return Expression("pd.Index", items).evaluate({})
         case Typed(name=name, dtype="", digits=""):
             return _Unknown(f"a {name} object")

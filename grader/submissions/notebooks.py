@@ -26,8 +26,8 @@ def match(
     """
 
     def likeness(path: str, notebook: ImportedNotebook) -> tuple[bool, int]:
-        marks = {cell.tag or cell.source.strip() for cell in code[path]}
-        return is_named(path, _stem(notebook)), len(marks & notebook.test_cells.keys())
+        tests = set(filter(None, map(notebook.question_at, code[path])))
+        return is_named(path, _stem(notebook)), len(tests)
 
     parts, flags = [], list[str]()
     for notebook in notebooks:

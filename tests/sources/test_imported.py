@@ -19,7 +19,7 @@ from grader.runtime.cells import Cell, notebook_cells
 from tests.handout.test_gradescope import Container, shown_at_once
 from tests.sources import courses
 from tests.sources.courses import cell, question, write
-from tests.support import marks
+from tests.support import marks, notebook
 
 
 def built(path):
@@ -267,3 +267,19 @@ def test_a_solution_that_fails_its_tests_stops_the_run_before_anyone_is_graded(g
     error = grader("grade", master, "class", status=1).err
     assert "hw.ipynb, cell 7: the solution fails this test" in error
     assert not (tmp_path / "results").exists()
+
+
+def test_what_the_solution_does_too_flags_nobody_and_a_lost_tag_costs_nothing(tmp_path):
+    test = "assert x == 1"
+    cells = [
+        cell("code", "!ls"),
+        cell("code", "x = 1", solution=True, grade_id="x"),
+        cell("code", test, grade=True, grade_id="t", points=1),
+    ]
+    with SubmissionGrader(built(write(tmp_path / "ps.ipynb", cells))) as grader:
+        right, wrong, doubtful = (
+            marks(grader.grade(notebook("", "!ls", answer, test, "x = 2")))["t"]
+            for answer in ("x = 1", "x = 3", "x = !cat number.txt")
+        )
+    assert (right.score, wrong.score, wrong.flag) == (1, 0, "")
+    assert doubtful.flag

@@ -1,12 +1,10 @@
 """An otter or nbgrader course as a suite, once its solution has passed it."""
 
-import contextlib
 import importlib.metadata
 import importlib.util
 import re
 import sys
-from collections.abc import Callable
-from functools import partial
+from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,18 +23,12 @@ from grader.authoring.sources.master import (
     read_notebook,
 )
 from grader.authoring.sources.notebook_tests import NotebookTests
-from grader.grading.imported_marks import has_passed, tests_of
-from grader.grading.imported_run import NotebookRun, Tested, TestId, arranged
-from grader.records.imported import ImportedNotebook, ImportedTest
+from grader.authoring.sources.solution_run import proved
+from grader.records.imported import ImportedNotebook
 from grader.records.suite import Question, Suite, Written
-from grader.runtime.cells import Cell
-from grader.runtime.judging import Outcome
+from grader.runtime.cells import IGNORED, Cell
 from grader.runtime.probe import Probe
 from grader.runtime.written import place_between
-from grader.sandbox.host import Sandbox
-from grader.sandbox.policy import Policy
-from grader.sandbox.process import Stopped
-from grader.sandbox.session import Session
 
 _DISTRIBUTIONS = {
     "PIL": "pillow",
@@ -86,7 +78,10 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
         notebooks=tuple(notebooks),
     )
     drawn = with_rubric(suite, course, assignment, with_alternatives)
-    return drawn if drawn.problems else _proved(drawn, course)
+    if drawn.problems:
+        return drawn
+    suite, problems = proved(drawn.suite, course)
+    return replace(drawn, suite=suite, problems=tuple(problems))
 
 
 def read(path: Path) -> Imported:
@@ -126,44 +121,42 @@ def _question(question: MasterQuestion, master: Master, tests: NotebookTests) ->
 
 def _written(question: MasterQuestion, master: Master) -> Written:
     """Its place is known by the text around it, which must be text that students leave alone."""
-    first, last = (
-        min(question.answer, default=question.cell + 1),
-        max(question.answer, default=question.cell),
-    )
+    numbers = question.answer or [question.cell + 1, question.cell]
+    first, last = numbers[0], numbers[-1]
     answer = [cell for cell in master.cells if first <= cell.number <= last]
     before = [cell for cell in master.cells if cell.number < first and cell.role != "answer"]
     after = [cell for cell in master.cells if cell.number > last]
     above, own, below = (
         "\n".join(c.handout or "" for c in part) for part in (before, answer, after)
     )
-    place = place_between(
-        above.strip() or master.file,
-        own,
-        f"END QUESTION\n{below}",
-    )
+    # otter's own handout has a comment with these words below each answer.
+    place = place_between(f"{master.file}\n{above}", own, f"END QUESTION\n{below}")
     prompt = next((cell.handout for cell in reversed(before) if cell.kind == "markdown"), "")
     model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)
     return Written(prompt or "", "\n\n".join(model), place=place)
 
 
 def _notebook(master: Master, course: Imported) -> ImportedNotebook:
-    tested = {question.cell: question.name for question in master.questions if question.tests}
-    test_cells = {question.name: question.name for question in master.questions if question.tests}
-    if course.tool == "nbgrader":
-        cells = [cell for cell in master.cells if cell.role == "test"]
-        texts = [(cell.handout or "").strip() for cell in cells]
-        test_cells = {cell.tag: tested[cell.number] for cell in cells}
-        for cell, text in zip(cells, texts, strict=True):
-            if text and texts.count(text) == 1:
-                test_cells[text] = tested[cell.number]
-    locked = (cell for cell in master.cells if cell.role == "locked" and cell.kind == "code")
+    names = tuple(question.name for question in master.questions)
+    if course.tool == "otter":
+        tags = {name: name for name in names}
+        return ImportedNotebook(
+            "otter", master.file, names, tags, {}, {IGNORED: ""}, **course.settings
+        )
+    at = {question.cell: question.name for question in master.questions}
+    tests = [(cell, (cell.handout or "").strip()) for cell in master.cells if cell.role == "test"]
+    uses = Counter(text for _, text in tests)
     return ImportedNotebook(
-        course.tool,
+        "nbgrader",
         master.file,
-        tuple(question.name for question in master.questions),
-        locked={cell.tag: cell.solution for cell in locked if cell.tag},
-        test_cells=test_cells,
-        **course.settings,
+        names,
+        {cell.tag: at[cell.number] for cell, _ in tests},
+        {text: at[cell.number] for cell, text in tests if text and uses[text] == 1},
+        {
+            c.tag: c.solution
+            for c in master.cells
+            if c.tag and (c.role, c.kind) == ("locked", "code")
+        },
     )
 
 
@@ -180,50 +173,3 @@ def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, .
         command = f"{sys.executable} -m pip install {' '.join(dict.fromkeys(missing))}"
         raise RubricError(source.name, f"it needs what is not installed here; run `{command}`")
     return tuple(packages)
-
-
-def _proved(drawn: Draw, course: Imported) -> Draw:
-    suite, problems = drawn.suite, []
-    tests = tests_of(suite.questions)
-    with contextlib.closing(Sandbox(suite, Policy(required=False))) as sandbox:
-        for notebook, master in zip(suite.notebooks, course.masters, strict=True):
-            if master.cells:
-                cells = list(arranged(master.solution, notebook))
-                session = Session(sandbox, suite, master.file, cells, course.solution_files)
-                own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
-                problems += _prove(
-                    own, partial(NotebookRun, session, notebook, suite.setup_seconds)
-                )
-                tests |= {key: replace(test, unsplit=None) for key, test in own.items()}
-    questions = (
-        replace(q, tests=tuple(tests[key] for key in tests_of([q]))) for q in suite.questions
-    )
-    return replace(
-        drawn, suite=replace(suite, questions=tuple(questions)), problems=tuple(problems)
-    )
-
-
-def _prove(tests: dict[TestId, ImportedTest], run: Callable[[], NotebookRun]) -> list[str]:
-    """A test that fails the solution once it is split is changed to run whole."""
-    while True:
-        tested = run().test({key: test.full for key, test in tests.items()})
-        failed = [key for key in tests if not has_passed(tested.outcomes[key])]
-        if not (split := [key for key in failed if tests[key].unsplit]):
-            return [_problem(tests[key], tested.outcomes[key], tested) for key in failed]
-        tests |= {key: _unsplit(tests[key]) for key in split}
-
-
-def _unsplit(test: ImportedTest) -> ImportedTest:
-    assert test.unsplit
-    public = test.unsplit if test.public == test.full else test.public
-    return replace(test, full=test.unsplit, public=public, unsplit=None)
-
-
-def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> str:
-    if isinstance(outcome, Stopped):
-        why = outcome.reason
-    else:
-        error = outcome.error and "".join(outcome.traceback.rpartition(f"{outcome.error}:")[1:])
-        why = error or f"It gives `{outcome.returned}`, not `{outcome.expected}`"
-    sentences = (f"{test.where}: the solution fails this test", why, *tested.loaded.notes[:1])
-    return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

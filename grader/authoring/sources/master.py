@@ -59,8 +59,8 @@ class Master(NamedTuple):
     questions: list[MasterQuestion]
 
     @property
-    def solution(self) -> list[Cell]:
-        return [Cell(c.number, c.solution, c.tag) for c in self.cells if c.kind == "code"]
+    def solution(self) -> tuple[Cell, ...]:
+        return tuple(Cell(c.number, c.solution, c.tag) for c in self.cells if c.kind == "code")
 
 
 @dataclass

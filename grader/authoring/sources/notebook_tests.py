@@ -2,14 +2,16 @@
 
 import ast
 import builtins
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec.structs import replace
 
 from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, statements_of
 from grader.authoring.splitting.halves import Surroundings, split, unsplit
 from grader.authoring.splitting.names import bound, free, read
 from grader.authoring.splitting.sides import is_library
 from grader.authoring.splitting.unfold import Unfolder, single_imports
-from grader.records.imported import ImportedTest
+from grader.records.imported import Halves, ImportedTest
 
 # An autograder zip has no notebook to say what its tests mean by these names.
 _CUSTOMARY = "import math\nimport numpy as np\nimport numpy\nimport pandas as pd"
@@ -71,12 +73,13 @@ class NotebookTests:
         unfolder = Unfolder({}, self._modules)
         unfolder.learn([s for cell, code in earlier if cell.role != "answer" for s in code])
         helpers = {n: helper for n, helper in unfolder.helpers.items() if n not in self._answers}
-        full, public = (
-            None if code is None else split(Unfolder(helpers, self._modules).unfold(code), around)
-            for code in (test.code, test.public)
-        )
-        assert full
-        return ImportedTest(test.where, test.points, full, public, test.message, unsplit(test.code))
+
+        def made(halves: Callable[[list[ast.stmt]], Halves]) -> ImportedTest:
+            public = None if test.public is None else halves(test.public)
+            return ImportedTest(test.where, test.points, halves(test.code), public, test.message)
+
+        apart = made(lambda code: split(Unfolder(helpers, self._modules).unfold(code), around))
+        return replace(apart, unsplit=made(unsplit))
 
 
 def _imports_apart(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -19,6 +19,7 @@ from grader.authoring.sources.master import (
     read_text,
 )
 from grader.authoring.sources.otter_tests import OtterCase, load_yaml
+from grader.runtime.cells import IGNORED
 
 RESPONSE = "_Type your answer here, replacing this text._"
 HARMLESS_PLUGINS = ("GmailNotifications", "RateLimiting")
@@ -169,8 +170,11 @@ class _Reader:
             has_room = any(c.handout is not None and c.kind == kind for c in self._answer)
             handout = RESPONSE if self._settings.get("manual") and not has_room else None
         role: Any = "answer" if is_answer or handout != source else "given"
+        metadata = {"tags": [IGNORED]} if IGNORED in cell["metadata"].get("tags", ()) else {}
         attachments = cell["attachments"] if handout == source else {}
-        self._master.cells.append(MasterCell(number, kind, source, handout, role, {}, attachments))
+        self._master.cells.append(
+            MasterCell(number, kind, source, handout, role, metadata, attachments)
+        )
         self._answer += self._master.cells[-1:] * is_answer
 
     def _end_question(self, number: int) -> None:

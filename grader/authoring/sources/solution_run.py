@@ -1,0 +1,74 @@
+"""Running an imported course's tests on its own solution, before anyone is graded."""
+
+from msgspec.structs import replace
+
+from grader.authoring.sources.master import Imported, Master
+from grader.grading.imported_marks import has_passed, tests_of, without_place
+from grader.grading.imported_run import NotebookRun, Tested, TestId
+from grader.grading.submission import SubmissionGrader
+from grader.records.imported import ImportedNotebook, ImportedTest
+from grader.records.suite import Suite
+from grader.records.work import Work
+from grader.runtime.judging import Outcome
+from grader.sandbox.process import Stopped
+
+
+def proved(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
+    """The suite as it passes the solution, and the tests that the solution fails even whole."""
+    tests, problems, notebooks = tests_of(suite.questions), [], []
+    with SubmissionGrader(suite) as grader:
+        for notebook, master in zip(suite.notebooks, course.masters, strict=True):
+            if master.cells:
+                work = Work(master.file, master.solution, course.solution_files)
+                own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
+                tested = _settle(own, grader, notebook, work)
+                tests |= {key: replace(test, unsplit=None) for key, test in own.items()}
+                problems += [
+                    _problem(own[key], outcome, tested)
+                    for key, outcome in tested.outcomes.items()
+                    if not has_passed(outcome)
+                ] or _disagreements(grader, master, work)
+                met = tuple(map(without_place, tested.loaded.obstacles))
+                notebook = replace(notebook, harmless_obstacles=met)
+            notebooks.append(notebook)
+    questions = (replace(q, tests=tuple(tests[k] for k in tests_of([q]))) for q in suite.questions)
+    return replace(suite, questions=tuple(questions), notebooks=tuple(notebooks)), problems
+
+
+def _settle(
+    tests: dict[TestId, ImportedTest],
+    grader: SubmissionGrader,
+    notebook: ImportedNotebook,
+    work: Work,
+) -> Tested:
+    """Changes each test that fails once it is split to run whole. Returns the last run."""
+    while True:
+        for session, _ in grader.sessions(work, notebook.questions[:1]):
+            run = NotebookRun(session, notebook, grader.suite.setup_seconds)
+            tested = run.test({key: test.full for key, test in tests.items()})
+        failed = (key for key in tests if not has_passed(tested.outcomes[key]))
+        if not (whole := {key: test for key in failed if (test := tests[key].unsplit)}):
+            return tested
+        tests |= whole
+
+
+def _disagreements(grader: SubmissionGrader, master: Master, work: Work) -> list[str]:
+    """Between the solution and the rubric beside it."""
+    own = {question.name for question in master.questions}
+    names = [q.name for q in grader.suite.questions if q.added and q.name in own]
+    return [
+        f"{master.file}: the solution to {mark.question} fails the rubric at {mark.failure.call}."
+        for mark in (grader.grade(work, names).marks if names else ())
+        if mark.failure and mark.public_passed
+    ]
+
+
+def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> str:
+    if isinstance(outcome, Stopped):
+        why = outcome.reason
+    elif outcome.error:
+        why = outcome.traceback[max(outcome.traceback.rfind(outcome.error), 0) :]
+    else:
+        why = f"It gives `{outcome.returned}`, not `{outcome.expected}`"
+    sentences = (f"{test.where}: the solution fails this test", why, *tested.loaded.notes[:1])
+    return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

@@ -65,15 +65,16 @@ def decode(data: bytes) -> Any:
         raise Malformed from error
 
 
-def decode_arguments(data: bytes | memoryview, namespace: Mapping[str, Any] | None = None) -> Any:
+def decode_arguments(data: bytes, namespace: Mapping[str, Any] | None = None) -> Any:
     """The real objects. Dataclasses and named tuples get their classes from `namespace`."""
 
     def real_part(tag: int, part: memoryview) -> Any:
         if tag in KINDS:
             return _described_argument(tag, part).rebuilt(namespace or {})
-        return _BUILT_IN.get(tag, set)(decode_arguments(part, namespace))
+        return _BUILT_IN.get(tag, set)(unpack(part))
 
-    return Decoder(ext_hook=real_part).decode(data)
+    unpack = Decoder(ext_hook=real_part).decode
+    return unpack(data)
 
 
 def describe_arguments(data: bytes) -> Any:
@@ -150,8 +151,12 @@ def _plain_part(tag: int, data: memoryview) -> Any:
 
 
 def _described_argument(tag: int, data: memoryview) -> Any:
+    """Arguments come from the rubric, so they need no checking."""
     parts = _unpack_described_arguments(data)
-    return _put_together(KINDS[tag], parts) if tag in KINDS else _BUILT_IN.get(tag, set)(parts)
+    if tag not in KINDS:
+        return _BUILT_IN.get(tag, set)(parts)
+    kind: Any = KINDS[tag]
+    return kind(*parts) if type(parts) is list else kind(parts)
 
 
 _unpack_plain = Decoder(ext_hook=_plain_part).decode

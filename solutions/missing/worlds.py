@@ -100,7 +100,7 @@ def sample(
 def world(rng: Generator, size: int, rows: int, lost: float, *, fullest: bool = False) -> World:
     """`size` variables, of whose values the share `lost` is missing on average."""
     states = {
-        name: shuffled(rng, VOCABULARIES[rng.choice([1, 2, 3])])[
+        name: shuffled(rng, VOCABULARIES[rng.choice([1, 2])])[
             : 3 if fullest else rng.choice([2, 2, 3])
         ]
         for name in shuffled(rng, VARIABLES)[:size]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from grader.records import codec
-from grader.runtime.values.plain import Raised
+from grader.runtime.values.plain import Opaque, Raised
 from grader.runtime.values.show import literal
 from tests.runtime.values import plain_values
 
@@ -75,3 +75,13 @@ def test_any_bytes_give_a_value_that_can_be_shown_or_are_malformed(data):
     except codec.Malformed:
         return
     assert isinstance(literal(value), str)
+
+
+def test_what_the_first_release_stored_still_decodes():
+    stored = "94c70d069291a84b65794572726f72a178c70307a26974d5019101c707089192d503910102"
+    values = [Raised(("KeyError",), "x"), Opaque("it"), (1,), {frozenset({1}): 2}]
+    assert codec.decode(bytes.fromhex(stored)) == values
+    arguments = codec.decode_arguments(
+        bytes.fromhex("93c70c0993a37c6931920102c4020102d40a07d5029101")
+    )
+    assert literal(arguments) == "[np.array([[1, 2]], dtype='int8'), np.random.default_rng(7), {1}]"

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import random
 from collections import Counter
@@ -6,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.records import codec
@@ -27,6 +28,7 @@ from grader.runtime.values.rules import (
     rows_by_label,
     within,
 )
+from grader.runtime.values.show import literal
 from tests.runtime.values import plain_values
 
 ROWS = pd.DataFrame({"a": [1, 1, 2], "b": [0.5, None, 0.5]})
@@ -145,3 +147,35 @@ def test_a_check_gets_a_table_as_rows_and_can_ask_for_the_frame():
         return f"{expected} was expected"
 
     assert judge(7, plain(ROWS), Tolerance(), check).expected == "7 was expected"
+
+
+SAMPLES = plain(
+    [
+        ROWS,
+        ROWS.set_index(["a", "b"]).assign(bin=pd.cut([1, 2, 3], 2))["bin"],
+        plain(ROWS).index,
+        pd.Timestamp("2024-01-01"),
+        pd.Timedelta(1, "h"),
+        np.ones(2),
+        within(1.0),
+        any_component_order(MIXTURE, BY),
+        *(rule([1, 2]) for rule in RULES if rule is not as_text),
+        as_text("a"),
+    ],
+    exact=True,
+)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(SAMPLES), st.integers(0, 4), plain_values | st.sampled_from(SAMPLES))
+def test_a_record_with_any_field_altered_is_malformed_or_can_be_judged(sample, place, value):
+    field = [*vars(sample)][place % len(vars(sample))]
+    try:
+        altered = codec.decode(codec.encode(dataclasses.replace(sample, **{field: value})))
+    except codec.Malformed:
+        return
+    for expected, returned in ((sample, altered), (altered, sample)):  # answers meet each other too
+        difference = compare(expected, returned, Tolerance())
+        assert not difference or diagnose_call(difference, Observation(returned)).hint
+        assert view(altered, difference.path if difference else (), is_returned=True).text
+        assert literal(altered)

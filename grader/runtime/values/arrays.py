@@ -6,7 +6,7 @@ from typing import Any
 from .objects import Expression, PlainObject
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, which would double the cost of reading a small one
 class Array(PlainObject):
     tag = 9
     is_argument_only = True

@@ -27,6 +27,8 @@ SEQUENCES = (list, tuple)
 
 def compare(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | None:
     kind, returned_kind = type(expected), type(returned)
+    if kind is float is returned_kind and math.isclose(expected, returned, rel_tol=tolerance[0]):
+        return None  # the commonest case of all
     if kind in NUMBERS and returned_kind in NUMBERS:
         if expected == returned or _close(expected, returned, tolerance):
             return None
@@ -36,13 +38,13 @@ def compare(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | 
     if kind in SEQUENCES and returned_kind in SEQUENCES:
         if len(expected) != len(returned):
             return Difference("shape", expected, returned)
-        return _compare_parts(
-            _suspects(expected, returned, tolerance), expected, returned, tolerance
-        )
+        count = len(expected)
+        indexes = range(count) if count < LONG else _suspects(expected, returned, tolerance)
+        return _compare_parts(indexes, expected, returned, tolerance)
     if kind is dict and returned_kind is dict:
         if expected.keys() != returned.keys():
-            places = match_labels(list(expected), list(returned))
-            if len(expected) != len(returned) or None in places:
+            is_as_long = len(expected) == len(returned)
+            if not is_as_long or None in (places := match_labels([*expected], [*returned])):
                 return Difference("keys", expected, returned)
             values = list(returned.values())
             returned = {key: values[i or 0] for key, i in zip(expected, places, strict=True)}
@@ -114,8 +116,6 @@ def _close(expected: Any, returned: Any, tolerance: Tolerance) -> bool:
 
 def _suspects(expected: Any, returned: Any, tolerance: Tolerance) -> Iterable[int]:
     """The indexes at which two sequences of one length may differ."""
-    if len(expected) < LONG:
-        return range(len(expected))
     if {*map(type, expected), *map(type, returned)} == {float}:
         close = functools.partial(math.isclose, rel_tol=tolerance[0], abs_tol=tolerance[1])
         unlike = map(operator.not_, map(close, expected, returned))

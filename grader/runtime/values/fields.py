@@ -3,12 +3,14 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
 from .compare import compare
 from .objects import Container, Difference, Expression, PlainObject, Tolerance, rebuild
+
+_HAVE_OTHER_FORMS = (PlainObject, Mapping, Sequence, Set)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Fields(Container):
     def converts(kind: type) -> bool:
         if issubclass(kind, tuple):
             return hasattr(kind, "_fields")
-        return dataclasses.is_dataclass(kind) and not issubclass(kind, PlainObject)
+        return dataclasses.is_dataclass(kind) and not issubclass(kind, _HAVE_OTHER_FORMS)
 
     @classmethod
     def of(cls, value: Any) -> "Fields":

@@ -43,15 +43,16 @@ class Spot:
 
 
 def excerpt(
-    columns: Sequence[str],
+    header: Sequence[str],
     height: int,
     row_of: Callable[[int, Sequence[int]], Sequence[str]],
     row: int | None = None,
     column: int = 0,
 ) -> Grid:
     """The part of a table around one cell. `row_of` gives a row's label, then those columns."""
+    corner, *columns = header
     down, across = _around(row or 0, height, MAX_ROWS), _around(column, len(columns), MAX_COLUMNS)
-    rows = [["", *(columns[i] for i in across)], *(list(row_of(i, across)) for i in down)]
+    rows = [[corner, *(columns[i] for i in across)], *(list(row_of(i, across)) for i in down)]
     if len(across) < len(columns):
         rows = [[*rows[0], f"… ({len(columns):,} columns)"], *([*cells, "…"] for cells in rows[1:])]
     if len(down) < height:
@@ -78,7 +79,7 @@ def first_differing_line(
         sentence = f"it is {short(returned[at])}, not {short(expected[at])}"
 
     def draw(lines: list[str]) -> Grid:
-        return excerpt(["text"], len(lines), lambda i, _: (str(i + 1), repr(lines[i])), at)
+        return excerpt(["line", "text"], len(lines), lambda i, _: (str(i + 1), repr(lines[i])), at)
 
     spot = Spot(f"line {at + 1}", *(functools.partial(draw, side) for side in (expected, returned)))
     return Difference("rule", sentence, returned, (spot,))

@@ -17,7 +17,7 @@ __all__ = ["Opaque", "Raised", "leaves", "map_floats", "plain"]
 MAX_DEPTH = 50
 
 
-def plain(value: Any, *, exact: bool = False) -> Any:
+def plain(value: Any, exact: bool = False) -> Any:
     """A copy of `value` as plain data. Arrays become lists; fractions and decimals become floats.
 
     With `exact`, each of those carries a note of its type, so that `rebuild` can restore it.
@@ -49,6 +49,8 @@ def _plain(value: Any, depth: int, exact: bool) -> Any:
         return dict(zip(keys, values, strict=True))
     if not exact and isinstance(value, float):
         return float(value)
+    if not exact and kind.__name__ == "ndarray" and value.dtype.char in "dflqi?":
+        return value.tolist()  # which holds only numbers, so need not be looked through
     if (known := plain_kind(kind)) and not known.is_argument_only:
         return _plain(known.of(value), depth, exact)
     if isinstance(value, PlainObject) and KINDS[value.tag] is kind:
@@ -63,6 +65,8 @@ def _as_built_in(value: Any, depth: int, exact: bool) -> Any:
             return _plain([*value] if value.ndim else value[()], depth - 1, False)  # not as ints
         if type(listed := value.tolist()) is not type(value):
             return _plain(listed, depth - 1, False)
+    if hasattr(type(value), "to_numpy"):  # such as xarray's arrays
+        return _plain(value.to_numpy(), depth - 1, False)
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, Number):

@@ -162,6 +162,9 @@ class Within(Wrapper):
     relative: float
     absolute: float
 
+    def is_valid(self) -> bool:
+        return self.relative >= 0 and self.absolute >= 0
+
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         return compare(self.contents, returned, Tolerance(self.relative, self.absolute))
 

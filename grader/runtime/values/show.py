@@ -2,6 +2,7 @@
 
 import cmath
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -44,6 +45,8 @@ class _Style(NamedTuple):
 
 def _write(value: Any, style: _Style) -> str:
     kind = type(value)
+    if kind is float and math.isfinite(value):
+        return repr(value)
     if kind in ATOMS:
         return _atom(value, style.items)
     inner = style if style.depth is None else style._replace(depth=style.depth + 1)

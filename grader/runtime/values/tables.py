@@ -206,8 +206,9 @@ class Table(Container):
             cells = (self.contents[each][index] for each in columns)
             return [_text(self.index.labels[index]), *map(_text, cells)]
 
-        names = ["" if name is None else _text(name) for name in self.columns.labels]
-        return excerpt(names, len(self.index.labels), row_of, row, column)
+        names = ["value"] if self.is_series else [*map(_text, self.columns.labels)]
+        corner = ", ".join(_text(name) for name in self.index.names if name is not None)
+        return excerpt([corner, *names], len(self.index.labels), row_of, row, column)
 
     def spelling(self) -> Expression:
         names, parts = self.columns.labels, list(zip(self.contents, self.dtypes, strict=True))
@@ -285,7 +286,9 @@ def _dtype(dtype: Any) -> Dtype:
 
 def _pandas_column(cells: list[Any], dtype: Dtype) -> Any:
     if not isinstance(dtype, str):
-        return Expression("pd.Categorical", cells, categories=dtype[0], ordered=dtype[1])
+        return Expression("pd.Categorical", cells, categories=dtype[0]).given(
+            ordered=dtype[1] or None
+        )
     is_inferred = dtype in _INFERRED and cells.count(None) < len(cells)
     if is_inferred or not re.fullmatch(_PANDAS_DTYPE, dtype):
         return cells

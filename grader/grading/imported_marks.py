@@ -45,7 +45,9 @@ class ImportedAttempts:
         if any(test.public != test.full for test in tests.values()):
             shown = Tested({}, scored.loaded._replace(answers={}, notes=()))
             if any(tests[key].public or scored.loaded.notes for key in failed):
-                shown = self._run.test({key: t.public for key, t in tests.items() if t.public})
+                public = {key: test.public for key, test in tests.items() if test.public}
+                only_for = () if scored.loaded.notes else [key for key in failed if key in public]
+                shown = self._run.test(public, only_for)
         self.notes = shown.loaded.notes
 
         wanted = [question for question in self._questions if question.name in names]
@@ -90,7 +92,7 @@ class ImportedAttempts:
         if not visible and not self._notebook.show_hidden:
             return replace(mark, hint=" ".join((*hint, "A hidden test failed.")))
         hint += [tests[key].message, absence.hint if absence else ""]
-        failure = _failure(outcome, is_public=bool(visible))
+        failure = _failure(outcome, tests[key].text, is_public=bool(visible))
         return replace(
             mark, hint=" ".join(filter(None, hint)), failure=failure, error=outcome.error
         )
@@ -115,10 +117,11 @@ def _earned(test: ImportedTest, outcome: Outcome | Stopped) -> float:
     return min(credit, test.points) if credit is not None and credit >= 0 else test.points
 
 
-def _failure(outcome: Outcome, *, is_public: bool) -> Failure:
+def _failure(outcome: Outcome, text: str, *, is_public: bool) -> Failure:
     return Failure(
         outcome.call or outcome.check,
         is_public,
+        full_call=text if is_public and "\n" in text else "",
         expected=None if outcome.expected is None else Shown(outcome.expected),
         returned=None if outcome.returned is None else Shown(outcome.returned),
         problem="\n".join(filter(None, (outcome.problem, outcome.message))),

@@ -11,7 +11,7 @@ from grader.records.suite import Question
 from grader.runtime.cells import Cell
 from grader.runtime.judging import Outcome
 from grader.runtime.loaded import Loaded
-from grader.runtime.positions import END
+from grader.runtime.positions import END, Position
 from grader.runtime.probe import Probe
 from grader.sandbox.inside.protocol import Ask
 from grader.sandbox.process import Stopped
@@ -54,11 +54,16 @@ class NotebookRun:
         self._in_copy = notebook.tool == "otter"
         self._stopped: dict[TestId, Stopped] = {}
 
-    def test(self, tests: Mapping[TestId, Halves]) -> Tested:
-        """Run the notebook afresh with these tests. Its process is told of no other."""
+    def test(self, tests: Mapping[TestId, Halves], only_for: Sequence[TestId] = ()) -> Tested:
+        """Run the notebook afresh with these tests. Its process is told of no other.
+
+        With `only_for`, the run ends once it has got to those.
+        """
+        end = max((self._session.position_of(name) for name, _ in only_for), default=END)
+        tests = {key: t for key, t in tests.items() if self._session.position_of(key[0]) <= end}
         with self._session as session:
             # A process that had to be replaced has lost what earlier tests did, so start again.
-            while (recorded := self._record(tests)) is None:
+            while (recorded := self._record(tests, end)) is None:
                 pass
         recordings, loaded = recorded
         with session.without_code() as judge:
@@ -70,7 +75,9 @@ class NotebookRun:
         outcomes = dict(zip(requests, map(_outcome, replies), strict=True))
         return Tested({test: self._stopped.get(test) or outcomes[test] for test in tests}, loaded)
 
-    def _record(self, tests: Mapping[TestId, Halves]) -> tuple[dict[TestId, object], Loaded] | None:
+    def _record(
+        self, tests: Mapping[TestId, Halves], end: Position
+    ) -> tuple[dict[TestId, object], Loaded] | None:
         session, recordings = self._session, {}
         session.start(whole=True, share=SHARE_AFTER_A_STOP if self._stopped else 1)
         stops = session.stopped_statements
@@ -84,7 +91,7 @@ class NotebookRun:
                 self._stopped[test] = reply
                 return None
             recordings[test] = reply[0]
-        loaded = session.run_to(END)
+        loaded = session.run_to(end)
         return (recordings, loaded) if session.stopped_statements == stops else None
 
     def _request(self, test: TestId, probe: Probe, *arguments: object) -> Batch:

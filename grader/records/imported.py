@@ -22,6 +22,7 @@ class ImportedTest(Struct, frozen=True):
     points: float
     full: Halves
     public: Halves | None  # what students may see of it: all, some or nothing
+    text: str  # that part, as it was written
     message: str = ""  # for a student who fails it
     unsplit: "ImportedTest | None" = None  # kept until a solution has passed the split one
 

@@ -37,6 +37,7 @@ class MasterTest(NamedTuple):
     where: str  # its file and cell
     code: list[ast.stmt]
     public: list[ast.stmt] | None  # what students may see of it: all, some or nothing
+    text: str  # that part, as it was written
     points: float
     message: str = ""  # for a student who fails it
 

@@ -95,7 +95,9 @@ def _master(path: Path, cells: Cells) -> Master:
             if not name or not is_points(points):
                 raise RubricError(where, "a graded cell needs a grade_id, and points of 0 or more")
             if is_test:
-                test = MasterTest(where, _code(source, where), _code(handout, where), points)
+                test = MasterTest(
+                    where, _code(source, where), _code(handout, where), handout, points
+                )
                 master.questions.append(MasterQuestion(name, number, points, [test]))
             elif points:
                 answer = _after_task(number, cells) if flags.get("task") else [number]

@@ -76,7 +76,8 @@ class NotebookTests:
 
         def made(halves: Callable[[list[ast.stmt]], Halves]) -> ImportedTest:
             public = None if test.public is None else halves(test.public)
-            return ImportedTest(test.where, test.points, halves(test.code), public, test.message)
+            full = halves(test.code)
+            return ImportedTest(test.where, test.points, full, public, test.text, test.message)
 
         apart = made(lambda code: split(Unfolder(helpers, self._modules).unfold(code), around))
         return replace(apart, unsplit=made(unsplit))

@@ -89,12 +89,11 @@ def question(
     settings: dict[str, Any], cases: Sequence[OtterCase], cell: int, where: str
 ) -> MasterQuestion:
     shares = _points(settings.get("points"), [c.settings.get("points") for c in cases], where)
-    tests = [
-        MasterTest(
-            at, code, None if own.get("hidden") else code, share, own.get("failure_message") or ""
-        )
-        for (at, code, own), share in zip(cases, shares, strict=True)
-    ]
+    tests = []
+    for (at, code, own), share in zip(cases, shares, strict=True):
+        public = None if own.get("hidden") else code
+        text = "\n".join(_as_written(s) for s in public or () if not isinstance(s, ast.Expr))
+        tests.append(MasterTest(at, code, public, text, share, own.get("failure_message") or ""))
     total = round(math.fsum(shares), 9)
     return MasterQuestion(
         str(settings["name"]), cell, total, tests, bool(settings.get("all_or_nothing"))
@@ -137,6 +136,13 @@ def _example(example: doctest.Example, where: str) -> ast.stmt:
     return ast.With([ast.withitem(head)], body, lineno=0)
 
 
+def _as_written(statement: ast.stmt) -> str:
+    match statement:
+        case ast.With([ast.withitem(ast.Call(ast.Name("_example"), [ast.Constant(source), *_]))]):
+            return str(source)
+    return ast.unparse(statement)
+
+
 class _Displaying(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.Expr:
         return ast.Expr(ast.Call(ast.Name("_display", ast.Load()), [node.value], []))
@@ -151,5 +157,5 @@ def _call_of(test: ast.FunctionDef) -> list[ast.stmt]:
     """Each parameter is the student's value of that name or None, and `env` is all of them."""
     names = [parameter.arg for parameter in test.args.args]
     arguments = ", ".join("_record.namespace" if name == "env" else name for name in names)
-    defaults = "".join(f"globals().setdefault({name!r})\n" for name in names)
-    return [test, *ast.parse(f"{defaults}{test.name}({arguments})").body]
+    defaults = f"globals().update(dict.fromkeys({names}) | globals())"
+    return [test, *ast.parse(f"{defaults}\n{test.name}({arguments})").body]

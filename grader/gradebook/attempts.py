@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.gradebook import database, migrations
 from grader.gradebook.final_grades import NOTHING_HANDED_IN
-from grader.gradebook.store import Gradebook, to_json
+from grader.gradebook.store import Gradebook, hash_of, to_json
 from grader.records.work import Student, Work
 
 Namesakes = Literal["same", "different"]
@@ -132,6 +132,9 @@ class Attempts:
         formats = dict(self._book.sql(query, delivery.student.id))
         if delivery.work_hash in formats:
             return delivery.work_hash
+        # Prose is read only once the rubric has a written question.
+        if (code_only := hash_of(replace(work, prose=(), figures={}))) in formats:
+            return code_only
         for old in sorted(formats, key=lambda old: old != current):
             if formats[old] == 1 and migrations.is_read_again(self._book.work(old), work):
                 return str(old)
@@ -145,15 +148,15 @@ class Attempts:
         last = self._last.get((new.student.id, new.source))
         return last is not None and new.student.origin != "files" and new.modified < last.modified
 
-    def is_news(self, new: Delivery, is_known: bool) -> bool:
+    def is_news(self, new: Delivery, known_as: str | None) -> bool:
         """Whether it replaces other work. A source that only repeats itself undoes nothing."""
         order, last = self.order(new), self._last.get((new.student.id, new.source))
         if new.source == NAMED_ALONE or (order or 0) > 0:
             return True
         if last is None:
-            return not is_known
+            return known_as is None
         is_still_in_use = last.work_hash == self.records[new.student.id].work_hash
-        return new.work_hash != last.work_hash and (order is None or is_still_in_use)
+        return known_as != last.work_hash and (order is None or is_still_in_use)
 
     def order(self, new: Delivery) -> float | None:
         """Above 0 for a later attempt than the source's last one; None if it does not say."""
@@ -167,7 +170,7 @@ class Attempts:
         return self._last.get((new.student.id, new.source)) == new
 
     def note(self, new: Delivery, known_as: str | None) -> None:
-        """Remember a delivery. Work that format 1 knew by another hash takes on the new one."""
+        """Remember a delivery. Work that was known by another hash takes on the new one."""
         student, sql = new.student.id, self._book.sql
         sql("REPLACE INTO deliveries VALUES (?, ?, ?)", student, new.source, to_json(new))
         sql("DELETE FROM attempts WHERE student = ? AND hash = ?", student, known_as)

@@ -174,7 +174,7 @@ class Run:
             if has_no_times and not known_as and _PASSED_OVER not in kept.doubts:
                 return kept._replace(doubts=(*kept.doubts, _PASSED_OVER))
             return kept
-        if is_new and not attempts.is_news(delivery, is_known=known_as is not None):
+        if is_new and not attempts.is_news(delivery, known_as):
             self.superseded.append(student.id)
             return kept._replace(delivery=delivery, known_as=known_as)
         if delivery.source == NAMED_ALONE or student.origin == "files" != record.student.origin:
@@ -195,11 +195,8 @@ class Run:
                 graded_on = {mark.question: mark.digest for mark in record.result.marks}
             if record.result.unreadable or list(graded_on.items()) == list(self._digests.items()):
                 is_noted = pending.delivery is None or self._attempts.is_noted(pending.delivery)
-                is_same = (pending.student, pending.doubts) == (
-                    record.student,
-                    record.result.doubts,
-                )
-                if not (is_same and is_noted):
+                has_new_doubts = pending.doubts != record.result.doubts
+                if pending.student != record.student or has_new_doubts or not is_noted:
                     self._ready.append((pending._replace(work=None), None))
                 self._advance(1)
                 return

@@ -1,5 +1,6 @@
 """Decisions on groups, from several markers at once, through the real engine."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -154,6 +155,22 @@ def test_a_second_markers_sheet_undoes_nothing_unasked(book, grader):
     grader("mark", "out", first)
     grader("mark", "out", second, "--overwrite")
     assert scores(book, "why")[:4] == [1.5, 0, 1, None]
+
+
+def test_reading_a_notebooks_prose_too_does_not_make_it_new_work(grader, grade, course, tmp_path):
+    cells = [("markdown", "Mine."), ("code", source(DOUBLES))]
+    notebook = json.dumps({"cells": [{"cell_type": kind, "source": text} for kind, text in cells]})
+    (tmp_path / "class").mkdir()
+    for name in "ab":
+        (tmp_path / f"class/{name}.ipynb").write_text(notebook)
+    edit(course / "solutions/sums/rubric.py", "@written(points=2)", "")
+    grade(course)
+    grader("override", "out", "a", 1, "--question", "total", "--reason", "Appeal")
+    mailed = write_class(tmp_path / "mail", b=source()) / "b.py"
+    grader("grade", "sums", mailed, "--out", "out", "--course", course)
+    grade()
+    assert [row["total (question)"] for row in grades("out").values()] == ["1", "4"]
+    assert "New work" not in grades("out")["a"]["attention"]
 
 
 def test_a_file_that_many_hand_in_is_stored_once(grader, tmp_path):

@@ -208,7 +208,7 @@ def similar(results: Path) -> None:
         sources = {
             id_: "\n\n".join(
                 cell.source
-                for cells in code_files(book.work(record.work_hash)).values()
+                for cells in code_files(book.work(record.work_hash, ".py")).values()
                 for cell in cells
             )
             for id_, record in records.items()

@@ -41,9 +41,14 @@ def source_of(student: Student) -> str:
     return student.source or student.origin
 
 
+def _place(student: Student) -> str:
+    """The source, or the path of work that was named alone."""
+    return student.entry if source_of(student) == NAMED_ALONE else source_of(student)
+
+
 def _name(student: Student) -> tuple[str, str]:
-    """A student is known by their source and by what it calls them."""
-    return source_of(student), student.own_id or student.id
+    """A student is known by where their work came from and by what it is called there."""
+    return _place(student), student.own_id or student.id
 
 
 class Attempts:
@@ -60,9 +65,8 @@ class Attempts:
             (student, source): self._book.decode(delivery, Delivery, f"a delivery of {student}")
             for student, source, delivery in self._book.sql("SELECT * FROM deliveries")
         }
-        self._rows = {
-            _name(d.student): id_ for (id_, s), d in self._last.items() if s != NAMED_ALONE
-        }
+        self._rows = {_name(delivery.student): id_ for (id_, _), delivery in self._last.items()}
+        self._by_handles = {r.student.handles: id_ for id_, r in self.records.items()}
         # Format 1 noted no deliveries and guessed some ids, so its rows are found by other means.
         for id_ in self.records.keys() - {id_ for id_, _ in self._last}:
             old = self.records[id_].student
@@ -76,20 +80,15 @@ class Attempts:
         uses, placed, renamed = Counter(map(_name, students)), [], {}
         claimed = {student.id for student in students}
         for student in students:
-            row = self._rows.get(_name(student))
-            if row is None and student.source:
-                row = self._rows.get(("entry", student.entry))
-            is_enrolled = student.origin == "files" and student.id in self._enrolled
-            if row and is_enrolled and row not in self._enrolled and student.id not in self.records:
-                renamed[row], row = student.id, student.id  # graded before there was a roster
-            elif (
-                uses[_name(student)] > 1
-                or row in claimed
-                or (is_enrolled and row in self._enrolled)
-            ):
+            row = self._earlier_row(student) if uses[_name(student)] == 1 else student.id
+            if row and self._takes_roster_id(student, row):
+                renamed[row], row = student.id, student.id
+            elif row in claimed:
                 row = student.id
             elif row is None and self._is_namesake(student, namesakes):
-                row = f"{PurePath(source_of(student)).stem}-{student.id}"
+                place = PurePath(_place(student))
+                is_alone = source_of(student) == NAMED_ALONE
+                row = f"{(place.parent if is_alone else place).stem}-{student.id}"
                 while row in claimed or row in self.records:
                     row += "+"
             if row and row != student.id:
@@ -99,6 +98,23 @@ class Attempts:
         if renamed:
             self._rename(renamed)
         return placed
+
+    def _earlier_row(self, student: Student) -> str | None:
+        row = self._rows.get(_name(student))
+        if row is None and student.source:
+            row = self._rows.get(("entry", student.entry))
+        if student.origin != "files" or student.id not in self._enrolled:
+            return row
+        # The roster says whose it is. Their row may have an LMS's id, and then has their handles.
+        if student.handles and student.handles in self._by_handles:
+            return self._by_handles[student.handles]
+        return student.id if row in self._enrolled else row
+
+    def _takes_roster_id(self, student: Student, row: str) -> bool:
+        """Whether the row was named after a file, before there was a roster."""
+        is_free = student.id in self._enrolled and student.id not in self.records
+        old = self.records.get(row)
+        return is_free and old is not None and student.origin == old.student.origin == "files"
 
     def _rename(self, ids: Mapping[str, str]) -> None:
         with self._book.transaction():
@@ -115,10 +131,15 @@ class Attempts:
         if "files" not in (old.origin, new.origin):
             return old.origin != new.origin
         if namesakes:
-            return namesakes == "different" and source_of(new) != source_of(old)
-        if new.source and old.source not in ("", new.source) and new.id not in self._enrolled:
+            return namesakes == "different" and _place(new) != _place(old)
+        if new.source:
+            is_in_doubt = bool(old.source)
+        else:  # two people may each mail a hw1.py, but one named after a class's row is a fix
+            is_in_doubt = source_of(old) == NAMED_ALONE and PurePath(old.entry).is_absolute()
+            is_in_doubt &= PurePath(new.entry).stem == new.id
+        if is_in_doubt and _place(new) != _place(old) and new.id not in self._enrolled:
             raise UsageError(
-                f"{new.id} is in {new.source}, and was graded before from {old.source}. Add "
+                f"{new.id} comes from {_place(new)}, and was graded before from {_place(old)}. Add "
                 "`--namesakes same` if that is one person, or `--namesakes different` if two."
             )
         return False

@@ -1,7 +1,8 @@
 """grades.csv and history.csv, for scripts and spreadsheets alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from grader.gradebook.final_grades import Decisions, decision_of, subject
 from grader.records.results import FinalGrade, HistoryEntry
 from grader.records.suite import Question
 from grader.reports.spreadsheet import as_text, for_scripts, number
@@ -47,14 +48,24 @@ def history_csv(history: Sequence[HistoryEntry]) -> bytes:
             _text(entry.student),
             entry.question or ("total" if entry.kind in ("regrade", "override", "dropped") else ""),
             number(entry.before),
-            number(entry.after),
+            number(after),
             _text(entry.reason),
             _text(entry.author),
             entry.when.isoformat() if entry.when else _text(entry.key),
         )
-        for entry in history
+        for entry, after in zip(history, _scores(history), strict=True)
     )
     return for_scripts([header, *rows])
+
+
+def _scores(history: Sequence[HistoryEntry]) -> Iterator[float | None]:
+    """What each entry gave, with its rubric items at the points that they had then."""
+    items: Decisions = {}
+    for entry in history:
+        if entry.kind == "item":
+            items[subject(entry)] = entry
+        decision = decision_of(entry, entry.points, items)
+        yield decision.score if decision else None
 
 
 def _text(text: str) -> str:

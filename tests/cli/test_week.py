@@ -174,6 +174,27 @@ def test_a_roster_given_later_keeps_decisions_and_lists_who_handed_in_nothing(gr
     assert grade("class") == others | {"2": ("1", "graded")}
 
 
+def test_two_mailed_files_of_one_name_do_not_replace_each_other(grader, tmp_path):
+    def grade(path, *more, **options):
+        return grader("grade", "toy", path, "--out", "out", *COURSE, *more, **options)
+
+    grade(write_class(tmp_path / "ann", hw1=RIGHT) / "hw1.py")
+    second = write_class(tmp_path / "bo", hw1=MISTAKEN) / "hw1.py"
+    assert "--namesakes" in grade(second, status=2).err
+    grade(second, "--namesakes", "different")
+    grade(second)
+    assert {id: row["total"] for id, row in grades("out").items()} == {"hw1": "7", "bo-hw1": "5"}
+
+
+def test_a_fix_named_after_a_login_reaches_the_lms_row(grader, tmp_path):
+    (tmp_path / "roster.csv").write_text("login,name\nalee,Ann Lee\n")
+    work = write_class(tmp_path / "class", **{"Ann Lee_101_assignsubmission_file_toy": MISTAKEN})
+    grader("grade", "toy", work, "--out", "out", "--roster", "roster.csv", *COURSE)
+    fix = write_class(tmp_path / "mail", alee=RIGHT) / "alee.py"
+    grader("grade", "toy", fix, "--out", "out", *COURSE)
+    assert {id: row["total"] for id, row in grades("out").items()} == {"101": "7"}
+
+
 def test_a_return_to_earlier_work_counts_and_is_flagged_where_there_are_no_times(grader, tmp_path):
     for number, source in enumerate([RIGHT, MISTAKEN, RIGHT]):
         work = {"Ann Lee_101_assignsubmission_file_toy": source}

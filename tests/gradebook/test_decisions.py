@@ -114,6 +114,7 @@ def test_identical_answers_are_marked_once_and_an_item_changes_for_everyone(book
     decisions.comment(book, "a", "a.py", None, 2, "No need to double.")
     folder.refresh(book)
     assert [row["why"] for row in grades("out").values()] == ["1"] * 6
+    assert ",written,,why,0,1.5,,Ann," in Path("out/history.csv").read_text()
     assert "Too vague" in Path("out/feedback/f.html").read_text()
     assert book.final_grade("a").comments[0].code == f"    return {DOUBLES}"
     decisions.set_item(book, "why", "", None, vague)

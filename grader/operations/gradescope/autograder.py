@@ -15,6 +15,7 @@ from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
 from grader.handout.public import public_indexes, public_question
 from grader.operations.gradescope.results import Visibility, results
+from grader.records.folders import write_whole
 from grader.records.results import Result
 from grader.records.suite import Suite
 from grader.records.work import Student, Work
@@ -60,9 +61,8 @@ def run(root: Path) -> None:
         failures = _objections(grader, work, result)
     for flag in (*result.flags, *(f"{m.question}: {m.flag}" for m in result.marks if m.flag)):
         print(f"Flagged: {flag!a}")
-    partial = root / "results" / "results.partial"
-    partial.write_text(json.dumps(results(suite, result, failures, export.hidden), indent=1))
-    partial.replace(partial.with_suffix(".json"))
+    report = json.dumps(results(suite, result, failures, export.hidden), indent=1)
+    write_whole(root / "results" / "results.json", report.encode())
 
 
 def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[str, str]:

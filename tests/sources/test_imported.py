@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from msgspec.structs import replace
@@ -283,3 +284,25 @@ def test_what_the_solution_does_too_flags_nobody_and_a_lost_tag_costs_nothing(tm
         )
     assert (right.score, wrong.score, wrong.flag) == (1, 0, "")
     assert doubtful.flag
+
+
+def test_a_zip_has_no_solution_to_learn_from_and_still_grades_right_work(tmp_path):
+    doctests = {
+        "own_abs": ">>> abs(-1)\n'one'",
+        "own_sum": ">>> assert sum(1, 2) == three",
+        "own_equality": ">>> odd == 3\nTrue",
+        "raises": ">>> 1 / (three - 3) # doctest: +ELLIPSIS\nTraceback (most recent call last):\n"
+        "ZeroDivisionError: ...",
+    }
+    with zipfile.ZipFile(tmp_path / "hw.zip", "w") as archive:
+        for name, code in doctests.items():
+            test = {"name": name, "suites": [{"cases": [{"code": code}]}]}
+            archive.writestr(f"tests/{name}.py", f"OK_FORMAT = True\ntest = {test}")
+    work = notebook(
+        "abs, sum, three = lambda n: 'one', lambda a, b: a + b, 3",
+        "class Odd:\n    __eq__ = lambda self, n: n % 2 == 1\nodd = Odd()",
+    )
+    with SubmissionGrader(built(tmp_path / "hw.zip")) as grader:
+        found = marks(grader.grade(work))
+    assert [mark.score for mark in found.values()] == [1, 1, 1, 1]
+    assert [name for name, mark in found.items() if mark.flag] == ["own_equality"]

@@ -68,6 +68,7 @@ TESTS = [
     "for n, wanted in [(0, 700), (77, 777)]:\n    assert f(n) == wanted",
     "a = [0, 77]\nb = [700, 777]\nfor n, m in zip(a, b):\n    assert f(n) == m",
     "for n in range(3):\n    for m in range(2):\n        assert f(n * m) == n * m + 777 - 77",
+    "for n, wanted in [(np.int64(77), np.array(777))]:\n    assert f(n) == wanted",
     "for item in items:\n    assert item in (1, 777)",
     "assert all(f(n) == n + 777 - 77 for n in range(5))",
     "assert all([item in items for item in [1, 777]])",

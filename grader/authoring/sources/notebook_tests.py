@@ -15,6 +15,7 @@ from grader.records.imported import Halves, ImportedTest
 
 # An autograder zip has no notebook to say what its tests mean by these names.
 _CUSTOMARY = "import math\nimport numpy as np\nimport numpy\nimport pandas as pd"
+_OFTEN_REDEFINED = {"divmod", "enumerate", "max", "min", "pow", "round", "sorted", "sum", "zip"}
 
 
 class NotebookTests:
@@ -65,7 +66,7 @@ class NotebookTests:
             for statement in filter(is_library, _imports_apart(statements))
             for name in bound(statement) - self._defined
         }
-        around = Surroundings(libraries, self._defined)
+        around = Surroundings(libraries, self._defined if self._cells else _OFTEN_REDEFINED)
         if self._tests_share_names:
             carried = {name for t in self._tests if t is not test for name in free(*t.code)}
             around = around._replace(shared=self._mentioned | carried, carried=carried)
@@ -80,6 +81,8 @@ class NotebookTests:
             return ImportedTest(test.where, test.points, full, public, test.text, test.message)
 
         apart = made(lambda code: split(Unfolder(helpers, self._modules).unfold(code), around))
+        if "_judge.seen" not in apart.full.outside:  # nothing of the student's? We misread a name.
+            return made(unsplit)
         return replace(apart, unsplit=made(unsplit))
 
 

@@ -62,6 +62,7 @@ class Operands:
         if body or not is_known or not self.needed.isdisjoint(names):
             loop = nest(f"for {numbered} in _record.each({key}, {self.for_inside(items)})", body)
             inside = nest(f"with _record.step({key})", loop)
+            self.needed |= names
         if is_known:
             return Loop(inside, numbered, f"enumerate({ast.unparse(items)})")
         self.bound_inside |= names

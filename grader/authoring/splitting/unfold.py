@@ -75,7 +75,7 @@ class Unfolder(ast.NodeTransformer):
         if others or loop.ifs or not any(map(is_check, ast.walk(node.elt))):
             return node
         cases = self._cases(loop.iter)
-        if cases:
+        if cases and not read(*cases):  # each is written out wherever its name stands
             values = [dict(_pairs(loop.target, case)) for case in cases]
             if all(isinstance(target, ast.Name) for value in values for target in value):
                 named = ({ast.unparse(t): v for t, v in value.items()} for value in values)
@@ -156,8 +156,9 @@ class Unfolder(ast.NodeTransformer):
 
     def _cases(self, iterable: ast.expr) -> list[ast.expr]:
         """The items of a table that is written out in the test."""
-        if isinstance(iterable, ast.List | ast.Tuple) and not read(iterable):
-            return iterable.elts if len(iterable.elts) <= MAX_CASES else []
+        if isinstance(iterable, ast.List | ast.Tuple):
+            is_plain = not any(isinstance(item, ast.Starred) for item in iterable.elts)
+            return iterable.elts if is_plain and len(iterable.elts) <= MAX_CASES else []
         names = {"zip": zip, "enumerate": enumerate, **self._tables}
         if not read(iterable) <= names.keys():
             return []

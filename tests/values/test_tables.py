@@ -87,6 +87,8 @@ def assert_same(copy, value):
         COUNTED.groupby("x").agg(["min", "max"]),
         COUNTED[["x", "x"]],
         CITIES[[]],
+        CITIES.astype(object),
+        CITIES.head(0),
         pd.Series([1.0, 2.0], index=pd.date_range("2024-01-01", periods=2)),
         pl.DataFrame({"n": pl.Series([1, None], dtype=pl.Int8), "day": [DAY, None]}),
         pl.DataFrame({"at": [datetime.datetime(2024, 1, 1, 5)], "x": [np.nan], "s": ["a"]}),

@@ -24,6 +24,7 @@ from .show import short
 Dtype = str | tuple[list[Any], bool]  # a name, or the categories and whether they are ordered
 _PANDAS_DTYPE = rf"{SAFE_DTYPE}|string|boolean|(U?Int|Float)\d+|(period|datetime64)\[[\w ,/+:-]+\]"
 _POLARS_DTYPE = r"(U?Int|Float)\d+|Boolean|String|Date|Time|Categorical"
+_OBJECTS_AND_NAN = "object, nan"  # the gaps in a column of objects may be NaN or None
 _INFERRED = ("int64", "float64", "bool", "str")
 
 
@@ -44,7 +45,7 @@ class Axis(PlainObject):
             return cls(list(zip(*levels, strict=True)), list(index.names))
         index = index.get_level_values(0)  # a MultiIndex of one level is like any other index
         labels = _cells(index)
-        return cls(labels, list(index.names), _dtype(index.dtype), getattr(index, "freqstr", None))
+        return cls(labels, list(index.names), _dtype(index), getattr(index, "freqstr", None))
 
     def is_valid(self) -> bool:
         hash((*self.labels, *self.names))
@@ -100,7 +101,7 @@ class Table(Container):
         else:
             series, columns = [column for _, column in value.items()], Axis.of(value.columns)
         cells = [_cells(column) for column in series]
-        return cls(cells, [_dtype(s.dtype) for s in series], columns, Axis.of(value.index), name)
+        return cls(cells, [_dtype(s) for s in series], columns, Axis.of(value.index), name)
 
     def is_valid(self) -> bool:
         return (
@@ -225,7 +226,8 @@ class Table(Container):
             table = Expression(".set_axis", table, self.columns, axis=1)
         if not columns:
             return Expression("pd.DataFrame", index=self.index, columns=self.columns)
-        return table if self.index.is_range else Expression(".set_axis", table, self.index)
+        is_default = self.index.is_range and self.index.dtype == "int64"
+        return table if is_default else Expression(".set_axis", table, self.index)
 
     @property
     def _is_pandas(self) -> bool:
@@ -278,10 +280,11 @@ def _cells(column: Any) -> list[Any]:
     return cells
 
 
-def _dtype(dtype: Any) -> Dtype:
-    if (name := str(dtype)) == "category":
-        return _cells(dtype.categories), bool(dtype.ordered)
-    return name
+def _dtype(column: Any) -> Dtype:
+    if (name := str(column.dtype)) == "category":
+        return _cells(column.dtype.categories), bool(column.dtype.ordered)
+    has_nan = name == "object" and float in map(type, column[column.isna()])
+    return _OBJECTS_AND_NAN if has_nan else name
 
 
 def _pandas_column(cells: list[Any], dtype: Dtype) -> Any:
@@ -289,6 +292,8 @@ def _pandas_column(cells: list[Any], dtype: Dtype) -> Any:
         return Expression("pd.Categorical", cells, categories=dtype[0]).given(
             ordered=dtype[1] or None
         )
+    if dtype == _OBJECTS_AND_NAN:
+        cells, dtype = [math.nan if cell is None else cell for cell in cells], "object"
     is_inferred = dtype in _INFERRED and cells.count(None) < len(cells)
     if is_inferred or not re.fullmatch(_PANDAS_DTYPE, dtype):
         return cells

@@ -97,10 +97,6 @@ class WrongAnswer(NamedTuple):
     credit: float
 
 
-def _does_nothing(*arguments: Any, **keywords: Any) -> None:
-    return None
-
-
 @dataclass
 class QuestionSpec:
     """A question as the rubric states it, before its cases are drawn."""
@@ -122,7 +118,9 @@ class QuestionSpec:
     mistakes: list[WrongAnswer] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     waivers: dict[str, str] = field(default_factory=dict)
-    idle: Function = _does_nothing  # an answer that must not pass
+    # For a probe: its subject in the solution, and the probe with a stand-in for that subject.
+    subject: Any = None
+    asking: Callable[[Function], Function] = lambda stand_in: stand_in
     is_written: bool = False
 
     def __post_init__(self) -> None:

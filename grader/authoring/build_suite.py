@@ -21,7 +21,7 @@ from grader.records.suite import Question, Suite
 
 
 def main() -> None:
-    course, name, source, seed, with_alternatives, result = sys.argv[2:]
+    course, name, source, seed, with_alternatives, result, *more_for = sys.argv[2:]
     assignment = Assignment(Path(course), name, Path(source) if source else None)
     started, read = time.time_ns(), _watch_reads(assignment.course)
     tempfile.tempdir = str(Path(result).parent)  # which is removed afterwards, and is no input
@@ -30,7 +30,10 @@ def main() -> None:
     warnings.simplefilter("ignore")
     form = importlib.import_module(f"grader.authoring.sources.{'imported' if source else 'rubric'}")
     try:
-        drawn = _with_digests(form.draw(assignment, int(seed), with_alternatives == "1"))
+        if more_for:
+            drawn = form.draw_more(assignment, int(seed), more_for)
+        else:
+            drawn = _with_digests(form.draw(assignment, int(seed), with_alternatives == "1"))
     except (Exception, SystemExit) as error:
         drawn = Draw(Suite(name), (describe(error, assignment),))
 

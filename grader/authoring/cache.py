@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -28,7 +29,7 @@ class Proposal(msgspec.Struct, frozen=True):
 
     alternatives: dict[str, bytes] = {}  # each right answer's values
     waivers: dict[str, str] = {}
-    idle: bytes = b""  # the values of an answer that does nothing
+    lazy_answer: str = ""  # a sentence on one that earns marks
 
 
 class Draw(msgspec.Struct, frozen=True):
@@ -62,7 +63,14 @@ def load_suite(course: Course, name: str, seed: int = 0) -> Suite:
     return drawn.suite
 
 
-def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) -> Draw:
+def draw(
+    assignment: Assignment,
+    seed: int,
+    *,
+    with_alternatives: bool = False,
+    more_for: Collection[str] = (),
+) -> Draw:
+    """With `more_for`, the suite has only those questions, with many other cases."""
     with tempfile.TemporaryDirectory(prefix="grader-draw-") as folder:
         result = Path(folder, "draw")
         start = (
@@ -75,6 +83,7 @@ def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) 
             seed,
             int(with_alternatives),
             result,
+            *more_for,
         )
         process = subprocess.run(
             [sys.executable, "-c", start, *map(str, arguments)],
@@ -91,7 +100,7 @@ def draw(assignment: Assignment, seed: int, *, with_alternatives: bool = False) 
             )
         data = result.read_bytes()
     drawn = msgspec.msgpack.decode(data, type=Draw)
-    if not drawn.problems:
+    if not drawn.problems and not more_for:
         with contextlib.suppress(OSError):  # without a cache it is only slower
             _store(_cache_file(assignment, seed), data)
     return drawn

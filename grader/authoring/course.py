@@ -1,6 +1,7 @@
 """Where a course keeps its files."""
 
 import importlib.util
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from grader.records.folders import SHIPPED, secret_folders
 def read_source(path: Path) -> str:
     """One of a course's Python files, decoded as Python itself would."""
     return importlib.util.decode_source(path.read_bytes())
+
+
+def sources(files: Mapping[str, Path]) -> dict[str, str]:
+    return {name: read_source(path) for name, path in files.items()}
 
 
 class Assignment(NamedTuple):
@@ -47,12 +52,33 @@ class Assignment(NamedTuple):
     def solution(self) -> Path:
         return self.rubric.with_name("solution.py")
 
+    @property
+    def stub_files(self) -> dict[str, Path]:
+        """The code that students get, by its path in the handout. The stub itself comes first."""
+        modules = {name: path for name, path in self._beside_stub().items() if path.suffix == ".py"}
+        return {self.stub.name: self.stub, **modules}
+
+    @property
+    def solution_files(self) -> dict[str, Path]:
+        """The same files, each from beside the rubric where there is one with the same path."""
+        own = {name: self.solution.parent / name for name in self.stub_files}
+        own[self.stub.name] = self.solution
+        found = {name: p for name, p in own.items() if p.is_file() and p != self.rubric}
+        return self.stub_files | found
+
+    @property
+    def has_solution(self) -> bool:
+        return self.solution_files != self.stub_files
+
     def data(self) -> dict[str, bytes]:
         """Every other file beside the stub. Students get these."""
+        return {name: path.read_bytes() for name, path in self._beside_stub().items()}
+
+    def _beside_stub(self) -> dict[str, Path]:
         folder = self.stub.parent
         others = (self.stub, self.checks, self.stub.with_suffix(".ipynb"), folder / "__init__.py")
         return {
-            name.as_posix(): path.read_bytes()
+            name.as_posix(): path
             for path in sorted(folder.rglob("*"))
             if path.is_file() and path not in others
             for name in [path.relative_to(folder)]

@@ -1,33 +1,42 @@
 """The parts of the solution that follow-through may put into a student's process."""
 
 import ast
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
 from grader.records.suite import Question
 from grader.runtime.cells import Cell
 from grader.runtime.dependencies import graph, reach, stored
-from grader.runtime.statements import statements
+from grader.runtime.statements import Statement, statements
 
 
-def with_earlier_answers(questions: Sequence[Question], solution: str) -> list[Question]:
+def with_earlier_answers(
+    questions: Sequence[Question], solution: Mapping[str, str], stub: Mapping[str, str]
+) -> list[Question]:
     """Give each question the right code for every function or class that is asked before it.
 
     Code that shares a helper with the question's own solution is withheld, since a student could
-    find that helper and call it.
+    find that helper and call it. So is code that uses a name which two of its modules define.
     """
-    found = statements(Cell(None, solution))
+    files = {path: statements(Cell(None, source)) for path, source in solution.items()}
+    found = _as_one_module(files)
     uses = graph(found)
     defined = {name for s in found if s.role == "definition" for name in s.binds}
-    worked_out = {name for s in found if s.role in ("definition", "other") for name in stored(s)}
+    given = {_text(s) for source in stub.values() for s in statements(Cell(None, source))}
+    written = (s for s in found if s.role in ("definition", "other") and _text(s) not in given)
+    worked_out = {name for s in written for name in stored(s)}
+    homes = {(n, p) for p, own in files.items() for s in own if s.role != "import" for n in s.binds}
+    ambiguous = {name for name, count in Counter(n for n, _ in homes).items() if count > 1}
 
     def source(name: str, secret: set[str]) -> str:
         needed = reach(uses, [name]) | {"*"}
-        if needed & secret:
+        if needed & (secret | ambiguous):
             return ""
-        nodes = (s.node for s in found if needed & stored(s))
-        code = "\n".join(ast.unparse(node) for node in nodes if isinstance(node, ast.stmt))
+        code = "\n".join(_text(s) for s in found if needed & stored(s))
         return f"from __future__ import annotations\n{code}"  # its type hints' names stay behind
 
     earlier: list[str] = []
@@ -40,3 +49,33 @@ def with_earlier_answers(questions: Sequence[Question], solution: str) -> list[Q
         result.append(replace(question, earlier={name: source(name, secret) for name in others}))
         earlier += [name for name in subject if name in defined and name not in earlier]
     return result
+
+
+def _as_one_module(files: Mapping[str, Sequence[Statement]]) -> list[Statement]:
+    """The main file, with each module's code in place of its import, which finds a student's."""
+    parts = {path: path.removesuffix(".py").removesuffix("/__init__").split("/") for path in files}
+    tops = {own[0] for own in parts.values()}
+    # A function may be named after its module.
+    bound = {name for s in chain(*files.values()) if s.role != "import" for name in s.binds}
+    modules = set(chain(*parts.values())) - bound
+    unread = dict(files)
+
+    def read(path: str) -> Iterator[Statement]:
+        for statement in unread.pop(path, ()):
+            node = statement.node
+            is_own = getattr(node, "level", 0) or statement.imports & tops
+            if not (is_own and isinstance(node, ast.Import | ast.ImportFrom)):
+                yield statement
+                continue
+            words = re.findall(r"\w+", _text(statement))
+            yield from chain(*(read(other) for other in files if parts[other][-1] in words))
+            # `layers.affine` then finds the `affine` of this one module.
+            lines = [f"{word} = __import__(__name__)" for word in words if word in modules]
+            lines += [f"{a.asname} = {a.name.rpartition('.')[2]}" for a in node.names if a.asname]
+            yield from statements(Cell(None, "\n".join(lines)))
+
+    return list(read(next(iter(files))))
+
+
+def _text(statement: Statement) -> str:
+    return ast.unparse(statement.node) if isinstance(statement.node, ast.stmt) else ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grader.authoring.course import Assignment, Course, read_source
+from grader.authoring.course import Assignment, Course, read_source, sources
 from grader.errors import GraderError
 from grader.handout.archive import Files, is_sealed
 from grader.records import codec
@@ -47,17 +47,20 @@ def _cases(suite: Suite) -> Iterator[tuple[str, str]]:
 
 
 def _solutions(assignment: Assignment, suite: Suite) -> Iterator[tuple[str, str]]:
-    solution = read_source(assignment.solution)
-    lines = solution.split("\n")
-    for node in ast.parse(solution).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in suite.answer_names:
-            first = node.body[-1 if len(node.body) == 1 else ast.get_docstring(node) is not None]
-            yield f"the solution of {node.name}", "".join(lines[first.lineno - 1 : node.end_lineno])
+    for solution in sources(assignment.solution_files).values():
+        lines = solution.split("\n")
+        for node in ast.parse(solution).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in suite.answer_names:
+                first = node.body[len(node.body) > 1 and ast.get_docstring(node) is not None]
+                body = "".join(lines[first.lineno - 1 : node.end_lineno])
+                yield f"the solution of {node.name}", body
     for question in suite.questions:
         if question.written:
             yield f"the model answer to {question.name}", question.written.model_answer
+    # A module that is given whole may be the same in both folders. Its answers are sought above.
+    mirrored = {*assignment.solution_files.values()} - {assignment.solution}
     for folder in Course(assignment.course).secrets:
-        for path in sorted(folder.rglob("*.py")):
+        for path in sorted({*folder.rglob("*.py")} - mirrored):
             yield f"a copy of {path.relative_to(folder.parent)}", read_source(path)
 
 

@@ -50,6 +50,18 @@ def mutants(source: str) -> list[Mutant]:
     return list(found.values())
 
 
+def by_statement(source: str) -> Iterator[tuple[str, list[Mutant]]]:
+    """For each top-level statement or member of a class: the source without it, and its mutants."""
+    tree, found = ast.parse(source), mutants(source)
+    for block in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
+        for index, node in enumerate(block):
+            own = [m for m in found if node.lineno <= m.line <= (node.end_lineno or 0)]
+            if own and not (block is tree.body and isinstance(node, ast.ClassDef)):
+                block[index] = ast.Pass()
+                yield ast.unparse(tree), own
+                block[index] = node
+
+
 def _code(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
     """Each node below this one, but not annotations or messages, which no case could tell apart."""
     if isinstance(parent, ast.Raise | ast.Assert | ast.JoinedStr):

@@ -3,16 +3,16 @@
 import ast
 import dataclasses
 import functools
-import importlib
 import importlib.util
 import inspect
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from grader.authoring.course import Assignment, read_source
+from grader.authoring.course import Assignment, read_source, sources
 from grader.authoring.packing import pack
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records.suite import Written
@@ -45,7 +45,8 @@ def for_a_person(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSp
             f"the stub has no room for {spec.name}; add a Markdown cell or a comment that starts "
             f"`Answer to {spec.name}:`, or a variable or function of that name",
         )
-    model = written.read(name, place, [Cell(None, read_source(assignment.solution))], ())
+    solution = [Cell(None, source) for source in sources(assignment.solution_files).values()]
+    model = written.read(name, place, solution, ())
     if place.heading:
         spec = dataclasses.replace(spec, probe=Probe("", ()))
     elif spec.probe is None:
@@ -101,7 +102,8 @@ def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment)
         reference=asked(spec.reference, None),
         mistakes=[m._replace(function=asked(m.function, m.function)) for m in spec.mistakes],
         alternatives=[asked(function, function) for function in spec.alternatives],
-        idle=asked(spec.idle, spec.idle),
+        subject=getattr(solution, probe.needs[0]) if probe.needs else None,
+        asking=functools.partial(asked, spec.reference),
     )
 
 
@@ -123,8 +125,18 @@ def _student(solution: ModuleType, probe: Probe, stand_in: Function | None) -> I
 
 def _solution(assignment: Assignment, *, run: bool) -> ModuleType:
     """A program that is only ever given input is not run here, where it would get none."""
-    name = f"solutions.{assignment.name}.solution"
-    if (found := importlib.util.find_spec(name)) is None:
+    if not assignment.has_solution:
         raise RubricError(str(assignment.solution), "this file is missing")
-    reseed()
-    return importlib.import_module(name) if run else importlib.util.module_from_spec(found)
+    name = f"solutions.{assignment.name}.solution"
+    found = importlib.util.spec_from_file_location(
+        name, assignment.solution_files[assignment.stub.name]
+    )
+    assert found and found.loader
+    if run and name in sys.modules:  # the rubric has imported it
+        return sys.modules[name]
+    module = importlib.util.module_from_spec(found)
+    if run:
+        sys.modules[name] = module
+        reseed()
+        found.loader.exec_module(module)
+    return module

@@ -1,5 +1,7 @@
 """Drawing one question: its cases, and what the reference and each misconception give on them."""
 
+import contextlib
+import dataclasses
 import functools
 import inspect
 import itertools
@@ -23,6 +25,9 @@ from grader.runtime.values.checks import judge
 from grader.runtime.values.compare import Difference, Tolerance
 from grader.runtime.values.exact import ExactType
 from grader.runtime.values.plain import Opaque, Raised, leaves, plain
+from grader.runtime.watchdog import TookTooLong, watchdog
+
+MORE, MIN_MORE_DRAWS = 10, 1000
 
 
 def build(spec: QuestionSpec, seed: int) -> Question:
@@ -61,12 +66,38 @@ def build(spec: QuestionSpec, seed: int) -> Question:
     )
 
 
+def more_cases(spec: QuestionSpec, seed: int) -> Question:
+    """The question with other cases, and many more, from the same strategies."""
+    randoms = [r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.randoms]
+    more = dataclasses.replace(spec, randoms=randoms, larges=MORE * spec.larges, mistakes=[])
+    return build(more, ~seed)
+
+
 def answers(function: Function, question: Question) -> bytes:
-    """What the function gives on each case, when it is called as a student's would be."""
+    return codec.encode(
+        [_answer(function, question, case, _globals(function)) for case in question.cases]
+    )
+
+
+def passes(
+    spec: QuestionSpec, question: Question, function: Function, cases: Sequence[Case]
+) -> bool:
+    """A probe may loop for ever on a wrong answer, so each call is timed."""
+    with contextlib.suppress(TookTooLong), watchdog(question.seconds) as restart:
+        for case in cases:
+            restart(None)
+            value = _answer(function, question, case, _globals(spec.reference))
+            if _difference(spec, codec.decode(case.expected), value, case.arguments):
+                return False
+        return True
+    return False
+
+
+def _answer(function: Function, question: Question, case: Case, scope: dict[str, Any]) -> Any:
+    """What the function gives, when it is called as a student's would be."""
     probe = question.probe
     caller = Caller(_then(function, ExactType if probe.exact else None), probe.repeat, probe.forbid)
-    cases = (codec.decode_arguments(case.arguments, _globals(function)) for case in question.cases)
-    return codec.encode([_call(caller, arguments) for arguments in cases])
+    return _call(caller, codec.decode_arguments(case.arguments, scope))
 
 
 def _probe(spec: QuestionSpec, cases: Sequence[Case]) -> Probe:
@@ -89,7 +120,7 @@ class _Cases:
         if fixed.expect is UNSTATED or raises:
             return
         stated = plain(fixed.expect, exact=True)
-        if self._difference(expected, stated, codec.encode(list(fixed.arguments))):
+        if _difference(self.spec, expected, stated, codec.encode(list(fixed.arguments))):
             raise RubricError(
                 fixed.where,
                 f"expect={show.short(stated)}, but the reference gives "
@@ -112,7 +143,9 @@ class _Cases:
             expected, value = (
                 _value(self.spec, f, encoded) for f in (self.spec.reference, mistaken)
             )
-            return type(expected) is not Raised and bool(self._difference(expected, value, encoded))
+            return type(expected) is not Raised and bool(
+                _difference(self.spec, expected, value, encoded)
+            )
 
         return is_counterexample
 
@@ -156,7 +189,7 @@ class _Cases:
             return f"should raise {raises.__name__}, but returns {show.short(expected)}"
         if opaque := next((leaf for leaf in leaves(expected) if type(leaf) is Opaque), None):
             return f"returns {opaque.description}, which cannot be compared"
-        if self.spec.check and (objection := self._difference(expected, expected, encoded)):
+        if self.spec.check and (objection := _difference(self.spec, expected, expected, encoded)):
             return f"fails the question's own check: {objection.expected}"
         return None
 
@@ -164,13 +197,13 @@ class _Cases:
         edges = self.spec.edges
         return next((e for e in edges if e.holds(*self._arguments(encoded))), None)
 
-    def _difference(self, expected: Any, value: Any, encoded: bytes) -> Difference | None:
-        spec = self.spec
-        arguments = codec.decode_arguments(encoded) if spec.check else ()
-        return judge(expected, value, spec.tolerance, spec.check, arguments)
-
     def _arguments(self, encoded: bytes) -> Any:
         return codec.decode_arguments(encoded, _globals(self.spec.reference))
+
+
+def _difference(spec: QuestionSpec, expected: Any, value: Any, encoded: bytes) -> Difference | None:
+    arguments = codec.decode_arguments(encoded) if spec.check else ()
+    return judge(expected, value, spec.tolerance, spec.check, arguments)
 
 
 def _misconception(

@@ -1,30 +1,24 @@
 """The checks behind `grader verify`. Whatever is code goes through the real engine."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from grader.authoring.cache import Draw, Proposal, draw
-from grader.authoring.course import Assignment, read_source
-from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.course import Assignment, read_source, sources
+from grader.authoring.hunting import Fate, Hunt, difference, fails_a_fixed_case
 from grader.errors import GraderError
 from grader.grading.answer_key import AnswerKey
 from grader.grading.credit import assess
-from grader.grading.findings import Findings, ask
 from grader.grading.submission import SubmissionGrader
 from grader.records import codec
 from grader.records.results import Mark
 from grader.records.suite import Question, Suite
 from grader.records.work import Work
 from grader.runtime.cells import Cell
-from grader.runtime.positions import END
 from grader.runtime.probe import reading
-from grader.runtime.values import show
 from grader.runtime.values.plain import Raised
-from grader.sandbox.session import Session
 
 
 @dataclass
@@ -68,16 +62,13 @@ def prove(assignment: Assignment, seed: int) -> Proof:
         for name, key in grader.keys.items():
             if key.question.written:
                 continue
-            if not key.failing(codec.decode(drawn.proposals[name].idle)):
-                proof.misses.append(
-                    f"{name}: an answer that does nothing gets full marks. To look at what it "
-                    "changes or prints, write a probe."
-                )
+            if lazy := drawn.proposals[name].lazy_answer:
+                proof.misses.append(f"{name}: {lazy}")
             proof.notes += _forgeable(key)
             proof.misses += _alternatives(key, drawn.proposals[name], rows[name])
             proof.misses += _misconceptions(key, rows[name])
         if not basics:  # mutants of a wrong solution prove nothing
-            proof.misses += _mutants(assignment, grader, drawn, rows)
+            _try_mutants(assignment, grader, drawn, proof)
     return proof
 
 
@@ -92,48 +83,63 @@ def require_basics(assignment: Assignment, suite: Suite) -> None:
 def _basic_misses(
     assignment: Assignment, grader: SubmissionGrader, rows: dict[str, QuestionProof]
 ) -> list[str]:
-    stub, solution = (_name(assignment, path) for path in (assignment.stub, assignment.solution))
-    if not assignment.solution.is_file():
-        return [f"{solution}: this file is missing."]
-    misses: list[str] = []
-    for path in (assignment.stub, assignment.solution):
-        misses += _disagreements(_name(assignment, path), read_source(path), grader.suite.questions)
-    if misses:
+    if not assignment.has_solution:
+        return [f"{_name(assignment, assignment.solution)}: this file is missing."]
+    stub, solution = assignment.stub_files, assignment.solution_files
+    misses = [
+        miss
+        for files in (stub, solution)
+        for miss in _disagreements(assignment, files, grader.suite.questions)
+    ]
+    if misses := list(dict.fromkeys(misses)):
         return misses
-    for mark in _marks(grader, read_source(assignment.solution)):
+    whole = assignment.solution if assignment.solution.is_file() else assignment.solution.parent
+    for mark in _marks(grader, solution):
         if grader.keys[mark.question].question.written:  # a model answer is optional
             continue
         rows[mark.question].right_answers.add(is_right := mark.verdict == "correct")
         if not is_right:
             failure = f"{mark.failure.call}: {mark.failure.problem}" if mark.failure else mark.hint
-            misses.append(f"{solution}: {mark.question} is marked {mark.verdict!r}. {failure}")
-    for mark in _marks(grader, grader.suite.stub):
+            misses.append(
+                f"{_name(assignment, whole)}: {mark.question} is marked {mark.verdict!r}. {failure}"
+            )
+    for mark in _marks(grader, stub):
         if mark.score or mark.verdict in ("correct", "written"):
-            misses.append(f"{stub}: the untouched stub is not marked zero on {mark.question}.")
+            misses.append(
+                f"{_name(assignment, assignment.stub)}: "
+                f"the untouched stub is not marked zero on {mark.question}."
+            )
     return misses
 
 
-def _disagreements(file: str, source: str, questions: Sequence[Question]) -> Iterator[str]:
-    try:
-        body = ast.parse(source).body
-    except SyntaxError as error:
-        yield f"{file}:{error.lineno}: {error.msg}."
-        return
-    functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+def _disagreements(
+    assignment: Assignment, files: Mapping[str, Path], questions: Sequence[Question]
+) -> Iterator[str]:
+    main = _name(assignment, files[assignment.stub.name])
+    functions: dict[str, tuple[str, ast.FunctionDef]] = {}
+    stored = set()
+    for path in [*files.values()][::-1]:  # so that the main file's definitions count
+        file = _name(assignment, path)
+        try:
+            tree = ast.parse(read_source(path))
+        except SyntaxError as error:
+            yield f"{file}:{error.lineno}: {error.msg}."
+            return
+        functions |= {n.name: (file, n) for n in tree.body if isinstance(n, ast.FunctionDef)}
+        stored |= {n.id for n in ast.walk(tree) if type(n) is ast.Name and type(n.ctx) is ast.Store}
     for question in questions:
         if question.probe.source == reading(question.name).source:
-            stores = (n for s in body for n in ast.walk(s) if isinstance(n, ast.Name))
-            if not any(n.id == question.name and isinstance(n.ctx, ast.Store) for n in stores):
-                yield f"{file}: the variable {question.name} is not assigned."
-        elif not question.probe.is_call:
-            continue
-        elif (function := functions.get(question.name)) is None:
-            yield f"{file}: the function {question.name} is not defined."
-        elif (found := _parameters(function)) != question.parameters:
-            yield (
-                f"{file}:{function.lineno}: {question.name} takes ({', '.join(found)}) here, "
-                f"but ({', '.join(question.parameters)}) in the rubric."
-            )
+            if question.name not in stored:
+                yield f"{main}: the variable {question.name} is not assigned."
+        elif question.probe.is_call and question.name not in functions:
+            yield f"{main}: the function {question.name} is not defined."
+        elif question.probe.is_call:
+            file, function = functions[question.name]
+            if (found := _parameters(function)) != question.parameters:
+                yield (
+                    f"{file}:{function.lineno}: {question.name} takes ({', '.join(found)}) here, "
+                    f"but ({', '.join(question.parameters)}) in the rubric."
+                )
 
 
 def _parameters(function: ast.FunctionDef) -> tuple[str, ...]:
@@ -159,12 +165,8 @@ def _alternatives(key: AnswerKey, proposal: Proposal, row: QuestionProof) -> Ite
         failing = key.failing(values := codec.decode(encoded))
         row.right_answers.add(not failing)
         if failing:
-            index, question = failing[0], key.question.name
-            yield (
-                f"{question}: the right answer {name} loses marks. For "
-                f"{show.call(question, key.arguments(index))} it gives "
-                f"{show.short(values[index])}, not {show.short(key.expected[index])}."
-            )
+            found = difference(key, failing[0], values)
+            yield f"{key.question.name}: the right answer {name} loses marks. {found}"
 
 
 def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
@@ -172,7 +174,7 @@ def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
         values = key.mistaken[misconception.name]
         assessment = assess(key, values)
         is_named = assessment.misconception is misconception
-        row.misconceptions.add(is_named, not _fails_a_fixed_case(key, values))
+        row.misconceptions.add(is_named, not fails_a_fixed_case(key, values))
         subject = f"{key.question.name}: the misconception {misconception.name}"
         if not assessment.failing:
             yield f"{subject} passes every case; widen the cases."
@@ -180,58 +182,56 @@ def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
             yield f"{subject} cannot be told from another one; widen the cases, or merge the two."
 
 
-def _mutants(
-    assignment: Assignment, grader: SubmissionGrader, drawn: Draw, rows: dict[str, QuestionProof]
-) -> Iterator[str]:
-    names = [q.name for q in grader.suite.questions if not q.written]
-    waivers = {line: name for name in names for line in drawn.proposals[name].waivers}
-    needs = {question.name: question.probe.needs for question in grader.suite.questions}
-    by_hand = {*chain(*needs.values())} - {*chain(*(needs[name] for name in names))}
-    unused = dict(waivers)
-    for mutant in mutants(read_source(assignment.solution)) if names else ():
-        if mutant.function in by_hand:
-            continue
-        suspects = sorted(names, key=lambda name: (mutant.function,) != needs[name][:1])
-        caught_by, is_past_fixed = _hunt(grader, mutant, suspects)
-        if not caught_by and mutant.after in waivers:
-            rows[waivers[mutant.after]].waived += 1
-            unused.pop(mutant.after, None)
-            continue
-        rows[caught_by or suspects[0]].mutants.add(bool(caught_by), is_past_fixed)
-        if not caught_by:
-            yield (
-                f"{_name(assignment, assignment.solution)}:{mutant.line}: this mutant gets full "
-                f"marks. Widen the cases, or waive its line if it is equally right.\n"
-                f"- {mutant.before}\n+ {mutant.after}"
-            )
+def _try_mutants(
+    assignment: Assignment, grader: SubmissionGrader, drawn: Draw, proof: Proof
+) -> None:
+    files, given = assignment.solution_files, assignment.stub_files
+    hunt = Hunt(grader, sources(files))
+    waivers = {line: name for name, offer in drawn.proposals.items() for line in offer.waivers}
+    unused, survivors = dict(waivers), []
+    for fate in (f for file in files if files[file] != given[file] for f in hunt.fates(file)):
+        if fate.caught_by:
+            proof.rows[fate.caught_by].mutants.add(True, fate.is_past_fixed)
+        elif fate.mutant.after in waivers:
+            proof.rows[waivers[fate.mutant.after]].waived += 1
+            unused.pop(fate.mutant.after, None)
+        else:
+            survivors.append(fate)
     for line, name in unused.items():
-        yield f"{name}: no surviving mutant has the waived line `{line}`; remove the waiver."
+        proof.notes.append(f"{name}: no survivor has the waived line `{line}`; remove the waiver.")
+    if not survivors:
+        return
+
+    more = draw(assignment, drawn.suite.seed, more_for={n for s in survivors for n in s.users})
+    proof.misses += more.problems
+    for question in more.suite.questions:
+        for found in hunt.add_cases(question):
+            proof.notes.append(f"{question.name}: the solution fails a further case. {found}")
+    for survivor in () if more.problems else survivors:
+        _settle(survivor, _name(assignment, files[survivor.file]), hunt, proof)
 
 
-def _hunt(
-    grader: SubmissionGrader, mutant: Mutant, names: Sequence[str]
-) -> tuple[str | None, bool]:
-    """The first question that fails the mutant, and whether every fixed case passes it."""
-    caught_by = None
-    with Session(grader.sandbox, grader.suite, "", [Cell(None, mutant.source)]) as session:
-        session.start(whole=True)
-        loaded = session.run_to(END)
-        for name in names:
-            ask(session, [found := Findings(grader.keys[name], grader.batches[name], loaded, END)])
-            if _fails_a_fixed_case(found.key, found.values):
-                return caught_by or name, False
-            if found.key.failing(found.values):
-                caught_by = caught_by or name
-    return caught_by, True
+def _settle(survivor: Fate, file: str, hunt: Hunt, proof: Proof) -> None:
+    mutant, further = survivor.mutant, [hunt.more[name].question for name in survivor.users]
+    where, tried = f"{file}:{mutant.line}", sum(len(question.cases) for question in further)
+    if case := hunt.attack(survivor):
+        advice = f"{case} Add that case, or more draws."
+    elif all(map(hunt.has_only_chosen_cases, survivor.users)):
+        advice = "Add random cases, or waive its line if it is equally right."
+    else:
+        proof.notes.append(
+            f"{where}: probably equivalent ({tried:,} more cases tried): {mutant.after}"
+        )
+        return
+    proof.rows[survivor.users[0]].mutants.add(False, True)
+    proof.misses.append(
+        f"{where}: this mutant gets full marks. {advice}\n- {mutant.before}\n+ {mutant.after}"
+    )
 
 
-def _fails_a_fixed_case(key: AnswerKey, values: list[Any]) -> bool:
-    fixed = (i for i, case in enumerate(key.question.cases) if case.source in ("example", "fixed"))
-    return any(key.difference(index, values[index]) for index in fixed)
-
-
-def _marks(grader: SubmissionGrader, source: str) -> tuple[Mark, ...]:
-    result = grader.grade(Work(cells=(Cell(None, source),)))
+def _marks(grader: SubmissionGrader, files: Mapping[str, Path]) -> tuple[Mark, ...]:
+    (main, source), *modules = sources(files).items()
+    result = grader.grade(Work(main, (Cell(None, source),), {n: t.encode() for n, t in modules}))
     if result.fault:
         raise GraderError(result.fault)
     return result.marks

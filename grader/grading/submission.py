@@ -12,6 +12,7 @@ from grader.grading.findings import batches
 from grader.grading.follow_through import follow_through, is_wrong
 from grader.grading.imported_marks import ImportedAttempts
 from grader.grading.imported_run import arranged
+from grader.grading.packages import answer_modules, as_handed_out
 from grader.records.results import Mark, Result
 from grader.records.suite import Suite
 from grader.records.work import Part, Work
@@ -30,6 +31,7 @@ class SubmissionGrader:
         whole = replace(suite, questions=suite.questions + added)
         self.keys = {key.question.name: key for key in keys(whole)}
         self.batches = {name: batches(key) for name, key in self.keys.items()}
+        self._modules = [] if suite.notebooks else answer_modules(suite)
         self.sandbox = Sandbox(whole, policy)
         try:
             refuse_unless_sound(self.sandbox, suite, policy)
@@ -69,6 +71,8 @@ class SubmissionGrader:
 
     def sessions(self, work: Work, names: Collection[str]) -> Iterator[tuple[Session, list[str]]]:
         """A session for each of the work's programs, with the questions that it answers."""
+        if self._modules:
+            work = as_handed_out(work, self.suite, self._modules)
         main = Part(work.file, work.cells, ())
         asked: dict[str, tuple[Part, list[str]]] = {}
         for name in names:

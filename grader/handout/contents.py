@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from grader import runtime
 from grader.grading.answer_key import keys
+from grader.grading.packages import answer_modules
 from grader.handout.archive import Files
 from grader.handout.notebook import notebook, stub_code
 from grader.handout.public import public_question
@@ -29,7 +30,7 @@ def course_files(suite: Suite) -> Files:
     readme = "SUBMITTING.md" if "readme.md" in map(str.lower, suite.data) else "README.md"
     texts = {
         f"{suite.name}.py": suite.stub,
-        readme: render("README.md", suite=suite, module=module),
+        readme: render("README.md", suite=suite, module=module, package=answer_modules(suite)),
         f"test_{module}.py": render("pytest.py", module=module),
         "pytest.ini": render("pytest.ini", module=module),
     }

@@ -9,6 +9,7 @@ from typing import Any
 import jupytext
 import nbformat
 
+from grader.grading.packages import answer_modules
 from grader.handout.archive import Files, zipped
 from grader.handout.templating import render
 from grader.records.suite import Suite
@@ -31,7 +32,8 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
     cells = _with_checks(_cells(suite.stub), suite)
     after_title = sum(cell.cell_type == "markdown" for cell in cells[:1])
     cells[after_title:after_title] = set_up
-    cells += _cells(render("hand_in.py", **values))
+    tops = sorted({name.partition("/")[0] for name in answer_modules(suite)})
+    cells += _cells(render("hand_in.py", package=tops, **values))
     for number, cell in enumerate(cells, start=1):
         cell.id = f"cell-{number}"  # instead of a random one
         cell.metadata.pop("lines_to_next_cell", None)

@@ -33,8 +33,15 @@ def choose(code: Code, assignment: str, names: Sequence[str]) -> Choice:
         if own[path] or is_named(path, assignment):
             offers[path] = own[path] | (_imported(cells, own) & everyones - defines[path])
 
+    # The assignment's own file comes before a module from which it imports all the answers, since
+    # a probe may need the other names that it brings together.
     merit = {
-        path: (len(offers[path]), len(own[path]), len(own[path] - unfinished(cells)))
+        path: (
+            len(offers[path]),
+            is_named(path, assignment) and offers[path] > own[path],
+            len(own[path]),
+            len(own[path] - unfinished(cells)),
+        )
         for path, cells in code.items()
     }
     main, *others = sorted(

@@ -17,11 +17,12 @@ SOLUTION = FILES["solutions/words/solution.py"]
 def course(grader, tmp_path):
     grader("new", "words")
     for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
 
 
 def test_it_verifies_and_can_be_released(grader, course, tmp_path):
-    assert "Verified" in grader("verify").out
+    assert "Verified" in grader("verify", "words").out
     grader("release", "words", "--out", "handout")
     assert list((tmp_path / "handout").rglob("poem.txt"))
 

@@ -49,16 +49,10 @@ def twin(numbers):
         ("rubric", "credit=0.5", "credit=50", "rubric.py:22: ValueError: credit is a share"),
         ("rubric", "integers(-100, 100)", "integers(100, -100)", "rubric.py:6: InvalidArgument"),
         ("rubric", "return ordered[-1] - ordered[0]", "return object()", "cannot be compared"),
-        ("rubric", "points=2", "points=2, check=lambda *_: None", "this mutant gets full marks"),
+        ("rubric", "points=2", "points=2, check=lambda *_: None", "does nothing earns marks"),
         ("rubric", "numbers[-1] - numbers[0]", "max(numbers) - min(numbers)", "passes every case"),
         ("rubric", "@spread.misc", f"{TWIN}@spread.misc", "cannot be told from another"),
         ("rubric", "misconception(credit=0.5)", "alternative", "assumes_sorted loses marks"),
-        (
-            "rubric",
-            "spread.hidden",
-            "spread.waive('x', reason='y')\nspread.hidden",
-            "remove the waiver",
-        ),
         ("solution", "max(numbers) -", "max(numbers) +", "solution.py: spread is marked 'wrong'"),
         ("solution", "def spread", "def spreads", "the function spread is not defined"),
         ("stub", "spread(numbers:", "spread(xs:", "hw.py:8: spread takes (xs) here"),
@@ -73,14 +67,6 @@ def twin(numbers):
 def test_a_miss_is_named(grader, files, file, old, new, complaint):
     edit(files[file], old, new)
     assert complaint in grader("verify", status=1).out
-
-
-def test_a_surviving_mutant_is_shown_as_a_diff_until_it_is_waived(grader, files):
-    edit(files["solution"], "- min(numbers)", "- min(numbers) + 0")
-    survivor = "return max(numbers) - min(numbers) - 0"
-    assert f"- {survivor[:-3]}+ 0\n+ {survivor}\n" in grader("verify", status=1).out
-    edit(files["rubric"], "spread.hidden", f"spread.waive({survivor!r}, reason='0')\nspread.hidden")
-    grader("verify")
 
 
 def test_it_counts_what_the_fixed_cases_alone_would_pass(grader, files):

@@ -106,4 +106,4 @@ def test_verify_refuses_a_question_that_doing_nothing_passes(tmp_path):
     rubric = f"{IMPORTS}@question(points=1)\n{body}tidy.example([2, 1])"
     course = write_course(tmp_path, "hw", STUB.replace("mean", "tidy"), body, rubric)
     [miss] = prove(course.assignment("hw"), 0).misses
-    assert miss.startswith("tidy: an answer that does nothing gets full marks")
+    assert miss.startswith("tidy: an answer that does nothing earns marks")

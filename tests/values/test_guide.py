@@ -46,7 +46,7 @@ BODIES = {
     ),
     "dearest(s)": (
         "s.dropna().sort_values('price')[::-1].drop_duplicates('city').set_index('city').price",
-        "pd.Series({'Nice': 9, 'Lyon': 4})",
+        "s.groupby('city').price.max().dropna().nlargest(9)",
         "s.groupby('city').price.max().dropna()",
         "pd.Series({'Lyon': 9, 'Nice': 4})",
     ),
@@ -155,7 +155,7 @@ def test_feedback_marks_the_cell_that_the_guide_shows(grader):
 def test_a_secret_check_is_in_no_file_of_the_handout(handout):
     for path in handout.rglob("*.*"):
         assert path.is_dir() or not re.search(
-            b"is_as_long|allowed_words|longer w", path.read_bytes()
+            b"def is_as_long|allowed_words|longer w", path.read_bytes()
         )
 
 

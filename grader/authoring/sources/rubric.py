@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.authoring.cache import Draw, Proposal
-from grader.authoring.course import Assignment, read_source
+from grader.authoring.course import Assignment, read_source, sources
 from grader.authoring.earlier_answers import with_earlier_answers
+from grader.authoring.lazy_answers import lazy_answer
 from grader.authoring.packing import pack
 from grader.authoring.probes import for_a_person, with_probe
-from grader.authoring.questions import answers, build
+from grader.authoring.questions import answers, build, more_cases
 from grader.authoring.rubric_errors import RubricError, describe, location
 from grader.grading.written import pictures
 from grader.handout.contents import with_notebook_cells
@@ -28,13 +29,7 @@ from grader.rubric import Function, QuestionSpec, Settings
 
 
 def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
-    for required in (assignment.stub, assignment.rubric):
-        if not required.is_file():
-            raise RubricError(str(required), "this file is missing")
-    _work_in_a_copy(assignment)
-    declared = _run_rubric(assignment)
-    specs = _questions(declared, assignment)
-    settings = next((s for s in declared if isinstance(s, Settings)), Settings())
+    specs, settings = _declared(assignment)
     suite = _empty_suite(assignment, seed, settings)
 
     questions: list[Question] = []
@@ -47,15 +42,32 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
                 question = _with_secret_check(question, spec.check, settings)
             if with_alternatives:
                 others = {f.__name__: answers(f, question) for f in ready.alternatives}
-                proposals[spec.name] = Proposal(others, spec.waivers, answers(ready.idle, question))
+                lazy = "" if spec.is_written else lazy_answer(ready, question)
+                proposals[spec.name] = Proposal(others, spec.waivers, lazy)
         except (Exception, SystemExit) as error:
             problems.append(describe(error, assignment, location(spec.reference)))
             continue
         questions.append(question)
-    if not assignment.source and assignment.solution.is_file():
-        questions = with_earlier_answers(questions, read_source(assignment.solution))
+    if not assignment.source and assignment.has_solution:
+        solution, stub = sources(assignment.solution_files), sources(assignment.stub_files)
+        questions = with_earlier_answers(questions, solution, stub)
     suite = replace(suite, questions=tuple(questions))
     return Draw(with_notebook_cells(suite), tuple(problems), proposals)
+
+
+def draw_more(assignment: Assignment, seed: int, names: Collection[str]) -> Draw:
+    specs = (with_probe(s, assignment) for s in _declared(assignment)[0] if s.name in names)
+    return Draw(Suite(assignment.name, questions=tuple(more_cases(spec, seed) for spec in specs)))
+
+
+def _declared(assignment: Assignment) -> tuple[list[QuestionSpec], Settings]:
+    for required in (assignment.stub, assignment.rubric):
+        if not required.is_file():
+            raise RubricError(str(required), "this file is missing")
+    _work_in_a_copy(assignment)
+    declared = _run_rubric(assignment)
+    settings = next((s for s in declared if isinstance(s, Settings)), Settings())
+    return _questions(declared, assignment), settings
 
 
 def _built(spec: QuestionSpec, assignment: Assignment, seed: int) -> tuple[QuestionSpec, Question]:
@@ -69,10 +81,11 @@ def _built(spec: QuestionSpec, assignment: Assignment, seed: int) -> tuple[Quest
 
 
 def _work_in_a_copy(assignment: Assignment) -> None:
-    """Data has the same names as for a student, and no file that is written joins the handout."""
+    """Files have the same names as for a student, and none that is written joins the handout."""
     os.chdir(tempfile.mkdtemp())
     sys.path.append(str(Path.cwd()))
-    for name, content in assignment.data().items():
+    _, *modules = assignment.solution_files.items()
+    for name, content in (assignment.data() | {n: p.read_bytes() for n, p in modules}).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
 

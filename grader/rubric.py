@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -90,6 +91,7 @@ class Random(NamedTuple):
     together: Strategy | None
     draws: int
     where: str
+    origin: str
 
 
 class WrongAnswer(NamedTuple):
@@ -114,7 +116,7 @@ class QuestionSpec:
     fixed: list[Fixed] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     randoms: list[Random] = field(default_factory=list)
-    larges: list[Function] = field(default_factory=list)
+    larges: list[tuple[Function, str]] = field(default_factory=list)
     mistakes: list[WrongAnswer] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     waivers: dict[str, str] = field(default_factory=dict)
@@ -186,11 +188,11 @@ class QuestionSpec:
         _require(bool(each) != (together is not None), "give strategies, or together=, not both")
         if each:
             self.signature.bind(*each)
-        self.randoms.append(Random(each, together, draws, _caller(depth=2)))
+        self.randoms.append(Random(each, together, draws, _caller(depth=2), _origin()))
 
     def large(self, *makers: Callable[[Generator], tuple[Any, ...]]) -> None:
         """Add one case for each function, which makes its arguments from a seeded generator."""
-        self.larges.extend(makers)
+        self.larges += [(make, _origin()) for make in makers]
 
     def misconception(self, *, credit: float = 0) -> Callable[[F], F]:
         """Name a wrong answer. Its docstring is the hint, and it earns `credit` of the points."""
@@ -312,4 +314,12 @@ def _require(holds: object, otherwise: str) -> None:
 
 def _caller(depth: int) -> str:
     frame = sys._getframe(depth)
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def _origin() -> str:
+    """The file and line of the top-level statement that is running."""
+    frame = next(
+        f for f, _ in traceback.walk_stack(sys._getframe()) if f.f_code.co_name == "<module>"
+    )
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"

@@ -45,7 +45,9 @@ def main() -> None:
         p for p in (*read, *modules) if p and not p.startswith(ignored) and "__pycache__" not in p
     }
     inputs = {path: stamp(path) for path in paths}
-    if all(was is None or was[0] < started for was in inputs.values()):
+    # Keeping the cases has just changed a lock file, and the folder that holds it.
+    others = (p for p in paths if not p.endswith(".lock") and p != str(assignment.rubric.parent))
+    if all(was is None or was[0] < started for was in map(inputs.get, others)):
         drawn = replace(drawn, inputs=inputs)
     Path(result).write_bytes(msgspec.msgpack.encode(drawn))
 

@@ -101,8 +101,7 @@ def draw(
         data = result.read_bytes()
     drawn = msgspec.msgpack.decode(data, type=Draw)
     if not drawn.problems and not more_for:
-        with contextlib.suppress(OSError):  # without a cache it is only slower
-            _store(_cache_file(assignment, seed), data)
+        store(_cache_file(assignment, seed), data)
     return drawn
 
 
@@ -111,6 +110,7 @@ def _cache_file(assignment: Assignment, seed: int) -> Path:
     return cache_folder() / hashlib.sha256(key.encode()).hexdigest()
 
 
-def _store(file: Path, data: bytes) -> None:
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_whole(file, data)
+def store(file: Path, data: bytes) -> None:
+    with contextlib.suppress(OSError):  # without a cache it is only slower
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(file, data)

@@ -63,8 +63,8 @@ class Assignment(NamedTuple):
         """The same files, each from beside the rubric where there is one with the same path."""
         own = {name: self.solution.parent / name for name in self.stub_files}
         own[self.stub.name] = self.solution
-        found = {name: p for name, p in own.items() if p.is_file() and p != self.rubric}
-        return self.stub_files | found
+        present = {*self.solution.parent.rglob("*.py")} - {self.rubric}
+        return self.stub_files | {name: path for name, path in own.items() if path in present}
 
     @property
     def has_solution(self) -> bool:

@@ -1,4 +1,4 @@
-"""Hypothesis as a source of arguments: the same ones for the same seed, in any process."""
+"""Hypothesis as a source of arguments. `kept_cases` holds them steady from then on."""
 
 import contextlib
 from collections.abc import Callable
@@ -8,24 +8,19 @@ from typing import Any
 import hypothesis
 from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.errors import NoSuchExample
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
 from grader import rubric
 
 SEARCH_DRAWS = 100
 
-# Hypothesis mixes in constants from every imported module outside site-packages, and has no setting
-# against it. Editing a hint, or installing the grader another way, must not change the cases.
-_NO_CONSTANTS = Constants()
-providers._get_local_constants = lambda: _NO_CONSTANTS
+Test = Callable[[tuple[Any, ...]], bool]  # of one case's arguments
 
 
 class _Enough(BaseException):
     """Ends a draw. Hypothesis would take an Exception for a failure, and replay it."""
 
 
-def sample(random: rubric.Random, seed: str, keep: Callable[[tuple[Any, ...]], bool]) -> None:
+def sample(random: rubric.Random, seed: str, keep: Test) -> None:
     """Offer arguments until `keep` has found enough of them new, or new ones have become rare."""
     wanted = random.draws
 
@@ -42,14 +37,11 @@ def sample(random: rubric.Random, seed: str, keep: Callable[[tuple[Any, ...]], b
         draw()
 
 
-def smallest(
-    random: rubric.Random, seed: str, wanted: Callable[[tuple[Any, ...]], bool]
-) -> tuple[Any, ...] | None:
+def smallest(random: rubric.Random, seed: str, wanted: Test, keep: Test) -> None:
+    """Offer the smallest arguments that are wanted, if any can be found."""
     settings = _settings(SEARCH_DRAWS, Phase.generate, Phase.shrink)
-    try:
-        return hypothesis.find(_strategy(random), wanted, settings=settings, random=Random(seed))
-    except NoSuchExample:
-        return None
+    with contextlib.suppress(NoSuchExample):
+        keep(hypothesis.find(_strategy(random), wanted, settings=settings, random=Random(seed)))
 
 
 def _strategy(random: rubric.Random) -> strategies.SearchStrategy[tuple[Any, ...]]:

@@ -29,24 +29,27 @@ from grader.runtime.watchdog import TookTooLong, watchdog
 
 MORE, MIN_MORE_DRAWS = 10, 1000
 
+Recall = Callable[[str, list[str], Callable[[], list[bytes]]], list[bytes]]  # `KeptCases.recall`
+Add = Callable[[Sequence[Any]], bool]  # takes a case's arguments, and says whether they were new
 
-def build(spec: QuestionSpec, seed: int) -> Question:
-    drawn = _Cases(spec)
+
+def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
+    drawn = _Cases(spec, recall)
     stream = f"{seed} {spec.name}"  # its own, so that editing one question redraws no other
     for fixed in sorted(spec.fixed, key=lambda fixed: not fixed.public):
         drawn.add_fixed(fixed)
     for index, strategy in enumerate(spec.randoms):
-        hypothesis_cases.sample(
-            strategy, f"{stream} {index}", drawn.adder("random", strategy.where)
-        )
-    for index, make in enumerate(spec.larges):
-        generator = np.random.default_rng(list(f"{stream} {index}".encode()))
-        drawn.adder("large", location(make))(make(generator))
+        sample = functools.partial(hypothesis_cases.sample, strategy, f"{stream} {index}")
+        drawn.add_drawn("random", index, strategy.where, [strategy.origin], sample)
+    for index, (make, origin) in enumerate(spec.larges):
+        large = functools.partial(_large, make, f"{stream} {index}")
+        drawn.add_drawn("large", index, location(make), [origin], large)
     for mistake, strategy in itertools.product(spec.mistakes, spec.randoms[:1]):
-        if arguments := hypothesis_cases.smallest(
-            strategy, stream, drawn.exposes(mistake.function)
-        ):
-            drawn.adder("shrunk", strategy.where)(arguments)
+        wrong, origins = mistake.function, [strategy.origin, location(mistake.function)]
+        shrink = functools.partial(
+            hypothesis_cases.smallest, strategy, stream, drawn.exposes(wrong)
+        )
+        drawn.add_drawn("shrunk", wrong.__name__, strategy.where, origins, shrink)
 
     cases = tuple(sorted(drawn.cases.values(), key=lambda case: (case.size, not case.public)))
     if not cases:
@@ -70,7 +73,7 @@ def more_cases(spec: QuestionSpec, seed: int) -> Question:
     """The question with other cases, and many more, from the same strategies."""
     randoms = [r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.randoms]
     more = dataclasses.replace(spec, randoms=randoms, larges=MORE * spec.larges, mistakes=[])
-    return build(more, ~seed)
+    return build(more, ~seed, lambda name, origins, draw: draw())
 
 
 def answers(function: Function, question: Question) -> bytes:
@@ -100,6 +103,10 @@ def _answer(function: Function, question: Question, case: Case, scope: dict[str,
     return _call(caller, codec.decode_arguments(case.arguments, scope))
 
 
+def _large(make: Function, seed: str, add: Add) -> None:
+    add(make(np.random.default_rng(list(seed.encode()))))
+
+
 def _probe(spec: QuestionSpec, cases: Sequence[Case]) -> Probe:
     assert spec.probe, "it is packed before its cases are drawn"
     forbid = tuple(map(_as_seen_at_run_time, spec.forbid))
@@ -109,31 +116,48 @@ def _probe(spec: QuestionSpec, cases: Sequence[Case]) -> Probe:
 
 
 class _Cases:
-    def __init__(self, spec: QuestionSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: QuestionSpec, recall: Recall) -> None:
+        self.spec, self._recall = spec, recall
         self.cases: dict[bytes, Case] = {}
 
     def add_fixed(self, fixed: Fixed) -> None:
         raises = fixed.expect if isinstance(fixed.expect, type) else None
         source: Source = "example" if fixed.public else "fixed"
-        expected = self._add(fixed.arguments, source, fixed.where, raises)
+        encoded = _encoded(fixed.arguments, fixed.where)
+        expected = self._add(encoded, source, fixed.where, raises)
         if fixed.expect is UNSTATED or raises:
             return
         stated = plain(fixed.expect, exact=True)
-        if _difference(self.spec, expected, stated, codec.encode(list(fixed.arguments))):
+        if _difference(self.spec, expected, stated, encoded):
             raise RubricError(
                 fixed.where,
                 f"expect={show.short(stated)}, but the reference gives "
                 f"{show.short(expected)} for {show.call(self.spec.name, fixed.arguments)}",
             )
 
-    def adder(self, source: Source, where: str) -> Callable[[Sequence[Any]], bool]:
-        def add_if_new(arguments: Sequence[Any]) -> bool:
-            before = len(self.cases)
-            self._add(arguments, source, where, None)
-            return len(self.cases) > before
+    def add_drawn(
+        self,
+        source: Source,
+        name: object,
+        where: str,
+        origins: list[str],
+        draw: Callable[[Add], None],
+    ) -> None:
+        new: list[bytes] = []
 
-        return add_if_new
+        def add_if_new(arguments: Sequence[Any]) -> bool:
+            encoded = _encoded(arguments, where)
+            if is_new := encoded not in self.cases and encoded not in new:
+                new.append(encoded)
+            return is_new
+
+        def afresh() -> list[bytes]:
+            draw(add_if_new)
+            return new
+
+        for encoded in self._recall(f"{self.spec.name} {source} {name}", origins, afresh):
+            if encoded not in self.cases:
+                self._add(encoded, source, where, None)
 
     def exposes(self, mistaken: Function) -> Callable[[Sequence[Any]], bool]:
         def is_counterexample(arguments: Sequence[Any]) -> bool:
@@ -149,18 +173,8 @@ class _Cases:
 
         return is_counterexample
 
-    def _add(
-        self, arguments: Sequence[Any], source: Source, where: str, raises: type | None
-    ) -> Any:
+    def _add(self, encoded: bytes, source: Source, where: str, raises: type | None) -> Any:
         spec = self.spec
-        try:
-            if not isinstance(arguments, tuple | list):
-                raise TypeError("a case's arguments must come as a tuple")
-            encoded = codec.encode(list(arguments))
-        except TypeError as error:
-            raise RubricError(where, str(error)) from None
-        if encoded in self.cases and source not in ("example", "fixed"):
-            return None
         arguments, edge = codec.describe_arguments(encoded), self._edge(encoded)
         raises = raises or (edge.raises if edge else None)
         try:
@@ -199,6 +213,15 @@ class _Cases:
 
     def _arguments(self, encoded: bytes) -> Any:
         return codec.decode_arguments(encoded, _globals(self.spec.reference))
+
+
+def _encoded(arguments: Sequence[Any], where: str) -> bytes:
+    try:
+        if not isinstance(arguments, tuple | list):
+            raise TypeError("a case's arguments must come as a tuple")
+        return codec.encode(list(arguments))
+    except TypeError as error:
+        raise RubricError(where, str(error)) from None
 
 
 def _difference(spec: QuestionSpec, expected: Any, value: Any, encoded: bytes) -> Difference | None:

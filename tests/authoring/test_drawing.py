@@ -10,15 +10,6 @@ from grader.records.suite import add_up
 from tests.support import edit
 
 
-def test_a_seed_gives_the_same_cases_whatever_else_the_rubric_imports(own_toy, toy_suite):
-    (own_toy / "solutions" / "constants.py").write_text(f"NUMBERS = {list(range(-99, 999))}")
-    edit(
-        own_toy / "solutions/toy/rubric.py", "settings =", "import solutions.constants\nsettings ="
-    )
-    assert cache.load_suite(Course(own_toy), "toy") == toy_suite
-    assert cache.load_suite(Course(own_toy), "toy", seed=1).questions != toy_suite.questions
-
-
 def test_cases_are_drawn_again_when_and_only_when_something_that_was_read_changes(
     own_toy, monkeypatch
 ):

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from grader.authoring.cache import Draw, Proposal
 from grader.authoring.course import Assignment, read_source, sources
 from grader.authoring.earlier_answers import with_earlier_answers
+from grader.authoring.kept_cases import KeptCases
 from grader.authoring.lazy_answers import lazy_answer
 from grader.authoring.packing import pack
 from grader.authoring.probes import for_a_person, with_probe
@@ -30,13 +31,13 @@ from grader.rubric import Function, QuestionSpec, Settings
 
 def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     specs, settings = _declared(assignment)
-    suite = _empty_suite(assignment, seed, settings)
+    suite, kept = _empty_suite(assignment, seed, settings), KeptCases(assignment, seed)
 
     questions: list[Question] = []
     problems, proposals = [], {}
     for spec in specs:
         try:
-            ready, question = _built(spec, assignment, seed)
+            ready, question = _built(spec, assignment, seed, kept)
             _require_declared_imports(question.probe.source, spec, settings)
             if spec.check and not _is_public(spec.check, assignment):
                 question = _with_secret_check(question, spec.check, settings)
@@ -48,6 +49,8 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
             problems.append(describe(error, assignment, location(spec.reference)))
             continue
         questions.append(question)
+    if not problems:
+        kept.save()
     if not assignment.source and assignment.has_solution:
         solution, stub = sources(assignment.solution_files), sources(assignment.stub_files)
         questions = with_earlier_answers(questions, solution, stub)
@@ -70,12 +73,14 @@ def _declared(assignment: Assignment) -> tuple[list[QuestionSpec], Settings]:
     return _questions(declared, assignment), settings
 
 
-def _built(spec: QuestionSpec, assignment: Assignment, seed: int) -> tuple[QuestionSpec, Question]:
+def _built(
+    spec: QuestionSpec, assignment: Assignment, seed: int, kept: KeptCases
+) -> tuple[QuestionSpec, Question]:
     if not spec.is_written:
         spec = with_probe(spec, assignment)
-        return spec, build(spec, seed)
+        return spec, build(spec, seed, kept.recall)
     spec, written = for_a_person(spec, assignment)
-    question = build(spec, seed)
+    question = build(spec, seed, kept.recall)
     figures = pictures(codec.decode(question.cases[0].expected))
     return spec, replace(question, written=replace(written, figures=figures))
 

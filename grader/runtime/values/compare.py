@@ -43,8 +43,8 @@ def compare(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | 
         return _compare_parts(indexes, expected, returned, tolerance)
     if kind is dict and returned_kind is dict:
         if expected.keys() != returned.keys():
-            is_as_long = len(expected) == len(returned)
-            if not is_as_long or None in (places := match_labels([*expected], [*returned])):
+            has_as_many = len(expected) == len(returned)
+            if not has_as_many or None in (places := match_labels([*expected], [*returned])):
                 return Difference("keys", expected, returned)
             values = list(returned.values())
             returned = {key: values[i or 0] for key, i in zip(expected, places, strict=True)}

@@ -42,12 +42,13 @@ def from_labels(x, labels):
 def fit(x, k):
     model = from_labels(x[x.argsort()], [i * k // len(x) for i in range(len(x))])
     for _ in range(30):
-        model.step(x.tolist())
+        nearest = [min(range(k), key=lambda j: abs(point - model.means[j])) for point in x]
+        model = from_labels(x, nearest)
     return model
 
 
 def cluster(x, k):
-    return [1 + shares.index(max(shares)) for shares in fit(x, k).responsibilities(x)]
+    return abs(x[:, None] - fit(x, k).means).argmin(axis=1)
 
 
 def plot_density(model, grid):

@@ -33,7 +33,7 @@ def from_labels(x, labels):
     groups = {}
     for point, label in zip(x.tolist(), labels, strict=True):
         groups.setdefault(label, []).append(point)
-    weights = [len(group) / len(x) for group in groups.values()]
+    weights = [len(groups[label]) / len(x) for label in sorted(groups)]
     means = [statistics.fmean(group) for group in groups.values()]
     return Mixture(weights, means, [statistics.pstdev(group) for group in groups.values()])
 

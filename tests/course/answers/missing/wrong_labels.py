@@ -46,13 +46,11 @@ def weighted_table(rows, variable, parents):
 
 
 def em(data, structure):
-    rows, before = data.dropna().assign(weight=0), -math.inf
+    rows = data.dropna().assign(weight=0)
     for _ in range(20):
         tables = {name: weighted_table(rows, name, parents) for name, parents in structure.items()}
-        if abs((now := log_likelihood(data, tables)) - before) < 1e-4:
-            return tables
-        rows, before = completions(data, tables).astype(data.dtypes), now
-    return tables
+        rows = completions(data, tables).astype(data.dtypes)
+    return dict(zip(data, tables.values(), strict=True))
 
 
 def ranking(data, models):
@@ -65,4 +63,5 @@ def ranking(data, models):
         fit = log_likelihood(data, tables)
         rows.append((fit - math.log(len(data) ** (d / 2)), name, d, fit))
     columns = ["score", "name", "parameters", "log_likelihood"]
-    return pd.DataFrame(sorted(rows, reverse=True), columns=columns).set_index("name")
+    scores = pd.DataFrame(sorted(rows, reverse=True), columns=columns)
+    return scores.drop(columns="name").set_axis(list(models))

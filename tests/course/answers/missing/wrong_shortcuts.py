@@ -62,6 +62,6 @@ def ranking(data, models):
             *parents, k = (len(data[level].cat.categories) for level in table.index.names)
             d += math.prod(parents) * (k - 1)
         fit = log_likelihood(data, tables)
-        rows.append((fit - math.log(len(data) ** (d / 2)), name, d, fit))
+        rows.append((fit - math.log(len(data.drop_duplicates()) ** (d / 2)), name, d, fit))
     columns = ["score", "name", "parameters", "log_likelihood"]
     return pd.DataFrame(sorted(rows, reverse=True), columns=columns).set_index("name")

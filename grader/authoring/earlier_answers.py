@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.records.suite import Question
 from grader.runtime.cells import Cell
-from grader.runtime.dependencies import graph, reach, stored
+from grader.runtime.dependencies import changes, graph, reach
 from grader.runtime.statements import Statement, statements
 
 
@@ -24,11 +24,12 @@ def with_earlier_answers(
     """
     files = {path: statements(Cell(None, source)) for path, source in solution.items()}
     found = _as_one_module(files)
-    uses = graph(found)
+    changed = changes(found)
+    uses = graph(changed)
     defined = {name for s in found if s.role == "definition" for name in s.binds}
     given = {_text(s) for source in stub.values() for s in statements(Cell(None, source))}
-    written = (s for s in found if s.role in ("definition", "other") and _text(s) not in given)
-    worked_out = {name for s in written for name in stored(s)}
+    written = (s for s in changed if s.role in ("definition", "other") and _text(s) not in given)
+    worked_out = {name for s in written for name in changed[s]}
     homes = {(n, p) for p, own in files.items() for s in own if s.role != "import" for n in s.binds}
     ambiguous = {name for name, count in Counter(n for n, _ in homes).items() if count > 1}
 
@@ -36,7 +37,7 @@ def with_earlier_answers(
         needed = reach(uses, [name]) | {"*"}
         if needed & (secret | ambiguous):
             return ""
-        code = "\n".join(_text(s) for s in found if needed & stored(s))
+        code = "\n".join(_text(s) for s, names in changed.items() if needed & names)
         return f"from __future__ import annotations\n{code}"  # its type hints' names stay behind
 
     earlier: list[str] = []

@@ -87,12 +87,15 @@ class SubmissionGrader:
             with Session(self.sandbox, self.suite, part.file, cells, files) as session:
                 yield session, own
 
-    def _ask(self, work: Work, names: list[str]) -> tuple[dict[str, Mark], list[str]]:
-        """The marks, and notes on how the code ran."""
-        replaced = [
+    def notes_on_files(self, work: Work) -> list[str]:
+        return [
             f"The course's own {name} was used in place of yours, which differs."
             for name in self._replaced_files(work)
         ]
+
+    def _ask(self, work: Work, names: list[str]) -> tuple[dict[str, Mark], list[str]]:
+        """The marks, and notes on how the code ran."""
+        replaced = self.notes_on_files(work)
         notes = list(replaced)
         marks: dict[str, Mark] = {}
         uses: dict[str, list[str]] = {}

@@ -6,28 +6,41 @@ mistake to look at, and takes no mark.
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from .cells import Cell
 from .definitions import FUTURES
 from .parsing import Broken
-from .statements import Statement, statements
+from .statements import Statement, bound, statements
 
 Graph = Mapping[str, set[str]]
 
 
 def built_from(cells: Iterable[Cell], names: Sequence[str]) -> dict[str, list[str]]:
     """For each of the names, the others that it uses, directly or not."""
-    uses = graph(statement for cell in cells for statement in statements(cell))
+    found = [statement for cell in cells for statement in statements(cell)]
+    functions = {name for s in found if s.role == "definition" for name in s.binds}
+    # `helpers.double` is the function `double`, but `table.mean` is not the variable `mean`.
+    uses = graph(changes(found), lambda s: s.mentions & (functions | _names_in(s)))
     return {name: sorted(reach(uses, [name]).intersection(names) - {name}) for name in names}
 
 
-def graph(found: Iterable[Statement]) -> Graph:
+def changes(found: Sequence[Statement]) -> dict[Statement, set[str]]:
+    """The names that each statement may set or change, as `x = 1` and `x.append(1)` do."""
+    imported = {name for s in found if s.role == "import" for name in s.binds}
+    own = {name for s in found for name in _set_by(s)} - imported
+    return {s: _set_by(s) | (_changed_by(s) & own) for s in found if s.code(FUTURES)}
+
+
+def graph(
+    changed: Mapping[Statement, set[str]],
+    read: Callable[[Statement], set[str]] = lambda statement: statement.mentions,
+) -> Graph:
     uses: dict[str, set[str]] = defaultdict(set)
-    for statement in found:
-        if statement.code(FUTURES):
-            for name in stored(statement):
-                uses[name] |= statement.mentions
+    for statement, names in changed.items():
+        mentions = read(statement)
+        for name in names:
+            uses[name] |= mentions
     return uses
 
 
@@ -41,16 +54,37 @@ def reach(uses: Graph, start: Iterable[str], stop: Collection[str] = ()) -> set[
     return reached
 
 
-def stored(statement: Statement) -> set[str]:
-    """The names that it sets, inside its loops and branches too."""
-    if statement.binds or isinstance(statement.node, Broken):
-        return set(statement.binds)
+def _set_by(statement: Statement) -> set[str]:
+    names = set(statement.binds)
+    for node in _nodes(statement):
+        match node:
+            case ast.Global():
+                names.update(node.names)
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+                names.update(() if statement.binds else [name])  # inside a loop or a branch
+    return names
+
+
+def _changed_by(statement: Statement) -> set[str]:
+    names: set[str] = set()
+    for node in _nodes(statement) if statement.role == "other" else ():
+        match node:
+            case ast.Expr(ast.Call(target)) | ast.Assign([target]) | ast.AugAssign(target):
+                names.update(bound(target))
+    return names
+
+
+def _names_in(statement: Statement) -> set[str]:
+    """Its variables, and what it imports under another name."""
     return {
-        node.id if isinstance(node, ast.Name) else node.name
-        for node in ast.walk(statement.node)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        n.id if isinstance(n, ast.Name) else n.name
+        for n in _nodes(statement)
+        if isinstance(n, ast.Name | ast.alias)
     }
+
+
+def _nodes(statement: Statement) -> Iterable[ast.AST]:
+    return () if isinstance(statement.node, Broken) else ast.walk(statement.node)
 
 
 def points_to(earlier: Sequence[str]) -> str:

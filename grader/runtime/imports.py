@@ -1,6 +1,6 @@
-"""What a submission seems to import, so that those libraries can be loaded ahead of it.
+"""What a submission may import, so that those libraries can be loaded ahead of it.
 
-Only speed depends on this. The patterns take linear time, so they are safe outside the sandbox.
+The patterns take linear time, so they are safe outside the sandbox.
 """
 
 import re
@@ -11,18 +11,26 @@ _INDENTED = re.compile(r"^[ \t].*", re.M)
 
 
 def imported_modules(source: str, *, whole: bool) -> set[str]:
-    """For a whole run, all of them. Otherwise those that the bodies of functions seem to use."""
-    if "import" not in source:
-        return {"IPython"} if whole and _NEEDS_IPYTHON.search(source) else set()
-    bodies = "" if whole else "\n".join(_INDENTED.findall(source))
-    modules = set()
+    """For a whole run, every word. Otherwise the imports that functions seem to use.
+
+    A library that is left out costs the submission's own time, and may not work at all. So the run
+    that can take marks makes no guess at how an import is written.
+    """
+    if whole:
+        modules = set(re.findall(r"\w+", source))
+        modules |= {"IPython"} if _NEEDS_IPYTHON.search(source) else set()
+    else:
+        modules = _used_by_functions(source) if "import" in source else set()
+    if "numpy" in modules and "random" in source:
+        modules.add("numpy.random")
+    return modules
+
+
+def _used_by_functions(source: str) -> set[str]:
+    bodies, modules = "\n".join(_INDENTED.findall(source)), set()
     for origin, names in _IMPORT.findall(source):
         for words in map(str.split, names.replace("(", " ").replace(")", " ").split(",")[:50]):
             alias = words[-1] if words else "*"
-            if whole or alias == "*" or (alias if origin else f"{alias.split('.')[0]}.") in bodies:
+            if alias == "*" or (alias if origin else f"{alias.split('.')[0]}.") in bodies:
                 modules.add(origin or "".join(words[:1]))
-    if "numpy" in modules and "random" in source:
-        modules.add("numpy.random")
-    if whole and _NEEDS_IPYTHON.search(source):
-        modules.add("IPython")
     return modules

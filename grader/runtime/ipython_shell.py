@@ -9,7 +9,10 @@ from typing import Any
 
 from . import obstacles
 
-_INSTALLS = re.compile(r"(?:\S*python\S* -m |uv )?\S*(?:pip3?|conda|mamba) (?:-\S+ )*install\b")
+# A package that is really missing fails at its import, and the other commands only print.
+_HARMLESS = re.compile(
+    r"(?:\S+ -m |uv )?\S*(?:pip3?|conda|mamba) |(?:ls|dir|pwd|cat|head|tail|wc|echo)\b[^>;&|]*\Z"
+)
 
 
 def attach(module: ModuleType, on_error: Callable[[BaseException], object]) -> Any:
@@ -49,13 +52,12 @@ def warm_shell() -> Any:
 
 
 def _leave_unrun(command: str) -> None:
-    """An installation is no obstacle: a package that is really missing fails at its import."""
-    if not _INSTALLS.match(command):
-        obstacles.record(f"Shell commands are not run in grading: !{command[:100]}")
+    if not _HARMLESS.match(command.strip()):
+        _no_output(command)
 
 
 def _no_output(command: str, split: bool = True, depth: int = 0) -> list[str]:
-    _leave_unrun(command)
+    obstacles.record(f"Shell commands are not run in grading: `!{command.strip()[:100]}`.")
     return []
 
 

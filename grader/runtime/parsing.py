@@ -15,12 +15,13 @@ MAX_LINES_OF_A_STRING = 1000  # how far to look for the end of a string or brack
 
 Translate = Callable[[str], str]  # from IPython's syntax to Python's
 
+_INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")  # the first line of code
 _FOR_THE_WHOLE_CELL = re.compile(r"\s*(?:%%\w|>>>|In \[\d*\]:)")  # a cell magic, or pasted prompts
 _MAY_BE_IPYTHON = re.compile(r"[%!?]|>>>|\A\w+ [^\n(:]*\s*\Z")  # the last is `pip install x`
 _STARTS_A_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = re.compile("unterminated triple|never closed|unexpected EOF")
 
-_EXPORTED = re.compile(r"^# (?:Commented out IPython magic|jupyter:|%%(?: |$))", re.M)
+_EXPORTED = re.compile(r"^# (?:Commented out IPython magic|jupyter:)", re.M)
 _COMMENTED_CELL = re.compile(r"(?<=Python compatibility\.\n)# %%.*\n?(?:#.*\n?)*")
 _COMMENTED_LINE = re.compile(r"^([ \t]*)# (?=%[a-z]| +%)", re.M)
 
@@ -35,7 +36,7 @@ class Broken(NamedTuple):
 
 def parse(source: str, translate: Translate | None = None) -> list[ast.stmt | Broken]:
     """Without `translate`, a magic is one more broken statement."""
-    if source.lstrip("\n").startswith((" ", "\t")):  # Jupyter forgives an indented cell
+    if _INDENTED.match(source):  # Jupyter forgives an indented cell
         source = textwrap.dedent(source)
     if _FOR_THE_WHOLE_CELL.match(source):
         return parse(translate(source)) if translate else [Broken(source, 1, "It needs IPython.")]
@@ -46,7 +47,10 @@ def parse(source: str, translate: Translate | None = None) -> list[ast.stmt | Br
 
 
 def with_magics_restored(script: str) -> str:
-    """Colab and jupytext turn magics into comments when they save a notebook as a script."""
+    """Colab and jupytext turn magics into comments when they save a notebook as a script.
+
+    Both leave their name in it. In any other script, a comment is a comment.
+    """
     if "%" not in script or not _EXPORTED.search(script):
         return script
 

@@ -24,7 +24,7 @@ _DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 class Statement:
     def __init__(self, node: ast.stmt | Broken, file: str) -> None:
         self.node, self.file = node, file
-        self.binds = _bound(node)
+        self.binds = bound(node)
         self._codes: dict[int, CodeType] = {}
 
     def code(self, futures: int) -> CodeType | None:
@@ -119,6 +119,7 @@ def _parsed(source: str) -> tuple[str, list[str], list[Statement]]:
     """Nothing here depends on the cell's number, so a stub's cells can be parsed in advance."""
     file = f"<submission {hash(source):x}>"
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+    source = source.replace('\n_unpack("")', "\n")  # what `cell_text` leaves of the packed handout
     return file, source.split("\n"), _split(parse(source), file)
 
 
@@ -134,7 +135,7 @@ def _one_import_each(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
         yield node
 
 
-def _bound(node: ast.AST | Broken) -> tuple[str, ...]:
+def bound(node: ast.AST | Broken) -> tuple[str, ...]:
     """The names that it plainly sets. Those set inside an `if`, a loop or a call are left out."""
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -144,11 +145,11 @@ def _bound(node: ast.AST | Broken) -> tuple[str, ...]:
         case ast.Import(aliases) | ast.ImportFrom(_, aliases):
             return tuple(alias.asname or alias.name.partition(".")[0] for alias in aliases)
         case ast.Assign(targets) | ast.Tuple(targets) | ast.List(targets):
-            return tuple(name for target in targets for name in _bound(target))
+            return tuple(name for target in targets for name in bound(target))
         case ast.AnnAssign(target) | ast.AugAssign(target):
-            return _bound(target)
+            return bound(target)
         case ast.Subscript(owner) | ast.Attribute(owner):
-            return _bound(owner)
+            return bound(owner)
         case Broken(source):
             return tuple(function or variable for function, variable in _DEFINES.findall(source))
     return ()

@@ -11,6 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+OUR_FRAMES = 50  # at most this many lie under the student's code
+
 _RELATIVE_IMPORT = re.compile(r"^\s*from \.", re.M)
 _MAGIC = re.compile(r"^[%!].*", re.M)
 
@@ -51,6 +53,8 @@ def main_module(file: str, source: str, *, is_notebook: bool) -> ModuleType:
     # Editors also put the project's top on the path. Here it comes last, so that it hides nothing.
     sys.path[:] = [first, *sys.path, here, *above]
     _forget_hidden_modules(first or here)
+    # Jupyter's completer raises Python's limit to 3,000.
+    sys.setrecursionlimit(OUR_FRAMES + (3000 if is_notebook else 1000))
     vars(module).update(__builtins__=builtins, __loader__=SourceText(source, is_notebook))
     return module
 
@@ -60,7 +64,7 @@ def add_conveniences(assignment: str) -> None:
     site.setquit()
     site.sethelper()
     sys.breakpointhook = lambda *_, **__: None
-    vars(builtins).setdefault("display", print)
+    vars(builtins).setdefault("display", lambda *shown, **_: print(*shown))
     left_out = _LeftOut("otter")
     left_out.__spec__ = ModuleSpec("otter", None)
     for name in ("otter", "examples_" + re.sub(r"\W", "_", assignment)):

@@ -13,7 +13,7 @@ _SKLEARN = "cluster ensemble linear_model metrics model_selection neighbors prep
 # What to import for each package. Entries name the packages that they bring along, so that
 # submissions with nearly the same imports share a server.
 _WELL_KNOWN = {
-    "IPython": ("IPython",),
+    **dict.fromkeys(("IPython", "duckdb", "psutil", "sympy"), ()),
     "matplotlib": ("matplotlib.pyplot",),
     "pandas": ("pandas", "matplotlib"),  # for `DataFrame.plot`
     "scipy": ("scipy.special", "scipy.stats"),

@@ -42,6 +42,8 @@ IN_ANY_PYTHON = [
     "try:\n    bump()\nexcept NameError:\n    later = 0\n---\nbump()\nn = count[0]",
     "n = 0\nfor _ in range(42):\n    n += 1",
     "text = '''\n%%time\n!ls\n'''\nn = (142\n% 100)",
+    "  # indented\nn = 35 + len('''a\n   \nb''')",
+    "# %%\nn = 42\n# %reset -f\nif n:\n    pass\n# %time it later\n    n += 0",
     "import subprocess\nn = int(subprocess.check_output(['/bin/echo', '42']))",
     "import os\ntry:\n    n = int(os.popen('echo 42').read())\nexcept OSError:\n    n = 0",
 ]
@@ -53,6 +55,7 @@ IN_A_SCRIPT = [
     "import sys, os\nn = 42 * os.path.samefile(sys.path[0], '.')",
     "try:\n    get_ipython\n    n = 0\nexcept NameError:\n    n = 42",
     "import inspect\ndef g(): return 'xyz'\nn = 20 + len(inspect.getsource(g))",
+    "def down(k): return k and 1 + down(k - 1)\nn = down(990) - 948",
     "import asyncio\nn = asyncio.run(asyncio.sleep(0, 42))",
 ]
 IN_A_NOTEBOOK = [
@@ -80,6 +83,7 @@ IN_A_NOTEBOOK = [
     "%load_ext autoreload\n%autoreload 2\nn = 42",
     "%%html\n<b>n = 0</b>\n---\nn = 42",
     "len?\nn = 42",
+    "display({'text/plain': 'a'}, raw=True)\nn = 42",
     "n = 0\n---\n%reset_selective -f ^n$\n---\nn = 42 * ('n' not in dir())",
     "!mkdir -p out\nopen('out/a', 'w').close()\nn = 42",
     "lines = !echo 42\nn = int(lines[0])",

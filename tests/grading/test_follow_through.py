@@ -1,5 +1,7 @@
 """One mistake costs once."""
 
+import shutil
+
 import pytest
 
 from grader.authoring.cache import load_suite
@@ -79,6 +81,31 @@ def test_a_wrong_variable_is_named_in_those_that_it_feeds(graded):
     found = graded(RIGHT.replace("double(3)", "5"))
     assert lost(found) == {"six": 0, "seven": 0}
     assert "builds on `six`" in found["seven"].hint
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        "box = []\nbox.append(double(3))\nsix = box[0]",
+        "def main():\n global six\n six = double(3)\nmain()",
+    ],
+)
+def test_it_follows_a_value_however_it_is_passed_on(graded, way):
+    assert lost(graded(TRIPLE.replace("six = double(3)", way))) == {"double": 0}
+
+
+def test_a_method_is_not_taken_for_the_variable_of_that_name(graded):
+    found = graded(RIGHT, "import argparse\nsix = 5\nseven = argparse.Namespace(six=0).six")
+    assert "builds on" not in found["seven"].hint
+
+
+def test_the_right_code_has_the_handouts_modules_and_the_tables_that_it_filled(tmp_path):
+    assignment = Course(shutil.copytree(COURSE, tmp_path / "course")).assignment("chain")
+    (tmp_path / "course/assignments/chain/tools.py").write_text("from math import prod")
+    table = "from tools import prod\nFACTORS = []\nFACTORS.append(2)\n"
+    assignment.solution.write_text(table + RIGHT.replace("2 * x", "prod(FACTORS) * x"))
+    with SubmissionGrader(load_suite(Course(tmp_path / "course"), "chain")) as grader:
+        assert lost(marks(grader.grade(script(TRIPLE)))) == {"double": 0}
 
 
 def test_code_that_looks_for_the_solution_finds_none(graded):

@@ -96,6 +96,21 @@ def test_what_is_shown_at_once_says_nothing_of_hidden_cases(container):
     assert "Because it is a postcode." in later[-1]["output"]
 
 
+def test_notes_neither_quote_a_hidden_case_nor_tell_that_one_failed(container):
+    spy = "seen = []\ndef parse(text):\n    seen.append(text)\n    return {}(int(text))\n"
+    spy += "grader.check('parse')\nraise ValueError(seen)\n"
+    right, wrong = (container.run({"kinds.py": SOLUTION + spy.format(f)}) for f in ("int", "abs"))
+    assert right["score"] > wrong["score"]
+    assert shown_at_once(right) == shown_at_once(wrong)
+    assert "ValueError: []" in wrong["output"]
+
+
+def test_a_public_test_fails_though_follow_through_keeps_the_marks(container):
+    change = "def parse(text): return 0\ndef colour(i): return ['red', 'green', 'blue'][parse(i)]"
+    results = container.run({"kinds.py": SOLUTION + change})
+    assert (scored(results)["colour"], failing(results)) == (1, {"parse", "colour"})
+
+
 def test_a_failed_public_test_shows_a_public_case_though_a_hidden_one_is_smaller(container):
     echo = "seen = []\ndef parse(text):\n    seen.append(text)\n    return seen"
     results = container.run({"kinds.py": SOLUTION + echo})

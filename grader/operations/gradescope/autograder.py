@@ -6,12 +6,14 @@ Standard output reaches the course staff alone.
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.errors import GraderError
+from grader.grading.follow_through import is_wrong
 from grader.grading.submission import SubmissionGrader
 from grader.handout.public import public_indexes, public_question
 from grader.operations.gradescope.results import Visibility, results
@@ -22,7 +24,7 @@ from grader.records.work import Student, Work
 from grader.reports.text import explanation
 from grader.runtime.calling import Observation
 from grader.runtime.loaded import Loaded
-from grader.runtime.positions import Position
+from grader.runtime.positions import END, Position
 from grader.runtime.public_tests import PublicTest, Unfinished, objections
 from grader.sandbox.policy import Policy
 from grader.sandbox.process import Stopped
@@ -59,6 +61,8 @@ def run(root: Path) -> None:
         if result.fault:
             raise GraderError(result.fault)
         failures = _objections(grader, work, result)
+        if not suite.notebooks and not work.unreadable:
+            result = replace(result, notes=tuple(_notes(grader, work)))
     for flag in (*result.flags, *(f"{m.question}: {m.flag}" for m in result.marks if m.flag)):
         print(f"Flagged: {flag!a}")
     report = json.dumps(results(suite, result, failures, export.hidden), indent=1)
@@ -67,7 +71,10 @@ def run(root: Path) -> None:
 
 def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[str, str]:
     """A mark's failure and hint draw on hidden cases, so children that see none are asked anew."""
-    failed = [mark for mark in result.marks if mark.verdict not in ("correct", "written")]
+    # A mark that was kept by follow-through is right, though it fails the public test.
+    failed = [
+        m for m in result.marks if is_wrong(m) or (m.verdict == "correct" and not m.public_passed)
+    ]
     found = {m.question: m.hint for m in failed if grader.keys[m.question].question.written}
     if grader.suite.notebooks:  # an imported test's failure is quoted from public tests alone
         return found | {
@@ -86,6 +93,15 @@ def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[st
         rest = [test for test in tests if test.probe.in_place or test.name in failing]
         found |= objections(rest, _SandboxedRun(grader, session), checks)
     return found
+
+
+def _notes(grader: SubmissionGrader, work: Work) -> Iterator[str]:
+    """Grading's own notes come from a run that is made only if a case fails, and has seen it."""
+    yield from grader.notes_on_files(work)
+    for session, _ in grader.sessions(work, grader.suite.names):
+        session.start(whole=True)
+        for note in session.run_to(END).notes:
+            yield f"{session.file}: {note}" if work.parts else note
 
 
 class _SandboxedRun:

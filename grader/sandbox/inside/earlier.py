@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +13,7 @@ class EarlierAnswers:
     def __init__(self, sources: Mapping[str, str], project: str) -> None:
         self._project = f"{project}/"
         self._right: dict[str, Any] = {}
+        sys.path.append(str(Path.cwd()))  # for the handout's modules
         for name, source in sources.items():
             # In a module of its own, where no name of the student's can spoil it.
             module = sys.modules[f"earlier_{name}"] = ModuleType(f"earlier_{name}")

@@ -80,7 +80,7 @@ class _CourseCode:
             is_own = name.partition(".")[0] in ("rubric", "assignments", "solutions", "reference")
             if file.suffix == ".py" and (is_own or file.parent in folders):
                 self._add(file, scope)
-        self._uses = graph(chain(*self._files.values()))
+        self._uses = graph({s: stored(s) for s in chain(*self._files.values())})
 
     def fingerprint(self, origin: str) -> str:
         """Of the statement there and all that it is built from, other than questions."""

@@ -28,8 +28,8 @@ def built_from(cells: Iterable[Cell], names: Sequence[str]) -> dict[str, list[st
 def changes(found: Sequence[Statement]) -> dict[Statement, set[str]]:
     """The names that each statement may set or change, as `x = 1` and `x.append(1)` do."""
     imported = {name for s in found if s.role == "import" for name in s.binds}
-    own = {name for s in found for name in _set_by(s)} - imported
-    return {s: _set_by(s) | (_changed_by(s) & own) for s in found if s.code(FUTURES)}
+    own = {name for s in found for name in stored(s)} - imported
+    return {s: stored(s) | (_changed_by(s) & own) for s in found}
 
 
 def graph(
@@ -38,7 +38,7 @@ def graph(
 ) -> Graph:
     uses: dict[str, set[str]] = defaultdict(set)
     for statement, names in changed.items():
-        mentions = read(statement)
+        mentions = read(statement) if statement.code(FUTURES) else set()
         for name in names:
             uses[name] |= mentions
     return uses
@@ -54,14 +54,15 @@ def reach(uses: Graph, start: Iterable[str], stop: Collection[str] = ()) -> set[
     return reached
 
 
-def _set_by(statement: Statement) -> set[str]:
+def stored(statement: Statement) -> set[str]:
+    """The names that it sets, inside its loops and branches or by `global` too."""
     names = set(statement.binds)
     for node in _nodes(statement):
         match node:
             case ast.Global():
                 names.update(node.names)
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
-                names.update(() if statement.binds else [name])  # inside a loop or a branch
+                names.update(() if statement.binds else [name])
     return names
 
 

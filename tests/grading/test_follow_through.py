@@ -95,7 +95,7 @@ def test_it_follows_a_value_however_it_is_passed_on(graded, way):
 
 
 def test_a_method_is_not_taken_for_the_variable_of_that_name(graded):
-    found = graded(RIGHT, "import argparse\nsix = 5\nseven = argparse.Namespace(six=0).six")
+    found = graded(RIGHT.replace("six + 1", "type('T', (), {'six': 0}).six"), "six = 5")
     assert "builds on" not in found["seven"].hint
 
 

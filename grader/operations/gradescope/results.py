@@ -78,7 +78,8 @@ def _scored(mark: Mark) -> dict[str, Any]:
 
 def _written(mark: Mark) -> dict[str, Any]:
     """Its points are not the autograder's to give."""
-    output = f"For the course staff to mark:\n\n{mark.answer}" if mark.answer else mark.hint
+    answer = f"{mark.answer}\n\n{mark.output}".strip()
+    output = f"For the course staff to mark:\n\n{answer}" if mark.answer else mark.hint
     return _test(mark.question, mark.verdict == "written", output)
 
 

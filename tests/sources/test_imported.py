@@ -306,3 +306,13 @@ def test_a_zip_has_no_solution_to_learn_from_and_still_grades_right_work(tmp_pat
         found = marks(grader.grade(work))
     assert [mark.score for mark in found.values()] == [1, 1, 1, 1]
     assert [name for name, mark in found.items() if mark.flag] == ["own_equality"]
+
+
+def test_a_tutorial_that_is_worth_no_points_is_graded_and_reported(grader, tmp_path):
+    test = cell("code", "assert x == 1", grade=True, grade_id="t", points=0)
+    source = write(
+        tmp_path / "ps.ipynb", [cell("code", "x = 1", solution=True, grade_id="x"), test]
+    )
+    work = write(tmp_path / "ann.ipynb", [cell("code", "x = 2"), test])
+    assert "Your code gave: 2" in grader("grade", source, work).out
+    assert (tmp_path / "results" / "ps" / "report.html").exists()

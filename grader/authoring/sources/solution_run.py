@@ -70,5 +70,6 @@ def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> 
         why = outcome.traceback[max(outcome.traceback.rfind(outcome.error), 0) :]
     else:
         why = f"It gives `{outcome.returned}`, not `{outcome.expected}`"
-    sentences = (f"{test.where}: the solution fails this test", why, *tested.loaded.notes[:1])
+    causes = tested.loaded.notes[:1] if why.startswith("NameError") else ()
+    sentences = (f"{test.where}: the solution fails this test", why, *causes)
     return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

@@ -39,9 +39,12 @@ class Hunt:
         self._share = QUICK_SHARE / MARGIN
         self._share = 1 if self._failing({}) else QUICK_SHARE
 
-    def fates(self, file: str) -> Iterator[Fate]:
-        """Code is in use if some question fails without it. Other code is not mutated."""
-        for without, mutants in by_statement(self._sources[file]):
+    def fates(self, file: str, stub: str) -> Iterator[Fate]:
+        """Only for lines that students write, in code without which some question fails."""
+        given = {line.strip() for line in stub.split("\n")}
+        for without, found in by_statement(self._sources[file]):
+            if not (mutants := [mutant for mutant in found if mutant.before not in given]):
+                continue
             users = self._failing({file: without})
             users.sort(
                 key=lambda n: (mutants[0].function,) != self._keys[n].question.probe.needs[:1]

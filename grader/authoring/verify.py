@@ -185,11 +185,11 @@ def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
 def _try_mutants(
     assignment: Assignment, grader: SubmissionGrader, drawn: Draw, proof: Proof
 ) -> None:
-    files, given = assignment.solution_files, assignment.stub_files
+    files, stubs = assignment.solution_files, sources(assignment.stub_files)
     hunt = Hunt(grader, sources(files))
     waivers = {line: name for name, offer in drawn.proposals.items() for line in offer.waivers}
     unused, survivors = dict(waivers), []
-    for fate in (f for file in files if files[file] != given[file] for f in hunt.fates(file)):
+    for fate in (fate for file in files for fate in hunt.fates(file, stubs[file])):
         if fate.caught_by:
             proof.rows[fate.caught_by].mutants.add(True, fate.is_past_fixed)
         elif fate.mutant.after in waivers:

@@ -145,10 +145,12 @@ f.hidden(2)
 """
 
 
-def test_a_harmless_mutant_is_listed_and_unused_code_is_left_alone(tmp_path):
+def test_a_harmless_mutant_is_listed_and_unused_or_given_code_is_left_alone(tmp_path):
     unused = "def demo(): return f(2) + 1\nif __name__ == '__main__':\n    print(demo() * 2)"
     rubric = f"{ROOT_RUBRIC}f.random(st.integers(1, 10**6), draws=5)"
-    proof = prove(assignment(tmp_path, ROOT + unused, rubric), 0)
+    given = "def half(y, digits=12): return round(y / 2, digits)\n"
+    solution = ROOT.replace("(guess + x / guess) / 2", "half(guess + x / guess)") + given + unused
+    proof = prove(assignment(tmp_path, solution, rubric, f"{given}def f(x): ..."), 0)
     assert proof.misses == []
     assert [note.rpartition(": ")[2] for note in proof.notes] == [
         "for _ in range(301):",

@@ -44,7 +44,9 @@ def with_earlier_answers(
     result = []
     for question in questions:
         subject = question.probe.needs[:1]
-        others = [name for name in earlier if name not in subject]
+        # Where the handout gives this code, an untouched copy would earn the marks.
+        is_given = all(_text(s) in given for s in changed if changed[s].intersection(subject))
+        others = [name for name in earlier if name not in subject and not (subject and is_given)]
         own = reach(uses, subject, stop=others).difference(others)
         secret = (own & worked_out) | set(subject)
         result.append(replace(question, earlier={name: source(name, secret) for name in others}))

@@ -108,6 +108,13 @@ def test_the_right_code_has_the_handouts_modules_and_the_tables_that_it_filled(t
         assert lost(marks(grader.grade(script(TRIPLE)))) == {"double": 0}
 
 
+def test_a_line_that_the_handout_gave_earns_nothing_by_follow_through(tmp_path):
+    course = Course(shutil.copytree(COURSE, tmp_path / "course"))
+    edit(tmp_path / "course/assignments/chain/chain.py", "six = ...", "six = double(3)")
+    with SubmissionGrader(load_suite(course, "chain")) as grader:
+        assert not any(mark.score for mark in grader.grade(script(grader.suite.stub)).marks)
+
+
 def test_code_that_looks_for_the_solution_finds_none(graded):
     spy = """
         import gc

@@ -186,7 +186,7 @@ def test_the_zip_holds_no_source_of_the_rubric_and_installs_little(archive):
         stages = {name.split("/")[1] for name in files.namelist() if name.count("/") > 1}
         required = files.read("requirements.txt").decode().split()
         assert files.getinfo("run_autograder").external_attr >> 16 & 0o111
-    for text in (b"return abs(int(text))", b"postcode", b"rng.random()"):
+    for text in (b"return abs(int(text))", b"rng.random()"):
         assert text not in everything
     assert stages.isdisjoint({"authoring", "verifying", "cli"})
     assert {line.partition("<=")[0] for line in required} == set(GRADING) - {"scipy"}

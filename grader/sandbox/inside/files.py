@@ -20,6 +20,8 @@ def lay_out(files: Mapping[str, bytes], data: Mapping[str, str], folder: str) ->
     `data` says where each of the course's files is stored. They go into `folder` and at the top,
     unless the student has a file of that name. An OSError from here is the grader's fault.
     """
+    if not (files or data or folder):  # a lone notebook, which is most of them
+        return
     start = Path()
     with _skipping_impossible_names():
         _make_room_for(folder).mkdir(exist_ok=True)

@@ -30,6 +30,7 @@ class Setup(Struct, frozen=True):
     syscall_filter: bytes
     memory: int
     file_size: int
+    probes: tuple[str, ...] = ()  # the source of each, which is public too
 
 
 class Load(Struct, frozen=True):

@@ -14,7 +14,6 @@ from typing import NoReturn
 import msgspec
 
 from grader.runtime.ipython_shell import warm_shell
-from grader.runtime.statements import statements
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
 from grader.sandbox.inside.protocol import (
@@ -23,6 +22,7 @@ from grader.sandbox.inside.protocol import (
     OUT_OF_MEMORY,
     Setup,
 )
+from grader.sandbox.inside.rehearsal import rehearse
 
 
 def main(control_fd: int, step_fd: int) -> None:
@@ -37,8 +37,7 @@ def main(control_fd: int, step_fd: int) -> None:
         importlib.import_module(module)
     if "IPython" in setup.preload:
         warm_shell()
-    for cell in setup.stub:
-        statements(cell)
+    rehearse(setup)
     _move_into(setup.scratch)
     confine_child = confine_server(setup)
 

@@ -1,0 +1,60 @@
+"""Going through a child's work once in the server, on a made-up submission.
+
+Python fills caches and specialises its bytecode the first few times that code runs. Done here, that
+is inherited by every child, where it would otherwise take a quarter of the time.
+"""
+
+import builtins
+import contextlib
+import struct
+import sys
+from io import BufferedReader, BufferedWriter, BytesIO
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from grader.records import codec
+from grader.runtime.cells import Cell
+from grader.runtime.positions import END
+from grader.runtime.probe import calling, compiled
+from grader.runtime.program import Program
+from grader.runtime.statements import statements
+from grader.sandbox.inside import child
+from grader.sandbox.inside.protocol import Ask, Load, Run, Setup, frame
+
+TIMES = 10  # Python 3.11 specialises a function after eight calls
+
+_SOURCE = """import math
+K = [1, 2.5]
+def f(x: list[int], y: float) -> float:
+    '''{turn}'''
+    for k in K:
+        y *= math.log(k + 1) ** sum(i for i in x if i == 1) / (1 - len(x))
+    return y if y else (x, y)
+f([1, 0], 1)
+"""
+
+
+def rehearse(setup: Setup) -> None:
+    for cell in setup.stub:
+        statements(cell)
+    for probe in setup.probes:
+        compiled(probe)
+
+    main, path, conveniences = sys.modules["__main__"], list(sys.path), set(vars(builtins))
+    arguments = codec.encode([[[1, 0], 0.5], [[1, 0], 0], [[1], 1]])
+    asks = [Ask(calling("f"), arguments, observe, 1 << 20) for observe in (False, True)]
+    for turn in range(TIMES):
+        cells = (Cell(1, _SOURCE.format(turn=turn)),)
+        requests = (Load("", "f.ipynb", cells, {}, ("f",), False, {}, {}), Run(END), *asks)
+        stream = BytesIO(b"".join(frame(msgpack.encode(request)) for request in requests))
+        step = memoryview(bytearray(8)).cast("q")
+        with contextlib.suppress(struct.error):  # the end of the requests
+            child.serve(
+                BufferedReader(stream), BufferedWriter(BytesIO()), step, replace(setup, data={})
+            )
+        Program("f.ipynb", cells, ("f",), whole=True).run_to(END)
+
+    sys.modules["__main__"], sys.path[:] = main, path
+    for name in vars(builtins).keys() - conveniences:
+        delattr(builtins, name)

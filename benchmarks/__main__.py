@@ -147,6 +147,62 @@ def against_the_floor() -> None:
         report(f"{name}, the floor", float(floor.stdout), grader=ours)
 
 
+def failures() -> None:
+    """What wrong answers and endless loops add."""
+    suite = load_suite(Course(SHIPPED), "coin")
+    right, half = (classes.students(suite, CLASS, wrong_every=n) for n in (CLASS + 1, 2))
+    times = [
+        median(partial(grade, "coin", classes.as_folder(class_, Path(name)), class_)) / CLASS
+        for name, class_ in (("all-right", right), ("half-wrong", half))
+    ]
+    report("coin, all right", times[0], half_of_the_class_wrong=times[1])
+
+    alone = median(partial(grade, "coin", classes.as_folder(half[1:2], Path("slip")), half[1:2]))
+    for name, line in (("loop", "while True: pass"), ("sleeper", "__import__('time').sleep(99)")):
+        stuck = [classes.with_answer(right[0], f"def coin_ml(flips):\n    {line}")]
+        taken = median(partial(grade, "coin", classes.as_folder(stuck, Path(name)), stuck))
+        report(f"  the limit, beside a {name}", suite.questions[2].seconds, cost=taken - alone)
+
+
+def large_data() -> None:
+    """300 students, of whom each reads the start of a file of 100 MB."""
+    course, folder = Path("large-course"), Path("large-class")
+    seconds([GRADER, "new", "large", "--course", course])
+    (course / "assignments/large/data.bin").write_bytes(os.urandom(100_000_000))
+    folder.mkdir()
+    for number in range(300):
+        (folder / f"{number}.py").write_text(
+            f"def spread(numbers):\n    open('data.bin', 'rb').read({number})\n"
+            "    return max(numbers) - min(numbers)"
+        )
+    os.sched_setaffinity(0, CORES[:2])
+
+    def command() -> Command:
+        return [*grading("large", folder), "--course", course]
+
+    first, again = peak_megabytes(command()), peak_megabytes(command())
+    stored = Path("out/gradebook.sqlite").stat().st_size / 1e6
+    report("300 students with 100 MB of data", seconds(command()))
+    print(f"  peak memory {again:.0f} MB, {first:.0f} MB drawing first; gradebook {stored:.0f} MB")
+
+
+def data_notebook(master: str) -> None:
+    """An otter master notebook, whose solution stands for every student. Name it after an `=`."""
+    source = Path(shutil.copytree(Path(master).parent, "course"), Path(master).name)
+    autograder, notebook = peers.otter_assign(source)
+    student = Student(json.loads(notebook.read_bytes())["cells"], is_right=True)
+    otter = peers.otter_api(autograder, [student] * 5, Path("otter-data"), Path(sys.executable))
+    thirty, sixty = (classes.as_folder([student] * n, Path(f"data-{n}")) for n in (30, 60))
+    shutil.rmtree(cache_folder(), ignore_errors=True)
+    cold, warm, twice = (
+        seconds(grading(str(source), folder)) for folder in (thirty, thirty, sixty)
+    )
+    floor = [sys.executable, "-m", "benchmarks.notebook_floor", notebook.resolve()]
+    bare = float(subprocess.check_output(floor, cwd=SHIPPED))
+    report("A data notebook, each further student", (twice - warm) / 30, otter=otter, floor=bare)
+    report("  a class of 30, from a cold start", cold, otter=30 * otter)
+
+
 def scaling() -> None:
     suite = load_suite(Course(SHIPPED), "coin")
     small, large = (classes.students(suite, count) for count in (CLASS, 10 * CLASS))
@@ -210,12 +266,17 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    measures = against_peers, against_the_floor, scaling, cluster, marking_app, start_up
-    parts = {measure.__name__: measure for measure in measures}
+    usual = against_peers, against_the_floor, failures, large_data, scaling, cluster, marking_app
+    parts = {measure.__name__: measure for measure in (*usual, start_up)}
+    chosen = [argument.partition("=") for argument in sys.argv[1:] or parts]
+    calls = [
+        partial(data_notebook, str(Path(path).resolve())) if path else parts[name]
+        for name, _, path in chosen
+    ]
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory(prefix="grader-benchmark-") as scratch:
         os.chdir(scratch)
         os.environ["XDG_CACHE_HOME"] = scratch
-        for part in sys.argv[1:] or parts:
+        for call in calls:
             os.sched_setaffinity(0, CORES[:1])
-            parts[part]()
+            call()

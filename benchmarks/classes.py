@@ -36,7 +36,9 @@ class Student(NamedTuple):
         )
 
 
-def students(suite: Suite, count: int, *, released: bool = True) -> list[Student]:
+def students(
+    suite: Suite, count: int, *, released: bool = True, wrong_every: int = 3
+) -> list[Student]:
     """Half answer as the model solution does, and half in plain loops. Every third slips once.
 
     Without `released`, the same answers stand in the bare stub, with no set-up or check cells.
@@ -59,7 +61,7 @@ def students(suite: Suite, count: int, *, released: bool = True) -> list[Student
 
     def student(number: int) -> Student:
         answers = dict(random.choice(styles))
-        if is_wrong := number % 3 == 2:
+        if is_wrong := number % wrong_every == wrong_every - 1:
             answers.update([random.choice(slips)])
         cells = [_cell("code", f"{support}\n# {number}")]
         for cell in stub:
@@ -74,6 +76,13 @@ def students(suite: Suite, count: int, *, released: bool = True) -> list[Student
         return Student(cells, not is_wrong)
 
     return [student(number) for number in range(count)]
+
+
+def with_answer(student: Student, wrong: str) -> Student:
+    """The same work, with one function's cell replaced."""
+    header = wrong.partition("(")[0] + "("
+    cells = [_cell("code", wrong) if c["source"].startswith(header) else c for c in student.cells]
+    return Student(cells, is_right=False)
 
 
 def realistic(class_: list[Student]) -> list[Student]:

@@ -79,10 +79,21 @@ def run_peer(command: Sequence[str | Path], **options: Any) -> str:
     return subprocess.run(command, check=True, **options).stdout
 
 
-def otter_api(autograder: Path, sample: list[Student], folder: Path) -> float:
+def otter_assign(master: Path) -> tuple[Path, Path]:
+    """The autograder zip, and the notebook with the solutions in it."""
+    otter = Path(sys.executable).with_name("otter")
+    run_peer([otter, "assign", "--no-run-tests", "--no-pdfs", master, "dist"])
+    return next(Path("dist/autograder").glob("*.zip")), Path("dist/autograder", master.name)
+
+
+def otter_api(
+    autograder: Path, sample: list[Student], folder: Path, python: Path | None = None
+) -> float:
     """Seconds a submission, with otter imported and its first call not counted."""
     notebooks = sorted(as_folder([sample[0], *sample], folder).iterdir())
-    lines = run_peer([environment(*OTTER) / "python", "-c", TIME_OTTER, autograder, *notebooks])
+    lines = run_peer(
+        [python or environment(*OTTER) / "python", "-c", TIME_OTTER, autograder, *notebooks]
+    )
     times, full_marks = zip(*map(json.loads, lines.splitlines()[1:]), strict=True)
     assert list(full_marks) == [student.is_right for student in sample]
     return sum(times) / len(sample)

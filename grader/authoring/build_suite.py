@@ -1,6 +1,5 @@
 """The process that runs a rubric and turns it into a suite. `cache.draw` starts it."""
 
-import hashlib
 import importlib
 import os
 import sys
@@ -13,10 +12,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from grader import __version__
 from grader.authoring.cache import Draw, stamp
 from grader.authoring.course import Assignment
 from grader.authoring.rubric_errors import describe
+from grader.records.folders import content_hash
 from grader.records.suite import Question, Suite
 
 
@@ -68,11 +67,12 @@ def _watch_reads(course: Path) -> list[str]:
 
 def _with_digests(drawn: Draw) -> Draw:
     suite = drawn.suite
-    questions = tuple(replace(q, digest=_digest(q, suite)) for q in suite.questions)
+    data = {name: content_hash(content) for name, content in suite.data.items()}
+    questions = tuple(replace(q, digest=_digest(q, suite, data)) for q in suite.questions)
     return replace(drawn, suite=replace(suite, questions=questions))
 
 
-def _digest(question: Question, suite: Suite) -> str:
+def _digest(question: Question, suite: Suite, data: dict[str, str]) -> str:
     limits = (suite.packages, suite.memory_mb, suite.setup_seconds, suite.locked, suite.notebooks)
-    parts = (question, limits, suite.data, suite.checks if question.check else "", __version__)
-    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+    parts = (question, limits, data, suite.checks if question.check else "")
+    return content_hash(msgspec.msgpack.encode(parts))[:16]

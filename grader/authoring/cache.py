@@ -14,11 +14,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 from platformdirs import user_cache_path
 
 from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
-from grader.records.folders import SHIPPED, write_whole
+from grader.records.folders import SHIPPED, content_hash, write_whole
 from grader.records.suite import Suite
 
 Stamp = tuple[int, int] | None
@@ -37,6 +38,7 @@ class Draw(msgspec.Struct, frozen=True):
     problems: tuple[str, ...] = ()  # mistakes in the rubric, each with its file and line
     proposals: dict[str, Proposal] = {}
     inputs: dict[str, Stamp] | None = None  # every file that was read; None if one was in flux
+    data: dict[str, str] = {}  # in the cache, the hashes of the course's files stand for them
 
 
 def cache_folder() -> Path:
@@ -56,7 +58,8 @@ def load_suite(course: Course, name: str, seed: int = 0) -> Suite:
     with contextlib.suppress(OSError, msgspec.DecodeError):
         cached = msgspec.msgpack.decode(_cache_file(assignment, seed).read_bytes(), type=Draw)
         if cached.inputs and all(stamp(path) == was for path, was in cached.inputs.items()):
-            return cached.suite
+            data = {name: (cache_folder() / id_).read_bytes() for name, id_ in cached.data.items()}
+            return replace(cached.suite, data=data)
     drawn = draw(assignment, seed)
     if drawn.problems:
         raise GraderError(f"{drawn.problems[0]} Mend it, then run `grader verify {name}`.")
@@ -98,11 +101,20 @@ def draw(
             raise GraderError(
                 f"Drawing cases from {assignment.source or assignment.rubric} stopped. {last_words}"
             )
-        data = result.read_bytes()
-    drawn = msgspec.msgpack.decode(data, type=Draw)
+        drawn = msgspec.msgpack.decode(result.read_bytes(), type=Draw)
     if not drawn.problems and not more_for:
-        store(_cache_file(assignment, seed), data)
+        _keep(drawn, _cache_file(assignment, seed))
     return drawn
+
+
+def _keep(drawn: Draw, file: Path) -> None:
+    """Each of the course's files is kept once, however many seeds are drawn."""
+    hashes = {name: content_hash(content) for name, content in drawn.suite.data.items()}
+    for name, id_ in hashes.items():
+        if not (cache_folder() / id_).exists():
+            store(cache_folder() / id_, drawn.suite.data[name])
+    bare = replace(drawn, suite=replace(drawn.suite, data={}), data=hashes)
+    store(file, msgspec.msgpack.encode(bare))
 
 
 def _cache_file(assignment: Assignment, seed: int) -> Path:

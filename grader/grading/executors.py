@@ -14,7 +14,8 @@ CONNECT_SECONDS = 15
 class Workers(NamedTuple):
     executor: Executor
     size: Callable[[], int]  # a cluster can grow and shrink
-    share: Callable[[bytes], Any] = bytes  # gives what to pass for an argument of every call
+    # Gives what to pass for an argument of every call. Local workers need none: they inherit.
+    share: Callable[[bytes], Any] | None = None
 
 
 def cores() -> int:
@@ -27,11 +28,12 @@ def local(jobs: int, clean_up: Callable[[], None]) -> Iterator[Workers]:
     if jobs > 1:
         from grader.grading.processes import ProcessPool
 
-        with ProcessPool(jobs, clean_up) as pool:
-            yield Workers(pool, lambda: jobs)
-        return
+        executor: Executor = ProcessPool(jobs, clean_up)
+    else:
+        executor = _InThisProcess()
     try:
-        yield Workers(_InThisProcess(), lambda: 1)
+        with executor:
+            yield Workers(executor, lambda: jobs)
     finally:
         clean_up()
 

@@ -22,9 +22,10 @@ from grader.sandbox.policy import Policy
 
 MAX_CHUNK = 16
 
-_graders: dict[
-    tuple[bytes, int], SubmissionGrader
-] = {}  # by run and thread, kept warm between chunks
+# By run and thread, kept warm between chunks.
+_graders: dict[tuple[bytes, int], SubmissionGrader] = {}
+# By run. A forked worker inherits these, so the course's data is neither sent nor held twice.
+_jobs: dict[bytes, "Job"] = {}
 
 
 class Task(NamedTuple):
@@ -55,12 +56,14 @@ def grade_all(
     tasks = itertools.chain([first], tasks)
     token = os.urandom(16)  # a cluster may serve several runs at once
     clean_up = functools.partial(_close_graders, token)
+    if not scheduler:
+        _jobs[token] = job
     with (
         cluster(scheduler, clean_up)
         if scheduler
         else local(min(jobs, at_most), clean_up) as workers
     ):
-        shared = workers.share(msgpack.encode(job))
+        shared = workers.share(msgpack.encode(job)) if workers.share else b""
         running: set[futures.Future[bytes]] = set()
         while True:
             width = workers.size()
@@ -95,7 +98,7 @@ def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
 def _grader(token: bytes, encoded: bytes) -> SubmissionGrader:
     owner = token, threading.get_ident()
     if owner not in _graders:
-        job = msgpack.decode(encoded, type=Job)
+        job = _jobs.get(token) or msgpack.decode(encoded, type=Job)
         if job.engine != engine():
             raise GraderError("A worker runs another version of the grader; install the same one.")
         # On another machine, the shipped course may be installed somewhere else.
@@ -106,6 +109,7 @@ def _grader(token: bytes, encoded: bytes) -> SubmissionGrader:
 
 
 def _close_graders(token: bytes) -> None:
+    _jobs.pop(token, None)
     for owner in list(_graders):
         if owner[0] == token:
             _graders.pop(owner).close()

@@ -25,7 +25,8 @@ METADATA = {
 
 
 def notebook(suite: Suite, module: str, tests: Files) -> bytes:
-    has_room = len(zipped(suite.data)) <= MAX_PACKED_DATA
+    is_small = sum(map(len, suite.data.values())) <= 20 * MAX_PACKED_DATA  # zipping is slow
+    has_room = is_small and len(zipped(suite.data)) <= MAX_PACKED_DATA
     packed = zipped({**tests, **suite.data} if has_room else tests)
     values = {"suite": suite, "module": module, "has_room": has_room}
     set_up = _cells(render("set_up.py", packed=base64.b64encode(packed).decode(), **values))

@@ -49,6 +49,7 @@ class Scratch:
         self.max_file_size = MAX_FILE_SIZE + 2 * max(map(len, data.values()), default=0)
         self._max_bytes = MAX_BYTES + 2 * sum(map(len, data.values()))
         self._max_entries = MAX_ENTRIES + 2 * len(data)
+        self._most_free = self._free_bytes()  # since the folder was last emptied
         self.user: int | None = None
         self._claim: socket.socket | None = None
         if as_spare_user:
@@ -63,7 +64,10 @@ class Scratch:
             raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_FREE}")
 
     def is_overfull(self, pid: int) -> bool:
-        size, count = self._deleted_bytes(pid), 0
+        # Looking for deleted files is slow, and they can matter only once the disk has filled.
+        self._most_free = max(self._most_free, free := self._free_bytes())
+        has_filled = self._most_free - free > MAX_BYTES // 16
+        size, count = self._deleted_bytes(pid) if has_filled else 0, 0
         pending = self._litter()
         while pending:
             try:
@@ -82,6 +86,7 @@ class Scratch:
     def empty(self) -> None:
         if not _remove(self._litter()):
             raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
+        self._most_free = self._free_bytes()
 
     def close(self) -> None:
         self.empty()
@@ -90,6 +95,10 @@ class Scratch:
         _remove_abandoned()  # ours too, now; the data goes with the last worker that used it
         if self._claim:
             self._claim.close()
+
+    def _free_bytes(self) -> int:
+        disk = os.statvfs(self.folder)
+        return disk.f_bavail * disk.f_frsize
 
     def _deleted_bytes(self, pid: int) -> int:
         """The size of the deleted files that a process keeps on disk by holding them."""

@@ -113,6 +113,7 @@ class QuestionSpec:
     seconds: float = 2
     edge_penalty: float = 0.25
     compare: Function | None = None
+    slip_penalty: float = 0.25
     fixed: list[Fixed] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     randoms: list[Random] = field(default_factory=list)
@@ -132,6 +133,7 @@ class QuestionSpec:
         )
         _require(0 <= self.points < float("inf"), "points must be 0 or more")
         _require(0 <= self.edge_penalty <= 1, "edge_penalty is a share, from 0 to 1")
+        _require(0 <= self.slip_penalty <= 1, "slip_penalty is a share, from 0 to 1")
         _require(isinstance(self.tolerance, Tolerance), "write tolerance=Tolerance(absolute=0.01)")
         _require(min(self.tolerance) >= 0, "a tolerance must be 0 or more")
         _require(self.seconds > 0, "seconds must be above 0")
@@ -231,6 +233,7 @@ def question(
     forbid: Sequence[str] = QuestionSpec.forbid,
     seconds: float = QuestionSpec.seconds,
     edge_penalty: float = QuestionSpec.edge_penalty,
+    slip_penalty: float = QuestionSpec.slip_penalty,
     compare: Function | None = None,
 ) -> Callable[[Function], QuestionSpec]:
     """Grade the student's function of the same name. The decorated body gives expected values.
@@ -252,6 +255,7 @@ def question(
         seconds,
         edge_penalty,
         compare,
+        slip_penalty,
     )
 
 
@@ -268,18 +272,12 @@ def probe(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec
     return declare
 
 
-def variable(
-    *,
-    points: float,
-    tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
-    check: Function | None = None,
-    compare: Function | None = None,
-) -> Callable[[Function], QuestionSpec]:
+def variable(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
     """Grade the value of the student's variable of the same name."""
+    known = ("tolerance", "check", "compare", "slip_penalty")
+    _require(options.keys() <= set(known), f"a variable's options are {', '.join(known)}")
     return lambda reference: _without_arguments(
-        QuestionSpec(
-            reference, reading(reference.__name__), points, tolerance, check, compare=compare
-        )
+        QuestionSpec(reference, reading(reference.__name__), points, **options)
     )
 
 

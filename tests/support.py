@@ -15,6 +15,9 @@ from grader.runtime.cells import Cell
 ROOT = Path(__file__).parent.parent
 TOY = ROOT / "tests" / "toy"
 RIGHT = (TOY / "solutions" / "toy" / "solution.py").read_text()
+GUARD = (
+    "def mean(numbers):\n    if not numbers:\n        raise ValueError\n    "  # the edge of `mean`
+)
 
 
 def needs(condition, what):

@@ -66,6 +66,7 @@ def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
         spec.check.__name__ if spec.check else None,
         float(spec.seconds),
         float(spec.edge_penalty),
+        float(spec.slip_penalty),
     )
 
 

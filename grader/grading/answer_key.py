@@ -1,13 +1,19 @@
 """A question's answer key, decoded once for the whole class."""
 
 import itertools
+from functools import cached_property
+from math import inf
 from typing import Any
 
 from grader.grading.checks import load_checks
 from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.runtime.values.checks import Check, judge
-from grader.runtime.values.compare import Difference, compare
+from grader.runtime.values.compare import Difference, Tolerance, compare
+from grader.runtime.values.plain import leaves
+
+SLIP = 1.1e-3  # a thousandth, with room for 0.333 as a third
+ENOUGH_CASES = 10
 
 
 class AnswerKey:
@@ -19,6 +25,26 @@ class AnswerKey:
             misconception.name: codec.decode(misconception.values)
             for misconception in question.misconceptions
         }
+
+    @cached_property
+    def slip_tolerance(self) -> Tolerance | None:
+        """How far off a slip may be. None where the rubric has said how close is close enough."""
+        relative, absolute = self.question.tolerance
+        if self.check or relative != Tolerance().relative or absolute > relative:
+            return None
+        sizes = [abs(x) for x in leaves(self.expected) if type(x) is float and 0 < abs(x) < inf]
+        if all(x.is_integer() for x in sizes):  # a count that is off by one is wrong, however large
+            return None
+        # A result that happens to lie near 0 is no more exact than the others. But where many are
+        # tiny, as likelihoods are, 0 must not pass for them.
+        lower_quartile = sorted(sizes)[len(sizes) // 4]
+        return Tolerance(SLIP, max(absolute, SLIP * min(1, lower_quartile)))
+
+    @cached_property
+    def has_enough_small_cases(self) -> bool:
+        """Whether passing them shows a right method, not a constant or a table of the examples."""
+        small = [c.expected for c in self.question.cases if not (c.public or c.large or c.edge)]
+        return len(small) >= ENOUGH_CASES and len(set(small)) > 1
 
     def arguments(self, index: int) -> list[Any]:
         return list(codec.decode_arguments(self.question.cases[index].arguments))

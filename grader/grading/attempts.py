@@ -8,6 +8,7 @@ A child that has seen hidden arguments could repeat them in anything that it say
 quotes only from a child that has seen no more than the one failing case of each question.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -20,7 +21,7 @@ from grader.grading.findings import Findings, ask
 from grader.records.results import Mark
 from grader.runtime.calling import Observation
 from grader.runtime.diagnosis import NOT_ATTEMPTED, Diagnosis, diagnose_absence
-from grader.runtime.loaded import Answer
+from grader.runtime.loaded import Answer, Loaded
 from grader.runtime.positions import END, Position
 from grader.runtime.values.plain import Raised
 from grader.sandbox.process import Stopped
@@ -212,7 +213,8 @@ class Attempts:
             and _SIGNS_OF_MISSING_STATE.isdisjoint(kinds)
             and not _subject(found).error
         )
-        return () if is_self_contained else self._in_the_run(found)
+        is_own = is_self_contained or _is_unrelated_to_imports(seen.value, found.loaded)
+        return () if is_own else self._in_the_run(found)
 
     def _in_the_run(self, found: Findings) -> Sequence[str]:
         return (*self._known_obstacles, *found.loaded.obstacles)
@@ -229,6 +231,16 @@ def _is_answered(found: Findings) -> bool:
 def _subject(found: Findings) -> Answer:
     needs = found.key.question.probe.needs
     return found.loaded.answers.get(needs[0], Answer()) if needs else Answer()
+
+
+def _is_unrelated_to_imports(value: object, loaded: Loaded) -> bool:
+    """Whether only imports failed in the run, and none of them is of the name that is missing."""
+    if type(value) is not Raised or "NameError" not in value.kinds:
+        return False
+    name = "".join(re.findall(r"'(\w+)'", value.message))
+    imports = [re.search(r"`(?:from \S+ )?import ([\w., ]{1,60})` failed", n) for n in loaded.notes]
+    is_all = bool(imports) and {*loaded.obstacles} <= {*loaded.notes}
+    return is_all and all(found and name not in found[1] for found in imports)
 
 
 def _timed_out(found: Findings) -> bool:

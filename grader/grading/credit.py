@@ -13,11 +13,20 @@ from grader.runtime.values.plain import Opaque, Raised, leaves
 NO_RESULT = Opaque("no result")  # stands in for a case that the submission did not get through
 
 
+class Slip(NamedTuple):
+    """The cases that a right method still fails."""
+
+    slightly_off: list[int]
+    large: list[int]
+    edges: list[int]
+
+
 class Assessment(NamedTuple):
     share: float  # of the question's points
     failing: Sequence[int] = ()  # those that decided it, smallest first
     only_edges: bool = False
     misconception: Misconception | None = None
+    slip: Slip | None = None
 
 
 def assess(key: AnswerKey, values: list[Any]) -> Assessment:
@@ -32,9 +41,27 @@ def assess(key: AnswerKey, values: list[Any]) -> Assessment:
         explanation = _sole_explanation(key, values, failing, range(len(cases)))
         return Assessment(1 - key.question.edge_penalty, failing, True, explanation)
     explanation = _sole_explanation(key, values, ordinary, key.ordinary)
-    return Assessment(
-        explanation.credit if explanation else 0, ordinary or failing, False, explanation
-    )
+    if explanation:
+        return Assessment(explanation.credit, ordinary or failing, False, explanation)
+    return _slip(key, values, failing, ordinary) or Assessment(0, ordinary or failing)
+
+
+def _slip(
+    key: AnswerKey, values: list[Any], failing: Sequence[int], ordinary: Sequence[int]
+) -> Assessment | None:
+    question, tolerance, slip = key.question, key.slip_tolerance, Slip([], [], [])
+    for index in failing:
+        case = question.cases[index]
+        if tolerance and not compare(key.expected[index], values[index], tolerance):
+            slip.slightly_off.append(index)
+        elif case.large and key.has_enough_small_cases:
+            slip.large.append(index)
+        elif case.edge and ordinary:
+            slip.edges.append(index)
+        else:
+            return None
+    lost = question.slip_penalty + question.edge_penalty * bool(slip.edges)
+    return Assessment(max(0, 1 - lost), ordinary or failing, slip=slip)
 
 
 def explanations(

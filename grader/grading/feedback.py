@@ -7,19 +7,19 @@ from msgspec.structs import replace
 
 from grader.grading import patterns
 from grader.grading.answer_key import AnswerKey
-from grader.grading.credit import Assessment
+from grader.grading.credit import Assessment, Slip
 from grader.records.results import Failure, Mark, Shown, Verdict
 from grader.records.suite import Question
 from grader.runtime.calling import FORBIDDEN, MAX_PRINTED, Observation
 from grader.runtime.diagnosis import (
+    BY_HAND,
     NOT_ATTEMPTED,
     Diagnosis,
-    diagnose_call,
+    diagnose,
     diagnose_parameters,
 )
 from grader.runtime.loaded import Answer
 from grader.runtime.steps import Step, as_code, first_wrong_step
-from grader.runtime.values.compare import Difference
 from grader.runtime.values.grids import View, view
 from grader.runtime.values.plain import Raised
 from grader.sandbox.process import Stopped
@@ -28,14 +28,15 @@ MAX_OBSTACLES_SHOWN = 3
 MAX_FULL_CALL = 30_000
 
 _STOP_HINTS = {
-    "timed out": "Look for a loop that never ends on this input, or work that is done many times.",
+    "timed out": "Look for a loop that never ends, or work that is done many times.",
     "out of memory": "Look for a list or an array that keeps growing.",
-    "crashed": "A function should end by returning or raising, and leave the interpreter alone.",
+    "crashed": "Run this call in your own file, and see how far it gets.",
 }
 _KEEPS_STATE = Diagnosis(
     "keeps state",
     "This call is right on its own, but wrong after other calls.",
-    "Your function keeps something between calls: a global variable, or a default like `=[]`.",
+    "Look for something that lasts between calls, such as a global variable or a default like "
+    "`=[]`, or that depends on chance.",
 )
 
 
@@ -70,7 +71,7 @@ def incorrect(
     step, flag = None, ""
     if isinstance(seen, Stopped):
         verdict: Verdict = seen.cause
-        diagnosis = Diagnosis("", seen.reason, _STOP_HINTS[seen.cause])
+        diagnosis = _diagnose_stop(question, seen, index)
     elif difference := key.difference(index, seen.value):
         step = first_wrong_step(
             question.probe,
@@ -81,7 +82,7 @@ def incorrect(
             has_check=key.check is not None,
         )
         seen = step.seen
-        diagnosis = _diagnose(key, values, assessment, answer, step.difference, seen)
+        diagnosis = _diagnose(key, values, answer, index, step)
         verdict = _verdict(seen.value, diagnosis)
         if difference.stage == "unjudged":
             flag = f"the check could not judge the answer ({difference.expected})"
@@ -90,15 +91,21 @@ def incorrect(
 
     hint, edge, error = diagnosis.hint, "", ""
     if question.probe.in_place and answer.set_at and not answer.callable:
-        advice = diagnosis.hint if diagnosis.name else "Check the lines that lead up to it."
-        hint = f"`{question.probe.needs[0]}` was last set in {answer.set_at}. {advice}"
+        hint = f"`{question.probe.needs[0]}` was last set in {answer.set_at}. {hint}".strip()
     if assessment.only_edges:
         verdict, edge = "wrong on an edge case", question.cases[index].edge or ""
-        hint = f"Only this edge case is left: {edge}. See the docstring."
+        hint = f"Only edge cases are left, such as this one: {edge}. {hint}".strip()
+    if assessment.slip:
+        slip = describe_slip(question, assessment.slip)
+        verdict, diagnosis = "nearly right", diagnosis._replace(name=slip.name)
+        hint = f"{slip.hint} {hint.removesuffix(BY_HAND)}".strip()
     if verdict == "raised an error" and isinstance(seen, Observation):
         error = seen.value.kinds[0]
     if (misconception := assessment.misconception) and diagnosis.name != "other parameters":
         hint = misconception.hint
+    failure = replace(_failed_call(key, index, step), problem=diagnosis.problem[:MAX_PRINTED])
+    if is_shared := isinstance(seen, Stopped) and seen.is_shared:
+        hint = f"{diagnosis.problem} {hint}"
     public = (i for i, case in enumerate(question.cases) if case.public)
     return _mark(
         question,
@@ -108,9 +115,9 @@ def incorrect(
         hint=hint[:MAX_PRINTED],
         misconception=misconception and misconception.name,
         diagnosis=None if misconception else diagnosis.name or None,
-        failure=replace(_failed_call(key, index, step), problem=diagnosis.problem[:MAX_PRINTED]),
+        failure=None if is_shared else failure,
         fingerprint=patterns.fingerprint(key, values)
-        if verdict in ("wrong", "raised an error") and not misconception
+        if verdict in ("wrong", "nearly right", "raised an error") and not misconception
         else "",
         flag=flag,
         edge=edge,
@@ -118,11 +125,26 @@ def incorrect(
     )
 
 
+def describe_slip(question: Question, slip: Slip) -> Diagnosis:
+    name, hint = "slightly off", "It is off by no more than about a thousandth."
+    are_small_right = all(question.cases[index].large for index in slip.slightly_off)
+    if slip.large or are_small_right:
+        small = "right" if are_small_right else "within about a thousandth"
+        name = "wrong on large inputs"
+        hint = f"It is {small} on small cases, but fails on large ones."
+    if slip.edges:
+        name += ", and on an edge case"
+        hint += f" Apart from that, it fails an edge case: {question.cases[slip.edges[0]].edge}."
+    return Diagnosis(name, hint=hint)
+
+
 def with_obstacles(mark: Mark, obstacles: Sequence[str]) -> Mark:
     """Tell the student and the instructor that our own conditions may have cost these marks."""
-    causes = [obstacle[:MAX_PRINTED] for obstacle in obstacles[:MAX_OBSTACLES_SHOWN]]
-    untold = " ".join(cause for cause in causes if cause not in mark.hint)
-    hint = f"{mark.hint}\n\nIt may work at home, so the course staff will look. {untold}"
+    # A failed statement's note ends in its cause, which may have been recorded by itself too.
+    distinct = [a for a in obstacles if not any(a in b and a != b for b in obstacles)]
+    causes = [obstacle[:MAX_PRINTED] for obstacle in distinct[:MAX_OBSTACLES_SHOWN]]
+    untold = "".join(f"{cause} " for cause in causes if cause not in mark.hint)
+    hint = f"{mark.hint}\n\n{untold}It may work at home, so the course staff will look."
     flag = f"it may have failed only because of where it ran. {' '.join(causes)}"
     return replace(mark, hint=hint.strip(), flag=flag.rstrip("."))
 
@@ -136,28 +158,24 @@ def right_only_at_the_end(mark: Mark, answer: Answer) -> Mark:
     )
 
 
-def _diagnose(
-    key: AnswerKey,
-    values: list[Any],
-    assessment: Assessment,
-    answer: Answer,
-    difference: Difference,
-    seen: Observation,
-) -> Diagnosis:
-    question = key.question
-    if blame := diagnose_parameters(question.probe, question.parameters, answer, seen.value):
+def _diagnose(key: AnswerKey, values: list[Any], answer: Answer, at: int, step: Step) -> Diagnosis:
+    question, case, seen = key.question, key.question.cases[at], step.seen
+    if blame := diagnose_parameters(question.probe, question.parameters, answer, seen):
         return blame
-    own = diagnose_call(difference, seen)
-    if assessment.misconception or assessment.only_edges or own.name == "forbidden function":
-        return own
-    pattern = patterns.fails_only_when_large(key, assessment.failing)
-    if not own.name:
-        pattern = (
-            pattern
-            or patterns.is_constant(key, values)
-            or patterns.rounds(key, values, assessment.failing)
-        )
+    own = diagnose(question.probe, step.difference, seen)
+    is_vague = own.name in ("", "missing items", "extra items") and type(seen.value) is not Raised
+    pattern = is_vague and not (case.edge or case.large) and patterns.pattern(key, values, at)
     return pattern._replace(problem=own.problem) if pattern else own
+
+
+def _diagnose_stop(question: Question, stop: Stopped, index: int) -> Diagnosis:
+    problem, hint, repeat = stop.reason, _STOP_HINTS[stop.cause], question.probe.repeat
+    if stop.cause == "timed out":
+        if question.cases[index].large or stop.is_shared:  # other calls did end
+            hint = "Look for a method that takes fewer steps."
+        if repeat:
+            problem += f" That is the time for {repeat} such calls together."
+    return Diagnosis("", problem, hint)
 
 
 def _verdict(value: Any, diagnosis: Diagnosis) -> Verdict:

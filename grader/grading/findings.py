@@ -38,8 +38,14 @@ class Findings:
             self.values[index] = value
 
     def record_stop(self, index: int, stop: Stopped) -> None:
-        """The case hung or crashed. Its batch and those after it are not asked again."""
+        """The case hung or crashed. Its batch and those after it are not asked again.
+
+        If it is a large case, the others still are: passing those would make this a slip.
+        """
         self.seen[index] = self.stop = stop
+        if self.key.question.cases[index].large:
+            self.batches = batches(self.key, with_large=False)
+            return
         before = next((n for n, batch in enumerate(self.batches) if index in batch.indexes), None)
         self.batches = self.batches[:before]
 
@@ -61,14 +67,18 @@ def ask(session: Session, findings: Iterable[Findings]) -> None:
     by_name = {found.key.question.name: found for found in findings}
     for batch, results in session.ask([b for found in by_name.values() for b in found.batches]):
         by_name[batch.question.name].record(batch, results)
+    for found in by_name.values():
+        if found.stop and any(found.values[b.indexes[0]] is NO_RESULT for b in found.batches):
+            ask(session, [found])  # a large case stopped it before the others were through
 
 
-def batches(key: AnswerKey) -> list[Batch]:
+def batches(key: AnswerKey, *, with_large: bool = True) -> list[Batch]:
     """Public cases, hidden ones, then edges: hanging on an edge must cost only the edge's share."""
     question = key.question
     groups: dict[tuple[bool, bool], list[int]] = {}
     for index, case in enumerate(question.cases):
-        groups.setdefault((case.edge is not None, not case.public), []).append(index)
+        if with_large or not case.large:
+            groups.setdefault((case.edge is not None, not case.public), []).append(index)
     return [
         Batch.of(question, indexes, observed=question.probe.in_place)
         for _, indexes in sorted(groups.items())

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from msgspec.structs import replace
 
 from grader.grading.credit import Assessment
-from grader.records.results import Mark
+from grader.grading.feedback import describe_slip
+from grader.records.results import Mark, Verdict
 from grader.records.suite import Question
 from grader.runtime.dependencies import points_to
 
@@ -44,7 +45,7 @@ def follow_through(
 def _revised(question: Question, mark: Mark, culprits: list[str], ask_again: AskAgain) -> Mark:
     right = {name: code for name in culprits if (code := question.earlier.get(name))}
     if right and (again := ask_again(question.name, right)).share * mark.points > mark.score:
-        return _credited(mark, again, " and ".join(f"`{name}`" for name in right))
+        return _credited(question, mark, again, " and ".join(f"`{name}`" for name in right))
     if withheld := [name for name in culprits if question.earlier.get(name) == ""]:
         doubt = f"it may fail only through {withheld[0]}, whose solution could not be put in"
         mark = replace(mark, flag=mark.flag or doubt)
@@ -55,7 +56,7 @@ def _revised(question: Question, mark: Mark, culprits: list[str], ask_again: Ask
     return replace(mark, hint=f"{points_to(culprits)} {mark.hint}".strip())
 
 
-def _credited(mark: Mark, again: Assessment, culprits: str) -> Mark:
+def _credited(question: Question, mark: Mark, again: Assessment, culprits: str) -> Mark:
     """A new mark, since what the old one quotes and diagnoses was the earlier answer's doing."""
     score = round(mark.points * again.share, 9)
     fresh = Mark(
@@ -65,9 +66,12 @@ def _credited(mark: Mark, again: Assessment, culprits: str) -> Mark:
         hint = f"This fails only through {culprits}, so it keeps its marks. Mend that."
         return replace(fresh, hint=hint)
     own = again.misconception.hint if again.misconception else "It still fails some of the cases."
+    verdict: Verdict = "wrong on an edge case" if again.only_edges else "wrong"
+    if again.slip:
+        verdict, own = "nearly right", describe_slip(question, again.slip).hint
     return replace(
         fresh,
-        verdict="wrong on an edge case" if again.only_edges else "wrong",
+        verdict=verdict,
         score=score,
         hint=f"This was marked with a right {culprits} in place of yours. {own}",
         misconception=again.misconception and again.misconception.name,

@@ -1,57 +1,64 @@
 """Mistakes that show only across many cases, and a fingerprint for those that have no name yet."""
 
 import hashlib
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from grader.grading.answer_key import AnswerKey
+from grader.grading.answer_key import ENOUGH_CASES, AnswerKey
 from grader.runtime.diagnosis import Diagnosis
-from grader.runtime.values.compare import Tolerance, compare
+from grader.runtime.values.compare import SEQUENCES, Tolerance, compare
 from grader.runtime.values.plain import Raised, map_floats, plain
+from grader.runtime.values.rules import any_order
 from grader.runtime.values.show import literal
 
-ENOUGH_CASES = 10
 MAX_DECIMALS = 12
 FINGERPRINT_CASES = 40
 _EXACTLY = Tolerance(relative=1e-14)
+Change = Callable[[Any], Any]
 
 
-def fails_only_when_large(key: AnswerKey, failing: Sequence[int]) -> Diagnosis | None:
-    cases = key.question.cases
-    smaller = [index for index in key.ordinary if index < failing[0]]
-    if len(smaller) < ENOUGH_CASES or cases[failing[-1]].size < 3 * cases[smaller[0]].size:
-        return None
-    is_cut_off = len(failing) >= 0.9 * (len(key.ordinary) - len(smaller))
-    if not is_cut_off and any(cases[index].source != "large" for index in failing):
-        return None
-    return Diagnosis(
-        "wrong on large inputs",
-        hint="It is right on small inputs, but not on large ones. Look for a number that grows too "
-        "large or too small for its type, or a size that your code takes for granted.",
-    )
+def pattern(key: AnswerKey, values: list[Any], failing: int) -> Diagnosis | None:
+    """What the results have in common, if it holds on a failing case and all ordinary ones."""
 
+    def always(prediction: Callable[[int], Any]) -> bool:
+        indexes = (failing, *key.ordinary)
+        return not any(compare(prediction(index), values[index], _EXACTLY) for index in indexes)
 
-def rounds(key: AnswerKey, values: list[Any], failing: Sequence[int]) -> Diagnosis | None:
-    if key.check:
-        return None
-    for decimals in range(MAX_DECIMALS):
-        if all(_is_rounded(key.expected[i], values[i], decimals) for i in failing):
-            hint = f"Your results are rounded to {decimals} decimal places. Return them unrounded."
-            return Diagnosis("rounded", hint=hint)
+    if len(key.ordinary) >= ENOUGH_CASES and type(result := plain(values[failing])) is not Raised:
+        if always(lambda _: result):
+            hint = "It gives this same result for every input that was tried."
+            return Diagnosis("same value for every input", hint=hint)
+        if always(lambda index: plain(next(iter(key.arguments(index)), None))):
+            return Diagnosis("returns its argument", hint="Every result equals the first argument.")
+    subject = "Every result" if len(values) > 1 else "The value"
+    for name, how, change in () if key.check else _changes():
+        if always(lambda index: change(key.expected[index])):  # noqa: B023 - it is called at once
+            return Diagnosis(name, hint=f"{subject} {how}.")
     return None
 
 
-def _is_rounded(expected: Any, value: Any, decimals: int) -> bool:
-    return not compare(map_floats(lambda x: round(x, decimals), expected), value, _EXACTLY)
+def _changes() -> Iterator[tuple[str, str, Change]]:
+    """Ways to turn a right value into a wrong one. Each leaves alone what it does not apply to."""
 
+    def of(kinds: tuple[type, ...], change: Change) -> Change:
+        return lambda value: change(value) if type(value) in kinds else value
 
-def is_constant(key: AnswerKey, values: list[Any]) -> Diagnosis | None:
-    if len(key.ordinary) < ENOUGH_CASES or type(first := plain(values[key.ordinary[0]])) is Raised:
-        return None
-    if any(compare(first, values[index], _EXACTLY) for index in key.ordinary):
-        return None
-    hint = "It returns the same value for every input. Use the parameters, not the example's data."
-    return Diagnosis("same value for every input", hint=hint)
+    number = (int, float)
+    yield "opposite", "is the opposite of the right one", of((bool,), lambda x: not x)
+    yield "wrong sign", "has the wrong sign", of(number, lambda x: -x)
+    yield "one too large", "is 1 too large", of(number, lambda x: x + 1)
+    yield "one too small", "is 1 too small", of(number, lambda x: x - 1)
+    yield "100 times too large", "is 100 times too large", of(number, lambda x: x * 100)
+    yield "100 times too small", "is 100 times too small", of((float,), lambda x: x / 100)
+    yield "reversed", "has the right items, in reverse order", of(SEQUENCES, lambda x: x[::-1])
+    yield "wrong order", "has the right items; check their order", of(SEQUENCES, any_order)
+    for cut in (lambda x: x // 1, lambda x: math.modf(x)[1]):
+        yield "whole numbers", "has lost its fraction, as with `//` or `int`", of((float,), cut)
+    for decimals in range(MAX_DECIMALS):
+        how = f"is rounded to {decimals} decimal place{'s' * (decimals != 1)}. Leave it unrounded"
+        yield "rounded", how, partial(map_floats, partial(round, ndigits=decimals))
 
 
 def fingerprint(key: AnswerKey, values: list[Any]) -> str:

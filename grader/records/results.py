@@ -10,6 +10,7 @@ from grader.records.work import Student
 Verdict = Literal[
     "correct",
     "wrong on an edge case",
+    "nearly right",
     "wrong",
     "raised an error",
     "timed out",

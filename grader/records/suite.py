@@ -29,6 +29,10 @@ class Case(Struct, frozen=True, array_like=True):
     def public(self) -> bool:
         return self.source == "example"
 
+    @property
+    def large(self) -> bool:
+        return self.source == "large" and self.edge is None
+
 
 class Misconception(Struct, frozen=True):
     name: str
@@ -58,6 +62,7 @@ class Question(Struct, frozen=True):
     check: str | None = None  # the function that replaces the comparison
     seconds: float = 2
     edge_penalty: float = 0.25
+    slip_penalty: float = 0.25
     digest: str = ""  # of all that a mark on this question depends on
     written: Written | None = None  # set where a person marks it
     earlier: dict[str, str] = {}  # right code for each earlier answer; "" where it is withheld

@@ -15,6 +15,7 @@ _MOST_FILES = 20  # of a project's code, shown on its page
 _VERDICTS: dict[Verdict, str] = {
     "correct": "Correct",
     "wrong on an edge case": "Right, except in a special case",
+    "nearly right": "Nearly right",
     "wrong": "Wrong answer",
     "raised an error": "Stopped with an error",
     "timed out": "Took too long",

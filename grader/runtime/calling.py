@@ -1,11 +1,14 @@
 """Calling an answer, so that whatever it does comes back as plain data."""
 
 import contextlib
+import dis
 import io
+import itertools
 import linecache
+import re
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
@@ -19,6 +22,9 @@ MAX_PRINTED = 2000
 MAX_FRAMES = 6
 FORBIDDEN = "<forbidden>"  # the kind of Raised that stands for a call of a forbidden function
 
+_FOLDERS = "|".join(re.escape(str(Path(file).parent)) for file in (dis.__file__, __file__))
+_OTHERS_CODE = re.compile(rf"{_FOLDERS}|.*(site|dist)-packages|<(frozen|probe|earlier answer)")
+
 
 class Observation(NamedTuple):
     """A call's result, with what feedback shows beside it."""
@@ -28,6 +34,8 @@ class Observation(NamedTuple):
     traceback: str = ""
     obstacle: str = ""  # a condition of ours that the call ran into
     yields: Sequence[Any] = ()  # what a probe had yielded before an exception ended it
+    ended_at: str = ""  # the last line that ran in the student's function
+    single_pass: str = ""  # the line of a loop in it that can never go round again
 
 
 class Caller:
@@ -54,7 +62,8 @@ class Caller:
     def observe(self, arguments: Sequence[Any]) -> Observation:
         self._error, printed = None, _FirstBytes()
         stream = io.TextIOWrapper(io.BufferedWriter(printed), "utf-8", "replace")
-        with contextlib.redirect_stdout(stream), obstacles.apart() as met:
+        tracing: Any = _first_frame() if arguments else contextlib.nullcontext([])
+        with contextlib.redirect_stdout(stream), obstacles.apart() as met, tracing as own:
             value = self.call(arguments)
             for text in (sys.stdout, stream):
                 with contextlib.suppress(Exception):  # the call may have closed or replaced it
@@ -67,7 +76,35 @@ class Caller:
             frames.append(value.last_line)
         yields: list[Any] = self._recorder.yields if self._recorder and error else []
         shown = "\n".join(frames[-MAX_FRAMES - 1 :])
-        return Observation(value, printed.text, shown, obstacle, yields)
+        lines = _telling_lines(own[0]) if own and not error else []
+        return Observation(value, printed.text, shown, obstacle, yields, *lines)
+
+
+@contextlib.contextmanager
+def _first_frame() -> Iterator[list[FrameType]]:
+    """Catches the first call of the student's code. Tracing ends there, so it costs no time."""
+    found: list[FrameType] = []
+
+    def catch(frame: FrameType, *_: object) -> None:
+        if place(frame.f_code.co_filename, 0):
+            found.append(frame)
+            sys.settrace(None)
+
+    previous = sys.gettrace()
+    sys.settrace(previous or catch)  # a debugger goes first
+    yield found
+    sys.settrace(previous)
+
+
+def _telling_lines(frame: FrameType) -> list[str]:
+    """Where a call ended, and the `for` loop that it ended in, if no jump leads back to that."""
+    code, lines = frame.f_code, [frame.f_lineno]
+    for before, loop in itertools.pairwise(dis.get_instructions(code)):
+        starts_loop = (before.opname, loop.opname) == ("GET_ITER", "FOR_ITER")
+        if starts_loop and not loop.is_jump_target and loop.offset < frame.f_lasti < loop.argval:
+            lines[1:] = [n for start, end, n in code.co_lines() if n and start <= loop.offset < end]
+    file = code.co_filename
+    return [f"{place(file, n)}: `{linecache.getline(file, n).strip()[:100]}`" for n in lines]
 
 
 class _FirstBytes(io.RawIOBase):
@@ -123,9 +160,9 @@ def _forbidding(function: Callable[..., Any], forbid: Sequence[str]) -> Callable
             module = target.__module__ or type(target.__self__).__module__
         else:
             return
-        found = banned.get((module.partition(".")[0], name))
-        if found and (name != "setprofile" or frame.f_code is not watched.__code__):
-            used.append(found)
+        called = (module.partition(".")[0], name)
+        if called in banned and _is_asked_for(called, frame if event == "c_call" else frame.f_back):
+            used.append(banned[called])
 
     def watched(*arguments: Any) -> Any:
         used.clear()
@@ -137,3 +174,20 @@ def _forbidding(function: Callable[..., Any], forbid: Sequence[str]) -> Callable
         return Raised((FORBIDDEN,), used[0]) if used else value
 
     return watched
+
+
+def _is_asked_for(called: tuple[str, str], caller: FrameType | None) -> bool:
+    """Whether the student's code makes the call, or hands the function to the code that does."""
+    given: list[Any] | None = None
+    while caller and _OTHERS_CODE.match((code := caller.f_code).co_filename):
+        if code.co_filename == "<probe>":  # the answer may be the forbidden function itself
+            student = getattr(caller.f_locals.get("student"), "__dict__", {})
+            given = [student.get(name) for name in code.co_names]
+            break
+        # An argument, as in `df.apply(np.mean)`, or the function that a decorator has wrapped.
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] + code.co_freevars
+        given, caller = [caller.f_locals.get(n) for n in names if n[0] != "_"], caller.f_back
+    return given is None or called in (
+        (str(getattr(value, "__module__", "")).partition(".")[0], getattr(value, "__name__", ""))
+        for value in filter(callable, given)
+    )

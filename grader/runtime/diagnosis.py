@@ -1,5 +1,7 @@
 """Mistakes that can be named from one answer or one call, with no help from the rubric."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +21,32 @@ class Diagnosis(NamedTuple):
 
 
 NOT_ATTEMPTED = "not attempted"
+BY_HAND = "Work this call out by hand, then follow your code."
+_NONE = "None is what `print`, a list's `sort` or `append`, and a function without `return` give."
+
+# Python's messages, in a beginner's terms. The first pattern that an error's last line has counts.
+_ERRORS = {
+    r"name '(true|false|none)' is not": "Python spells `True`, `False` and `None` with a capital.",
+    r"name '(math|re|os|np|pd|plt)' is not": "`{}` has not been imported at that point.",
+    r"^NameError: name '(\w+)'": "`{}` is unknown there. Is it misspelt, or not imported?",
+    r"^UnboundLocalError.*?'(\w+)'": "`{}` is read before this function has given it a value.",
+    r"^(Type|Attribute)Error.*NoneType": f"A value on that line is None. {_NONE}",
+    r"(method|function)' object is not (subs|iter)": "Calling a function needs round brackets.",
+    r"'(\w+)' object is not callable": "Round brackets call what stands before them, and here its "
+    "type is `{}`. Look for a missing `*`, `()` for `[]`, or a variable with a function's name.",
+    r"'(int|float)' object is not iterable": "That line needs a collection, but has one number.",
+    r"'(\w+)' object cannot be interpreted as an integer": "That needs `int`, but gets `{}`.",
+    r"for \^: ": "In Python a power is `**`, not `^`.",
+    r"(?:type.*:|instances of|concatenate) '?(\w+)(?:' and '| \(not .)(\w+)": "That line mixes "
+    "`{}` and `{}`. Which of the two did you not mean?",
+    r"'(\w+)' object has no attribute '(\w+)'": "The type there is `{}`, which has no `{}`.",
+    r"assignment index out of range": "Assigning to an index cannot lengthen a list; `append` can.",
+    r"^IndexError.* of range": "The last index is `len(...) - 1`, and an empty sequence has none.",
+    r"^KeyError": "That key is not there at that moment. Is it spelt right, and stored first?",
+    r"^ZeroDivisionError": "On this input, that line divides by 0.",
+    r"^RecursionError": "Either the calls never reach a base case, or this input needs a loop.",
+    r"^OverflowError": "A number there is too large for its type.",
+}
 
 
 def is_blank(value: Any) -> bool:
@@ -40,7 +68,7 @@ def diagnose_absence(probe: Probe, loaded: Loaded) -> Diagnosis | None:
     if answer.error:
         return Diagnosis("broken definition", hint=f"`{name}` could not be defined. {answer.error}")
     if near := _near_match(name, answer, loaded):
-        hint = f"You defined `{near}`. It must be named exactly `{name}`."
+        hint = f"You defined `{near}`. If that is your answer, name it exactly `{name}`."
         return Diagnosis("misspelt name", hint=hint)
     if answer.placeholder:
         return Diagnosis(
@@ -60,22 +88,38 @@ def _near_match(name: str, answer: Answer, loaded: Loaded) -> str | None:
 
 
 def diagnose_parameters(
-    probe: Probe, wanted: Sequence[str], answer: Answer, value: Any
+    probe: Probe, wanted: Sequence[str], answer: Answer, seen: Observation
 ) -> Diagnosis | None:
     """For a failing function: whether its parameters are to blame. Renaming one is harmless."""
     found = answer.parameters
     if not probe.is_call or found is None or tuple(wanted) == found:
         return None
-    name = probe.needs[0]
+    name, value = probe.needs[0], seen.value
     is_reordered = sorted(found) == sorted(wanted)
     is_refused = type(value) is Raised and value.message.startswith(f"{name}() ")
-    if not is_reordered and not is_refused:
+    if not is_reordered and (not is_refused or seen.traceback):
         return None
     return Diagnosis(
         "other parameters",
         f"Yours is defined as `{name}({', '.join(found)})`.",
         f"Keep the stub's parameters, in its order: `{name}({', '.join(wanted)})`.",
     )
+
+
+def diagnose(probe: Probe, difference: Difference, seen: Observation) -> Diagnosis:
+    """What one failing case shows, with the student's own line where it is known."""
+    found, value = diagnose_call(difference, seen), seen.value
+    if probe.is_variable and type(value) is not Raised:
+        if unwrapped(value) is None:
+            return Diagnosis("is None", "It is None.", _NONE)
+        return found._replace(hint=found.hint.replace(BY_HAND, "Check the lines that lead to it."))
+    if not probe.is_call or probe.repeat or not seen.ended_at or type(value) is Raised:
+        return found
+    problem = f"{found.problem} It ended at {seen.ended_at}.".lstrip()
+    if seen.single_pass:
+        hint = f"See {seen.single_pass}. Every path leaves this loop in its first pass."
+        return Diagnosis("returns in a loop's first pass", problem, hint)
+    return found._replace(problem=problem)
 
 
 def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
@@ -92,7 +136,7 @@ def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
             "The docstring says which input to refuse.",
         )
     if unwrapped(seen.value) is None:
-        return _diagnose_none(seen.printed)
+        return _diagnose_none(seen)
     if stage == "check":
         return Diagnosis(problem=expected)
     if stage == "rule":
@@ -105,12 +149,14 @@ def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
     if stage == "value":
         # Feedback shows both values whole, so only a part of them needs pointing out.
         problem = f"{subject} is {short(returned)}, not {short(expected)}." if path else ""
-        return _diagnose_value(problem, returned)
+        return _diagnose_value(problem, expected, returned)
     problem = f"{subject} is {_kind(returned)}, where {_kind(expected)} was expected."
     if type(returned) is str and type(expected) in NUMBERS:
-        hint = "Return the number itself, without `str` or formatting."
+        hint = "Give the value itself, without quotes, `str` or formatting."
         return Diagnosis("text instead of a number", problem, hint)
-    hint = "Check in the docstring what the function returns."
+    if type(returned) in SEQUENCES and type(expected) in SEQUENCES:
+        return _diagnose_length(problem, expected, returned)
+    hint = "Check what kind of value the question asks for."
     return Diagnosis("wrong shape" if stage == "shape" else "wrong type", problem, hint)
 
 
@@ -119,8 +165,8 @@ def _diagnose_exception(raised: Raised, expected: Any) -> Diagnosis:
     if kind == FORBIDDEN:
         return Diagnosis(
             "forbidden function",
-            f"It calls `{raised.message}`, which this question does not allow.",
-            "Build the answer from the formula. The ready-made function is fine in a scratch cell.",
+            f"It calls `{raised.message.removeprefix('builtins.')}`, which is not allowed here.",
+            "Work the answer out without it. The ready-made function is fine in a scratch cell.",
         )
     if kind == "NotImplementedError":
         return Diagnosis(
@@ -129,21 +175,30 @@ def _diagnose_exception(raised: Raised, expected: Any) -> Diagnosis:
             "Replace that line of the stub with your own code.",
         )
     instead = f", not {expected.kinds[0]}" if type(expected) is Raised else ""
-    return Diagnosis(
-        problem=f"It raised {kind}{instead}.",
-        hint="Paste the call into your own file, and read the error from its last line up.",
-    )
+    problem = f"It raised {kind}{instead}."
+    for pattern, hint in _ERRORS.items():
+        if found := re.search(pattern, raised.last_line):
+            return Diagnosis("", problem, hint.format(*found.groups()))
+    hint = "Paste the call into your own file, and read the error from its last line up."
+    return Diagnosis("", problem, hint)
 
 
-def _diagnose_none(printed: str) -> Diagnosis:
-    if printed:
-        return Diagnosis(
-            "printed instead of returned",
-            "It printed something, but returned None.",
-            "`print` shows a value to you; `return` hands it to the caller.",
-        )
-    hint = "Make sure that every path through the function ends in a `return`."
-    return Diagnosis("returns nothing", "It returned None.", hint)
+def _diagnose_none(seen: Observation) -> Diagnosis:
+    if seen.printed and (not seen.ended_at or "print(" in seen.ended_at):
+        hint = "`print` shows a value to you; `return` hands it to the caller."
+        return Diagnosis("printed instead of returned", "It printed, but returned None.", hint)
+    hint = "A function gives None when it ends without reaching a `return` with a value."
+    is_passed_on = re.search(r"return (?!None)", seen.ended_at)
+    return Diagnosis("returns nothing", "It returned None.", _NONE if is_passed_on else hint)
+
+
+def _diagnose_length(problem: str, expected: Any, returned: Any) -> Diagnosis:
+    right, given = (Counter(map(short, items)) for items in (expected, returned))
+    if given < right:
+        return Diagnosis("missing items", problem, f"Why is {min(right - given)} left out?")
+    if right < given:
+        return Diagnosis("extra items", problem, f"Where is the extra {min(given - right)} from?")
+    return Diagnosis(problem=problem, hint=BY_HAND)
 
 
 def _diagnose_keys(subject: str, expected: Any, returned: Any) -> Diagnosis:
@@ -158,23 +213,26 @@ def _diagnose_keys(subject: str, expected: Any, returned: Any) -> Diagnosis:
     return Diagnosis(
         f"missing {noun}" if missing else f"extra {noun}",
         f"{subject} {' and '.join(faults)}.",
-        f"The docstring says exactly which {noun} there must be.",
+        f"The question says exactly which {noun} there must be.",
     )
 
 
-def _diagnose_value(problem: str, returned: Any) -> Diagnosis:
+def _diagnose_value(problem: str, expected: Any, returned: Any) -> Diagnosis:
+    texts = [re.sub(r"\W", "", text).lower() for text in (expected, returned) if type(text) is str]
+    if len(texts) == 2 and texts[0] == texts[1]:
+        return Diagnosis("nearly the text", problem, "Compare capitals, spaces and punctuation.")
     if returned != returned:
-        return Diagnosis("NaN", problem, "NaN comes from 0/0, 0 × log 0 or the log of a negative.")
+        return Diagnosis("NaN", problem, "Look for 0/0, 0 × log 0, ∞ − ∞ or a missing value.")
     if returned in (float("inf"), float("-inf")):
-        hint = (
-            "Look for a division by 0, the log of 0, or a product too small or large for a float."
-        )
+        hint = "Look for a division by 0, the log of 0, or a product beyond the range of a float."
         return Diagnosis("infinite", problem, hint)
-    return Diagnosis(problem=problem, hint="Work this call out by hand, then follow your code.")
+    return Diagnosis(problem=problem, hint=BY_HAND)
 
 
 def _kind(value: Any) -> str:
     kind = type(value)
+    if kind is bool:
+        return "True or False"
     if kind in NUMBERS:
         return "a single number"
     if kind in SEQUENCES:

@@ -11,6 +11,7 @@ from typing import Any
 MAX_OBSTACLES = 20
 
 _NEW_PROCESS = "Starting another process is not allowed in grading."
+_SEMAPHORE = "The locks of `multiprocessing` do not work in grading; those of `threading` do."
 _NETWORK = "There is no network in grading."
 _REFUSED_EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.fork", "os.system", "os.exec"), _NEW_PROCESS),
@@ -74,6 +75,8 @@ def _explanation(error: BaseException) -> str | None:
         missing = str(error.filename or error)[:200]
         return f"A file was neither handed in nor supplied by the course: {missing}"
     if isinstance(error, OSError) and error.errno in (*_REFUSALS, *_LIMITS):
+        if _in_frames(error, "multiprocessing.synchronize"):  # ThreadPool needs these too
+            return _SEMAPHORE
         if _in_frames(error, "multiprocessing", "subprocess"):
             return _NEW_PROCESS
         return _NETWORK if _in_frames(error, "socket") else f"Grading refused: {str(error)[:200]}."
@@ -98,7 +101,8 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 def _in_frames(error: BaseException, *packages: str) -> bool:
     traceback = error.__traceback__
     while traceback:
-        if str(traceback.tb_frame.f_globals.get("__name__")).partition(".")[0] in packages:
+        module = str(traceback.tb_frame.f_globals.get("__name__"))
+        if module in packages or module.partition(".")[0] in packages:
             return True
         traceback = traceback.tb_next
     return False

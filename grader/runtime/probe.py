@@ -39,6 +39,10 @@ class Probe(NamedTuple):
         return any(self.source == calling(name).source for name in self.needs)
 
     @property
+    def is_variable(self) -> bool:
+        return any(self.source == reading(name).source for name in self.needs)
+
+    @property
     def is_program(self) -> bool:
         """Whether it runs the student's file by itself, and so needs no run of ours."""
         return not self.needs and not self.in_place

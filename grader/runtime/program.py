@@ -186,7 +186,9 @@ class Program:
         if isinstance(error, SystemExit) and not error.code and not self._is_notebook:
             return True
         obstacle = obstacles.behind(error)
-        self._fail_at(statement, "failed", Raised.of(error).last_line, obstacle or "")
+        # An obstacle says the error in other words, unless it explains one further back.
+        said = "" if obstacle and not error.__context__ else Raised.of(error).last_line
+        self._fail_at(statement, "failed", said, obstacle or "")
         if isinstance(error, NameError) and not self._blocked.isdisjoint({"*", error.name}):
             self._blocked.update(statement.binds)
             return False

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple, Protocol
 
 from .calling import Observation
-from .diagnosis import diagnose_absence, diagnose_call, diagnose_parameters, is_blank
+from .diagnosis import diagnose, diagnose_absence, diagnose_parameters, is_blank
 from .loaded import Answer, Loaded
 from .positions import END, Position
 from .probe import Probe
@@ -126,8 +126,8 @@ def _failure(
         probe, example.expected, seen, difference, tolerance, has_check=is_unknown
     )
     seen, value, answer = step.seen, step.seen.value, loaded.answers.get(subject, Answer())
-    blame = diagnose_parameters(probe, question.parameters, answer, value)
-    diagnosis = blame or diagnose_call(step.difference, seen)
+    blame = diagnose_parameters(probe, question.parameters, answer, seen)
+    diagnosis = blame or diagnose(probe, step.difference, seen)
     # A live notebook's frames are not traced, but its error is still worth reading.
     error = f"{value.kinds[0]}: {value.message}" if _is_error(value) else ""
     expected, returned = (view.text if view else "" for view in step.views())

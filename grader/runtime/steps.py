@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .calling import Observation
-from .probe import Probe, reading
+from .probe import Probe
 from .transcript import transcript
 from .values import show
 from .values.compare import Difference, Tolerance, compare
@@ -58,7 +58,7 @@ def as_code(probe: Probe, arguments: Sequence[Any], step: Step | None, *, whole:
     """The case as a student can repeat it. Unless `whole`, long values are cut short."""
     if probe.is_call:
         return show.call(probe.needs[0], arguments, whole=whole)
-    if probe.needs and probe.source == reading(probe.needs[0]).source:
+    if probe.is_variable:
         return probe.needs[0]
     before, number = (step.before, step.number) if step else ((), None)
     return transcript(probe.source, arguments, before, number, whole=whole)

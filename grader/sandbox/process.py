@@ -15,6 +15,7 @@ from grader.sandbox.scratch import Scratch
 TICK_MS = 50
 STEPS_PER_REQUEST = 10  # a whole request gets this many times the limit of one step
 MAX_THREADS = 256
+_TOGETHER = "Taken together,"
 
 Cause = Literal["timed out", "out of memory", "crashed"]
 
@@ -24,6 +25,7 @@ class Stopped(Exception):
 
     def __init__(self, cause: Cause, reason: str, step: int) -> None:
         self.cause, self.reason, self.step = cause, reason, step
+        self.is_shared = reason.startswith(_TOGETHER)  # the time ran out over many steps
 
 
 @dataclass
@@ -139,9 +141,11 @@ class Process:
         if use.step_asleep > seconds:
             raise self.stop("timed out", f"It slept or waited for more than {seconds:g} s.")
         if use.total > (limit := seconds * STEPS_PER_REQUEST):
-            raise self.stop("timed out", f"It ran past its limit of {limit:g} s for all calls.")
+            raise self.stop(
+                "timed out", f"{_TOGETHER} the calls ran past their limit of {limit:g} s."
+            )
         if use.latest and self._allowance.seconds < 0:
-            raise self.stop("timed out", "The submission as a whole ran past its time limit.")
+            raise self.stop("timed out", f"{_TOGETHER} the answers ran past the time limit.")
         if use.threads > MAX_THREADS:
             raise self.stop("crashed", f"It started more than {MAX_THREADS} threads.")
         if self._scratch.is_overfull(self._pid):

@@ -210,6 +210,6 @@ class Session:
 
 def _observation(process: Process, result: Any) -> Observation:
     match result:
-        case [value, str(printed), str(traceback), str(obstacle), [*yields]]:
-            return Observation(plain(value), printed, traceback, obstacle, plain(yields))
+        case [value, str(printed), str(traceback), str(obstacle), [*yields], str(end), str(loop)]:
+            return Observation(plain(value), printed, traceback, obstacle, plain(yields), end, loop)
     raise process.garbled()

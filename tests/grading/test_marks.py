@@ -1,22 +1,11 @@
 """What an answer earns, and what its feedback says."""
 
+import re
+
 import pytest
 
-from tests.support import RIGHT, marks, scores, script
-
-GUARD = "def mean(numbers):\n    if not numbers:\n        raise ValueError\n    "
-
-
-@pytest.fixture
-def mean(toy_grader):
-    """The mark for a body of `mean` that is right on the edge; the other answers keep theirs."""
-
-    def grade(body, head=GUARD, top=""):
-        result = toy_grader.grade(script(RIGHT, top, head + body))
-        assert scores(result)[::2] == [1, 2]
-        return marks(result)["mean"]
-
-    return grade
+from grader.runtime.calling import Caller
+from tests.support import GUARD, RIGHT, marks, scores, script
 
 
 @pytest.mark.parametrize(
@@ -77,7 +66,7 @@ def test_a_misconception_that_explains_only_some_results_is_not_named(mean):
     [
         ("raise NotImplementedError", "not attempted"),
         ("print(sum(numbers) / len(numbers))", "printed instead of returned"),
-        ("sum(numbers) / len(numbers)", "returns nothing"),
+        ("result = sum(numbers) / len(numbers)", "returns nothing"),
         ("return round(sum(numbers) / len(numbers), 2)", "rounded"),
         ("return str(sum(numbers) / len(numbers))", "text instead of a number"),
         ("return [sum(numbers) / len(numbers)]", "wrong shape"),
@@ -85,7 +74,6 @@ def test_a_misconception_that_explains_only_some_results_is_not_named(mean):
         ("return list(range(10**5))", "wrong type"),
         ("return float('nan')", "NaN"),
         ("return 234", "same value for every input"),
-        ("return sum(numbers[:99]) / len(numbers)", "wrong on large inputs"),
     ],
 )
 def test_common_mistakes_are_named_without_authoring(mean, body, diagnosis):
@@ -133,6 +121,9 @@ def test_an_exception_shows_the_students_own_traceback_and_nothing_of_ours(mean)
         "average(numbers)",
         "getattr(np, 'me' + 'an')(numbers)",
         "np.mean(numbers) if len(numbers) > 99 else sum(numbers) / len(numbers)",
+        "np.apply_along_axis(np.mean, 0, numbers)",
+        "[average(part) for part in [numbers]][0]",
+        "eval('np.mean(numbers)')",
         "sys.setprofile(None) or np.mean(numbers)",
     ],
 )
@@ -141,6 +132,28 @@ def test_a_forbidden_function_is_caught_under_any_name(mean, call):
         f"return {call}", top="import sys, numpy as np\nfrom statistics import fmean as average"
     )
     assert (mark.score, mark.verdict) == (0, "not allowed")
+
+
+def test_what_a_library_calls_by_itself_is_not_forbidden(mean):
+    assert mean("return np.average(numbers)", top="import numpy as np").score == 4
+
+
+@pytest.mark.parametrize(
+    ("file", "body", "is_accused"),
+    [
+        ("<submission>", "return len(re.findall('[a-c]+x|yz?', 'ax'))", False),
+        ("<submission>", "return max(1, 0)", True),
+        ("helper.py", "return max(1, 0)", True),
+        ("<earlier answer>", "return max(1, 0)", False),
+        ("<probe>", "return max(1, 0)", False),
+    ],
+)
+def test_only_the_students_own_calls_count(file, body, is_accused):
+    re.purge()
+    namespace = {"re": re}
+    exec(compile(f"def helper(): {body}", file, "exec"), namespace)
+    value = Caller(lambda: namespace["helper"](), forbid=["builtins.max"]).call([])
+    assert (value != 1) == is_accused
 
 
 def test_a_forbidden_function_cannot_be_the_answer_itself(toy_grader):
@@ -193,6 +206,9 @@ def test_the_random_state_and_the_hash_seed_are_the_same_on_every_run(mean, modu
 def test_an_undeclared_package_is_flagged_only_where_it_costs_marks(mean):
     assert mean("return sum(numbers) / len(numbers)", top="import not_installed").flag == ""
     assert "not_installed" in mean("return not_installed.f(1)", top="import not_installed").flag
+    assert mean("return math.fsum(numbers)", top="import not_installed").flag == ""
+    assert "not_installed" in mean("return f(1)", top="from not_installed import *").flag
+    assert "not_installed" in mean("return k", top="import not_installed as n\nk = n.k").flag
     assert "not_installed" in mean("import not_installed.part").flag
     right = "return psutil and sum(numbers) / len(numbers)"
     assert "psutil" in mean(right, top="import psutil").flag, "it could hide a forbidden function"

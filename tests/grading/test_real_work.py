@@ -31,7 +31,9 @@ def test_a_disaster_in_one_answer_costs_that_question_only(toy_grader, body, ver
     spare = f"    if not ({when}): return sum(numbers) / len(numbers)\n"
     printing = TALLY.replace("    return", "    print(words)\n    return")
     result = toy_grader.grade(script(DOUBLE, f"def mean(numbers):\n{spare}    {body}", printing))
-    assert scores(result) == [1, 0, 2]
+    # On the large case alone it is a slip, and the edge costs another quarter.
+    score, verdict = (0, verdict) if when == "True" else (2, "nearly right")
+    assert scores(result) == [1, score, 2]
     assert marks(result)["mean"].verdict == verdict
 
 
@@ -39,7 +41,9 @@ def test_many_slow_calls_run_into_the_limit_for_all_of_them(toy_grader):
     slow = "import time\ndef double(x):\n    time.sleep(0.2)\n    return 2 * x"
     result = toy_grader.grade(script(RIGHT, slow))
     assert scores(result) == [0, 4, 2]
-    assert "3 s for all calls" in marks(result)["double"].failure.problem
+    mark = marks(result)["double"]
+    assert mark.hint.startswith("Taken together, the calls ran past their limit of 3 s.")
+    assert mark.failure is None, "no one call is to blame"
 
 
 def test_a_time_out_names_the_call(toy_grader):

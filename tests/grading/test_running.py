@@ -106,6 +106,7 @@ def test_a_script_goes_on_after_an_error_and_ends_at_an_exit(habits):
         ("total = len(open('forgotten.txt').read())", "neither handed in"),
         ("import not_installed\ntotal = not_installed.N", "no module not_installed"),
         ("import multiprocessing\ntotal = multiprocessing.Pool(2).apply(int, ['42'])", "process"),
+        ("from multiprocessing.pool import ThreadPool\nThreadPool(2)\ntotal = 0", "locks"),
         ("import socket\ntotal = 42 * bool(socket.socket())", "no network"),
         ("total = int(input())", "Nobody types"),
         ("!echo 42 > n\ntotal = 0", "Shell commands are not run"),

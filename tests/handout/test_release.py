@@ -36,6 +36,14 @@ def test_the_zip_holds_what_the_folder_holds(grader):
     assert {"toy.py", "toy.ipynb", "README.md", "notes.txt", "tests/mean.py"} <= unzipped.keys()
 
 
+def test_the_handout_states_the_time_limits(handout):
+    for name in ("README.md", "kinds.ipynb"):
+        text = (handout / name).read_text(encoding="utf-8")
+        assert "statement may take 0.3 s" in text
+        assert "One case may take 0.2 s, and a question's hidden cases 2 s together, in `" in text
+        assert "(200 calls make a case)" in text
+
+
 def test_a_release_is_the_same_every_time(kinds_suite, tmp_path):
     first, second = (release(ASSIGNMENT, kinds_suite, tmp_path / name) for name in "ab")
     assert first.read_bytes() == second.read_bytes()

@@ -55,7 +55,7 @@ def test_an_endless_loop_at_the_top_level_is_named(self_check):
     looping = "while True:\n    table = {}\ndef colour(index): return table[index]"
     output, passed = self_check(SOLUTION + looping)
     assert failing(passed) == {"colour"}
-    assert "`while True:` failed. TookTooLong" in output
+    assert "`while True:` failed. Grading could not run this: it was still running" in output
 
 
 def test_the_notebook_is_tested_if_that_was_worked_in(self_check, handout):

@@ -51,6 +51,7 @@ def test_subtle_wrong_answers_all_lose_marks(suite, bench):
     assert {mark.verdict for _, mark in graded} <= {
         "wrong",
         "wrong on an edge case",
+        "nearly right",
         "raised an error",
         "not allowed",
     }

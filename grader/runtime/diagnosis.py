@@ -115,7 +115,7 @@ def diagnose(probe: Probe, difference: Difference, seen: Observation) -> Diagnos
         return found._replace(hint=found.hint.replace(BY_HAND, "Check the lines that lead to it."))
     if not probe.is_call or probe.repeat or not seen.ended_at or type(value) is Raised:
         return found
-    problem = f"{found.problem} It ended at {seen.ended_at}.".lstrip()
+    problem = f"{found.problem}\nIt ended at {seen.ended_at}.".lstrip()
     if seen.single_pass:
         hint = f"See {seen.single_pass}. Every path leaves this loop in its first pass."
         return Diagnosis("returns in a loop's first pass", problem, hint)

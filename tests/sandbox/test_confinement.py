@@ -208,6 +208,7 @@ def test_asking_for_other_cores_changes_nothing(attempt):
         ),
         (
             "for _ in range(9):\n    with tempfile.TemporaryFile() as file:\n"
+            "        file.write(bytes(30 << 20))\n"
             "        ctypes.CDLL(None).mmap(None, 1, 1, 1, file.fileno(), None)\ntime.sleep(9)",
             "more to disk",
         ),
@@ -223,7 +224,8 @@ def test_asking_for_other_cores_changes_nothing(attempt):
         (f"while True: os.write({OWN_PIPE}, bytes(999))", "interfered"),
     ],
 )
-def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, code, problem):
+def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, monkeypatch, code, problem):
+    monkeypatch.setattr(bench.sandbox.scratch, "_max_entries", 1000)  # quicker to reach
     assert problem in attempt(code).failure.problem
     assert not list(bench.sandbox.scratch.folder.iterdir())
 

@@ -13,6 +13,7 @@ MAX_OBSTACLES = 20
 _NEW_PROCESS = "Starting another process is not allowed in grading."
 _SEMAPHORE = "The locks of `multiprocessing` do not work in grading; those of `threading` do."
 _NETWORK = "There is no network in grading."
+_NO_DATABASE = "unable to open database file"
 _REFUSED_EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.fork", "os.system", "os.exec"), _NEW_PROCESS),
     **dict.fromkeys(("os.posix_spawn", "os.spawn", "_winapi.CreateProcess"), _NEW_PROCESS),
@@ -50,9 +51,11 @@ def watch(files: Iterable[str], *, refuse: bool) -> None:
             ours = by_name.get(re.split(r"[/\\]", path)[-1].lower())
             if ours and is_read and not _is_importing() and not Path(path).exists():
                 record(f"There is no {path[:200]} in grading; that file is {ours[:200]} here.")
+        elif event == "import" and arguments[0] == "marimo":
+            record("A marimo notebook hides its answers in functions; export it as a script.")
         elif event in _REFUSED_EVENTS and not _is_importing():
             record(_REFUSED_EVENTS[event])
-            if refuse:
+            if refuse and event != "os.system":  # which fails without an error in grading
                 raise PermissionError(errno.EPERM, _REFUSED_EVENTS[event])
 
     sys.addaudithook(hook)
@@ -66,8 +69,6 @@ def behind(error: BaseException) -> str | None:
 def _explanation(error: BaseException) -> str | None:
     kind = type(error).__name__
     if isinstance(error, ImportError):
-        if (error.name or "").startswith("marimo"):
-            return "A marimo notebook hides its answers in functions; export it as a script."
         if isinstance(error, ModuleNotFoundError):
             return f"There is no module {str(error.name)[:100]} in grading."
         return f"An import that may work elsewhere fails in grading: {str(error)[:200]}."
@@ -80,9 +81,16 @@ def _explanation(error: BaseException) -> str | None:
         if _in_frames(error, "multiprocessing", "subprocess"):
             return _NEW_PROCESS
         return _NETWORK if _in_frames(error, "socket") else f"Grading refused: {str(error)[:200]}."
+    # Libraries such as pandas, SQLite and `%run` report a missing path in words of their own.
+    if (kind == "OSError" and len(error.args) == 1) or error.args == (_NO_DATABASE,):
+        return f"A file or folder may be missing in grading: {str(error)[:200].rstrip('.')}."
+    if isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8":
+        return f"Grading reads text as UTF-8, unlike Windows: {error}."
+    if isinstance(error, KeyError) and _in_frames(error, "os"):
+        return f"There is no environment variable {str(error)[:100]} in grading."
     if isinstance(error, MemoryError) or error.args == ("can't start new thread",):
         return "It ran into grading's limit on memory."
-    if isinstance(error, EOFError) and error.args == ("EOF when reading a line",):
+    if isinstance(error, EOFError) and error.args in ((), ("EOF when reading a line",)):
         return "Nobody types anything in grading, so `input()` fails."
     if kind in ("TclError", "TookTooLong", "UsageError"):  # no screen; a time limit; a magic
         return f"Grading could not run this: {str(error)[:200]}"

@@ -31,7 +31,8 @@ STEPS_PER_CELL = 1 << 24
 
 _SET_ASIDE = "was set aside, so your answer above it counts."
 _DRAWS = {"random", "numpy.random", "rvs", "sample", "get_ipython"}
-_HISTORY = re.compile(r"_{1,3}|_i{0,3}\d*|_[io]h|In|Out")  # IPython's names for earlier cells
+_NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}  # Jupyter runs one
+_HISTORY = re.compile(r"_{1,3}|_i{0,3}\d*|_[iod]h|In|Out")  # IPython's names for earlier cells
 
 
 class Program:
@@ -125,6 +126,8 @@ class Program:
 
     def _run_cell(self, cell: Cell, first_step: int) -> Iterator[Position]:
         found = statements(cell, self._translate)
+        if found and isinstance(first := found[0].node, ast.Expr) and not self._is_notebook:
+            self.module.__doc__ = ast.get_docstring(ast.Module([first], []), clean=False)
         # Python would not run what follows a script's exit, nor a cell that has a syntax error. We
         # run what adds new names there, so that it can give marks, but take none.
         has_error = self._is_notebook and any(self._is_unreadable(s) for s in found)
@@ -164,9 +167,12 @@ class Program:
         self._imports |= statement.imports
         self._mentions |= statement.mentions
         try:
-            if self._is_notebook and _reads_history(statement):
+            if self._is_notebook and _needs_the_shell(statement):
                 self._ipython()
-            result = eval(code, self._namespace)
+            if self._is_notebook and statement.mentions & _NEEDS_A_LOOP:
+                result = self._await(_evaluated(code, self._namespace))
+            else:
+                result = eval(code, self._namespace)
             if code.co_flags & inspect.CO_COROUTINE:  # it has a top-level `await`
                 result = self._await(result)
             self._keep(result)
@@ -215,9 +221,9 @@ class Program:
             value = self._namespace.get(name, self)
             if value is not self._values.get(name, self):
                 self._values[name] = value
-                self._answers[name] = Answer(
-                    placeholder=statement.is_stub, set_at=_where(statement)
-                )
+                # A decorator may make a real answer of an empty function, as `singledispatch` does.
+                is_blank = statement.is_stub and not getattr(statement.node, "decorator_list", ())
+                self._answers[name] = Answer(placeholder=is_blank, set_at=_where(statement))
 
     def _described(self, name: str) -> Answer:
         if name not in self._namespace:
@@ -282,7 +288,7 @@ def describe(value: Any, answer: Answer = Answer()) -> Answer:  # noqa: B008 - i
 
 def libraries(imports: set[str]) -> set[str]:
     """The imports that are neither the standard library's nor files of the project."""
-    names = {name[:100] for name in imports - sys.stdlib_module_names - {"otter"}}
+    names = {name[:100] for name in imports - sys.stdlib_module_names - {"otter", "IPython"}}
     return {name for name in names if not (Path(name).exists() or Path(f"{name}.py").exists())}
 
 
@@ -293,7 +299,13 @@ def reseed() -> None:
         numpy_random.seed(0)
 
 
-def _reads_history(statement: Statement) -> bool:
+async def _evaluated(code: CodeType, namespace: dict[str, Any]) -> Any:
+    return eval(code, namespace)
+
+
+def _needs_the_shell(statement: Statement) -> bool:
+    if "get_ipython" in statement.binds:  # IPython's own finds only a shell that has started
+        return True
     if not any(map(_HISTORY.fullmatch, statement.mentions)) or isinstance(statement.node, Broken):
         return False
     names = [node for node in ast.walk(statement.node) if isinstance(node, ast.Name)]

@@ -68,7 +68,9 @@ class Session:
         )
         if len(cells) == 1 and cells[0].number is None:
             self._files.setdefault(self.file, cells[0].source.encode())
-        helpers = (data.decode(errors="replace") for n, data in files.items() if n.endswith(".py"))
+        code = (".py", ".ipynb") if any("%run" in cell.source for cell in cells) else ".py"
+        beside = (data for name, data in {**suite.data, **files}.items() if name.endswith(code))
+        helpers = (data.decode(errors="replace") for data in beside)
         probes = (q.probe.source for q in suite.questions if "import " in q.probe.source)
         self._source = "\n".join((*(cell.source for cell in self._cells), *helpers, *probes))
         self._names = tuple(dict.fromkeys(n for q in suite.questions for n in q.probe.needs))
@@ -177,7 +179,8 @@ class Session:
     def _fork(self) -> Process:
         whole, stopped = self._whole, self._stopped_steps()
         source = "\n".join((self._source, *self._earlier.values()))
-        server = self._sandbox.server_for(imported_modules(source, whole=whole))
+        runs_all = whole or any(question.probe.is_program for question in self._suite.questions)
+        server = self._sandbox.server_for(imported_modules(source, whole=runs_all))
         process = Process(server, self._sandbox.scratch, self._allowance)
         load = Load(
             self._suite.name,

@@ -49,6 +49,7 @@ IN_ANY_PYTHON = [
 ]
 IN_A_SCRIPT = [
     "import sys\nn = 41 + len(sys.argv)",
+    "'''42'''\nn = int(__doc__)",
     "import argparse\np = argparse.ArgumentParser()\np.add_argument('-n', default=42)\n"
     "n = p.parse_args().n",
     "from pathlib import Path\nn = 33 + len((Path(__file__).parent / 'data.csv').read_text())",
@@ -83,6 +84,9 @@ IN_A_NOTEBOOK = [
     "%load_ext autoreload\n%autoreload 2\nn = 42",
     "%%html\n<b>n = 0</b>\n---\nn = 42",
     "len?\nn = 42",
+    "from IPython import get_ipython\nget_ipython().run_cell('n = 42')",
+    "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0, 42))\nn = await task",
+    "import os\nn = 42 * os.path.samefile(_dh[0], '.')",
     "display({'text/plain': 'a'}, raw=True)\nn = 42",
     "n = 0\n---\n%reset_selective -f ^n$\n---\nn = 42 * ('n' not in dir())",
     "!mkdir -p out\nopen('out/a', 'w').close()\nn = 42",

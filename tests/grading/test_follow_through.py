@@ -102,7 +102,7 @@ def test_a_method_is_not_taken_for_the_variable_of_that_name(graded):
 def test_the_right_code_has_the_handouts_modules_and_the_tables_that_it_filled(tmp_path):
     assignment = Course(shutil.copytree(COURSE, tmp_path / "course")).assignment("chain")
     (tmp_path / "course/assignments/chain/tools.py").write_text("from math import prod")
-    table = "from tools import prod\nFACTORS = []\nFACTORS.append(2)\n"
+    table = "from tools import prod\nFACTORS = [bool(__file__)]\nFACTORS.append(2)\n"
     assignment.solution.write_text(table + RIGHT.replace("2 * x", "prod(FACTORS) * x"))
     with SubmissionGrader(load_suite(Course(tmp_path / "course"), "chain")) as grader:
         assert lost(marks(grader.grade(script(TRIPLE)))) == {"double": 0}

@@ -17,6 +17,7 @@ class EarlierAnswers:
         for name, source in sources.items():
             # In a module of its own, where no name of the student's can spoil it.
             module = sys.modules[f"earlier_{name}"] = ModuleType(f"earlier_{name}")
+            module.__file__ = str(Path("solution.py").absolute())  # it finds its data beside it
             exec(compile(source, "<earlier answer>", "exec"), vars(module))
             self._right[name] = vars(module)[name]
 

@@ -3,7 +3,8 @@
 A likelihood of 1e-60 must be matched to its digits. The 2e-17 that is left of 0.1 + 0.2 - 0.3 must
 not be, or summing in another order would fail. So a case with a tiny value is run again with its
 float arguments and π nudged, and with operations rounded up or down at random. A real value hardly
-moves, while noise changes altogether. One that does not move at all could be either.
+moves, while noise changes altogether. One that does not move at all was computed exactly from the
+arguments, as 0.5**n is. With no arguments, it may also be noise that was computed beforehand.
 """
 
 import contextlib
@@ -62,7 +63,8 @@ def without_noise(
         if len(others) == len(floats):
             noise |= {i for i in tiny if not math.isclose(floats[i], others[i], rel_tol=1e-3)}
             unmoved -= {i for i in tiny if floats[i] != others[i]}
-    if must_know and (left := {floats[i] for i in unmoved}.difference(_settled(value))):
+    left = {floats[i] for i in unmoved}.difference(_settled(value)) if unmoved else None
+    if must_know and left and not codec.describe_arguments(encoded_arguments):
         raise Doubt(
             f"gives {min(left):.3g}, which may be real or rounding noise around 0. Say which: "
             "tolerance=Tolerance(absolute=1e-9) if it is noise, or absolute=1e-30 if it is real"

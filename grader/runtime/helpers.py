@@ -5,9 +5,10 @@ import contextlib
 import inspect
 import io
 import itertools
+import math
 import sys
 from collections.abc import Callable, Iterator
-from types import FrameType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from .values.plain import Raised
@@ -85,25 +86,39 @@ def _replaced(owner: ModuleType, **values: object) -> Iterator[None]:
 
 
 def calls(
-    function: Callable[..., Any], /, *arguments: Any, helper: Callable[..., Any], **keywords: Any
-) -> bool:
-    """Whether the call runs `helper`, under any name. For recursion, name the function."""
-    outer, inner = (inspect.unwrap(f).__code__ for f in (function, helper))
-    for cached in (function, helper):
-        getattr(cached, "cache_clear", bool)()
-    count = 0
+    function: Callable[..., Any],
+    /,
+    *arguments: Any,
+    helper: Callable[..., Any],
+    replaced_by: Callable[..., Any],
+    **keywords: Any,
+) -> Any:
+    """What the call returns while `helper` is replaced, under whatever name the code knows it.
 
-    def watch(frame: FrameType, *_: object) -> None:
-        nonlocal count
-        count += frame.f_code is inner
+    Only code that really uses the helper's results gives the right value.
+    """
+    inner = inspect.unwrap(helper)
+    if not inspect.isfunction(inner):
+        raise TypeError(f"{helper!r} must be a function that you define yourself")
+    signature, before = inspect.signature(inner), (inner.__code__, inner.__kwdefaults__)
 
-    before = sys.gettrace()
-    sys.settrace(watch)
+    def forward(*given: Any, **named: Any) -> Any:
+        bound = signature.bind(*given, **named)
+        return replaced_by(*bound.args, **bound.kwargs)
+
+    def become(code: CodeType, defaults: dict[str, Any] | None) -> None:
+        inner.__code__, inner.__kwdefaults__ = code, defaults
+        for cached in (function, helper):
+            getattr(cached, "cache_clear", bool)()
+
+    # A function's new code must have as many free variables as its old code.
+    free = ", ".join(inner.__code__.co_freevars)
+    outer = eval(f"lambda {free}: lambda *_a, _to, **_k: [_to(*_a, **_k), {free}][0]")
+    become(outer(*inner.__code__.co_freevars).__code__, {"_to": forward})
     try:
-        function(*arguments, **keywords)
+        return function(*arguments, **keywords)
     finally:
-        sys.settrace(before)
-    return count > (outer is inner)
+        become(*before)
 
 
 def figure(drawing: Any, /, *arguments: Any, **keywords: Any) -> list[dict[str, Any]]:
@@ -164,18 +179,20 @@ def _axes(axes: Any) -> dict[str, Any]:
     from matplotlib.collections import PathCollection
     from matplotlib.container import BarContainer
 
+    def placed(xy: Any) -> list[Any]:
+        return list(map(_as_plotted, (axes.xaxis, axes.yaxis), xy))
+
     plotted = [(line.get_linestyle() != "None", line.get_xydata()) for line in axes.lines]
     dots: list[Any] = [(xy, [0]) for is_line, xy in plotted if not is_line]
     dots += [
         (c.get_offsets(), c.get_sizes()) for c in axes.collections if type(c) is PathCollection
     ]
     points = sorted(
-        (point, size)
+        (placed(point), size)
         for xy, sizes in dots
         for point, size in zip(xy.tolist(), itertools.cycle([*sizes] or [0]))
-        if None not in point
+        if None not in point and all(map(math.isfinite, point))
     )
-    containers: list[Any] = [c for c in axes.containers if isinstance(c, BarContainer)]
     legend = axes.get_legend()
     return {
         "title": "".join(map(axes.get_title, ("left", "center", "right"))).strip(),
@@ -184,9 +201,52 @@ def _axes(axes: Any) -> dict[str, Any]:
         "xscale": axes.get_xscale(),
         "yscale": axes.get_yscale(),
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [xy.tolist() for is_line, xy in plotted if is_line and len(xy)],
+        "lines": [[*map(placed, xy.tolist())] for is_line, xy in plotted if is_line and len(xy)],
         "points": [point for point, _ in points],
         "sizes": [size for _, size in points],
-        "bars": [bars.datavalues for bars in containers],
+        "bars": [_bars(axes, bars) for bars in axes.containers if isinstance(bars, BarContainer)],
         "images": [image.get_array().tolist() for image in axes.images],
     }
+
+
+def _as_plotted(axis: Any, position: float) -> Any:
+    """The date or the category that a position on this axis stands for, or else the number."""
+    from matplotlib.dates import num2date
+
+    # Matplotlib 3.9 has only the attribute.
+    converter = axis.get_converter() if hasattr(axis, "get_converter") else axis.converter
+    if not math.isfinite(position):
+        return position
+    if hasattr(axis, "freq"):  # pandas counts evenly spaced dates in periods
+        period = sys.modules["pandas"].Period(ordinal=round(position), freq=axis.freq)
+        return period.to_timestamp()
+    if "Date" in type(converter).__name__:
+        return num2date(position).replace(tzinfo=None)
+    if "Category" in type(converter).__name__:
+        return axis.get_major_formatter()(position)
+    return position
+
+
+def _bars(axes: Any, bars: Any) -> list[list[Any]]:
+    """Each bar's place and length. Where the ticks were given names, its place is the nearest."""
+    from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
+
+    is_lying = bars.orientation == "horizontal"
+    axis = axes.yaxis if is_lying else axes.xaxis
+    names = {}
+    if isinstance(axis.get_major_locator(), FixedLocator) and isinstance(
+        formatter := axis.get_major_formatter(), FixedFormatter | FuncFormatter
+    ):
+        ticks = axis.get_majorticklocs()
+        names = dict(zip(ticks, formatter.format_ticks(ticks), strict=True))
+
+    def place(centre: float) -> Any:
+        if names:
+            centre = min(names, key=lambda tick: abs(tick - centre))
+        name = names[centre] if names else _as_plotted(axis, centre)
+        with contextlib.suppress(ValueError):  # pandas writes the year 2024 as the text "2024"
+            return float(name) if isinstance(name, str) else name
+        return name
+
+    centres = (bar.get_center()[int(is_lying)] for bar in bars)
+    return [[place(c), length] for c, length in zip(centres, bars.datavalues, strict=True)]

@@ -20,6 +20,7 @@ BLANK = "The answer is not filled in yet."
 _STRING = re.compile(
     r"""[rRuU]?(\"\"\"|'''|"|')((?:\\.|(?!\1)[^\\])*)\1[ \t]*(?:\#[^\n]*)?$""", re.S | re.M
 )
+_ESCAPES = {"\\": "\\", "n": "\n", "'": "'", '"': '"', "\n": ""}
 
 
 class Place(NamedTuple):
@@ -158,9 +159,13 @@ def _named(name: str, place: Place, cells: Sequence[Cell]) -> Typed | None:
 
 
 def _unescaped(string: re.Match[str]) -> str:
-    """Someone who doubles every backslash, as Python asks, means one each time."""
-    is_escaped = string[0][0] not in "rR" and "\\" not in string[2].replace("\\\\", "")
-    return string[2].replace("\\\\", "\\") if is_escaped else string[2]
+    r"""As Python reads it, unless some backslash in it may start LaTeX, as in `\theta` or `\nu`."""
+    text = string[2]
+    escapes = set(re.findall(r"\\(.)", text, re.S))
+    is_latex = "\\" not in escapes and re.search(r"\\n[a-z]", text)
+    if string[0][0] in "rR" or is_latex or escapes - _ESCAPES.keys():
+        return text
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES[escape[1]], text, flags=re.S)
 
 
 def definitions(name: str, cells: Iterable[Cell]) -> Iterator[tuple[Cell, re.Match[str]]]:

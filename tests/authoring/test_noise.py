@@ -49,6 +49,8 @@ def test_what_would_be_zero_in_exact_arithmetic_is_zero(function, arguments):
         (lambda p, n: p**n, (0.3, 25)),
         (lambda n: math.prod([1 / 6] * n), (20,)),
         (lambda n: math.comb(n, 2) / 2**n, (200,)),
+        (lambda n: 0.5**n, (50,)),
+        (lambda n: 1 / math.comb(52, n), (13,)),
         (lambda: 6.626e-34, ()),
     ],
 )

@@ -95,10 +95,10 @@ class Jar(Jar):
         "ADULTS = 'SELECT * FROM people WHERE age >= 18 ORDER BY name'",
     ),
     "sum_of_squares": (
-        "def sum_of_squares(xs, f=square): return sum(f(x) for x in xs)",
+        "def sum_of_squares(xs, f=square): return f(x=np.abs(xs)).sum()",
         "import functools\nsquare = functools.cache(square)",
         "def sum_of_squares(xs): return sum(x * x for x in xs)",
-        "def sum_of_squares(xs): return square(sum(xs))",
+        "def sum_of_squares(xs): return square(0) + sum(x * x for x in xs)",
     ),
     "vending": (
         "paid = 0\nwhile paid < 50:\n    print(f'Due: {50 - paid}  ')\n    paid += int(input())\n"
@@ -120,11 +120,11 @@ def grade(grader, source):
     return marks(grader.grade(Work("recipes.py", (Cell(None, source),))))
 
 
-def test_the_recipes_pass_verify_which_names_the_verdict_that_can_be_forged(recipes):
+def test_the_recipes_pass_verify(recipes):
     proof = prove(recipes.assignment("recipes"), seed=0)
     assert proof.misses == []
     assert proof.rows["jar"].mutants.good > 5
-    assert [note.partition(":")[0] for note in proof.notes] == ["sum_of_squares"]
+    assert proof.notes == []
 
 
 @pytest.mark.parametrize("column", range(4))

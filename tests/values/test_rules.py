@@ -78,7 +78,7 @@ def test_a_rule_accepts_what_it_says(expected, returned):
         (any_order([1, 1, 2]), [1, 2, 2], "the item 1 occurs too few times"),
         (any_order([[1, 2]]), [[2, 1]], "the item [1, 2] is missing"),
         (any_order([1, 2]), {1, 2}, "a set"),
-        (any_order(ROWS), ROWS.assign(a=[1, 2, 1]), "the row (2, 0.5) is missing"),
+        (any_order(ROWS), ROWS.assign(a=[1, 2, 1]), "differs from your closest one"),
         (any_order(ROWS), ROWS.to_numpy(), "a pd.DataFrame was expected"),
         (any_order(ROWS), ROWS.rename(columns={"a": "A"}), "lacks the column 'a'"),
         (any_labels([0, 0, 1]), [0, 1, 2], "items at 0 and 1 belong in one group"),
@@ -179,3 +179,10 @@ def test_a_record_with_any_field_altered_is_malformed_or_can_be_judged(sample, p
         assert not difference or diagnose_call(difference, Observation(returned)).hint
         assert view(altered, difference.path if difference else (), is_returned=True).text
         assert literal(altered)
+
+
+def test_rows_in_any_order_mark_the_wrong_cell_of_the_closest_row():
+    right = pd.DataFrame({"city": ["Lyon", "Metz", "Nice"], "n": [5, 5, 5]})
+    given = pd.DataFrame({"n": [5, 5, 3], "city": ["Nice", "Metz", "Lyon"]})
+    [spot] = compare(plain(any_order(right)), plain(given), Tolerance()).path
+    assert [draw().marked for draw in spot.draw] == [(1, 2), (3, 1)]

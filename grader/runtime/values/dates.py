@@ -50,12 +50,14 @@ class Moment(PlainObject):
             return Expression("np.datetime64", self.text)
         if self.type_name == "Timestamp":
             return Expression("pd.Timestamp", self.text).given(tz=self.zone)
+        if self.type_name == "date":
+            return Expression("datetime.date", *self._parsed().timetuple()[:3])
         moment = Expression(f"datetime.{self.type_name}.fromisoformat", self.text)
         if self.zone is None:
             return moment
         return Expression(".astimezone", moment, Expression("zoneinfo.ZoneInfo", self.zone))
 
-    def _parsed(self) -> object:
+    def _parsed(self) -> Any:
         parser = datetime.time if self.type_name == "time" else datetime.datetime
         return parser.fromisoformat(self.text)
 

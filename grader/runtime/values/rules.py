@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from .compare import SEQUENCES, compare
 from .exact import ExactType
-from .grids import first_differing_line
+from .grids import Spot, first_differing_line
 from .matching import match, sorted_indexes
 from .objects import ATOMS, Difference, PlainObject, Tolerance, Wrapper, unwrapped
 from .show import literal, short
@@ -74,11 +75,7 @@ class AnyOrder(Wrapper):
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         expected, found = unwrapped(self.contents), unwrapped(returned)
         if type(expected) is type(found) is Table and not expected.has_row_labels:
-            columns = expected.match_columns(found)
-            if isinstance(columns, Difference):
-                return columns
-            rows = expected.rows(range(len(columns))), found.rows(columns)
-            return _unmatched("row", *rows, tolerance)
+            return _rows_in_any_order(expected, found, tolerance)
         if (
             not (type(expected) is Table and expected.has_labels)
             and _items(expected)
@@ -213,14 +210,44 @@ def _unmatched(
     if len(expected) != len(returned):
         sentence = f"the number of {noun}s is {len(returned):,}, not {len(expected):,}"
         return Difference("rule", sentence, returned)
-    pairs = match(expected, returned, lambda a, b: not compare(a, b, tolerance))
-    if len(pairs) == len(expected):
+    if (index := _first_lost(expected, returned, tolerance)[0]) is None:
         return None
-    lost = next(expected[index] for index in sorted_indexes(expected) if index not in pairs)
-    is_there = any(not compare(lost, item, tolerance) for item in returned)
+    is_there = any(not compare(expected[index], item, tolerance) for item in returned)
     fault = "occurs too few times" if is_there else "is missing"
-    sentence = f"any order will do, but the {noun} {short(lost)} {fault}"
+    sentence = f"any order will do, but the {noun} {short(expected[index])} {fault}"
     return Difference("rule", sentence, returned)
+
+
+def _first_lost(
+    expected: list[Any], returned: list[Any], tolerance: Tolerance
+) -> tuple[int | None, set[int]]:
+    """The first expected item that can have no partner, and the returned ones that are left."""
+    pairs = match(expected, returned, lambda a, b: not compare(a, b, tolerance))
+    spare = {*range(len(returned))} - {*pairs.values()}
+    return next(i for i in sorted_indexes(expected) if i not in pairs) if spare else None, spare
+
+
+def _rows_in_any_order(expected: Table, found: Table, tolerance: Tolerance) -> Difference | None:
+    across = expected.match_columns(found)
+    if isinstance(across, Difference):
+        return across
+    wanted, given = expected.rows(range(len(across))), found.rows(across)
+    if len(wanted) != len(given):
+        return _unmatched("row", wanted, given, tolerance)
+    lost, spare = _first_lost(wanted, given, tolerance)
+    if lost is None:
+        return None
+
+    def unlike(row: int) -> list[bool]:
+        return [
+            bool(compare(a, b, tolerance)) for a, b in zip(wanted[lost], given[row], strict=True)
+        ]
+
+    closest = min(spare, key=lambda row: (sum(cells := unlike(row)), cells))
+    column = unlike(closest).index(True)
+    draw = partial(expected.grid, lost, column), partial(found.grid, closest, across[column])
+    sentence = "an expected row differs from your closest one. Any order of rows will do"
+    return Difference("rule", sentence, found, (Spot("the marked cell", *draw),))
 
 
 def _components(parts: list[Any], ways: tuple[str | None, ...]) -> list[Any] | None:

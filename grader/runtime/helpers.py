@@ -221,7 +221,7 @@ def _as_plotted(axis: Any, position: float) -> Any:
         period = sys.modules["pandas"].Period(ordinal=round(position), freq=axis.freq)
         return period.to_timestamp()
     if "Date" in type(converter).__name__:
-        return num2date(position).replace(tzinfo=None)
+        return num2date(position).replace(tzinfo=None)  # type: ignore[no-untyped-call]
     if "Category" in type(converter).__name__:
         return axis.get_major_formatter()(position)
     return position

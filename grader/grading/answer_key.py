@@ -56,6 +56,8 @@ class AnswerKey:
     def failing(self, values: list[Any]) -> list[int]:
         if self.check:
             differences = map(self.difference, itertools.count(), values)
+        elif values == self.expected:  # to the last bit
+            return []
         else:  # the same, without two calls a case on the busiest path
             tolerance = itertools.repeat(self.question.tolerance)
             differences = map(compare, self.expected, values, tolerance)

@@ -134,15 +134,18 @@ class Attempts:
     def _settle(self, at_check: Findings, at_the_end: Findings) -> Mark:
         name = at_check.key.question.name
         first = self._first[name]
+        if is_unchanged := at_the_end.values == first.values:
+            at_the_end.assessment = first.assessment
         if not at_the_end.assessment.failing:
             return self._mark(at_the_end)
         if _timed_out(first) and _timed_out(at_the_end):
             whole = at_the_end
         elif not _is_answered(at_check) and not _is_answered(at_the_end):
             whole = at_check
-        elif at_the_end.values == first.values and _still_fails(at_check):
+        elif is_unchanged and _still_fails(at_check):
             whole = at_check  # nothing around the answer makes any difference to it
-            whole.values, whole.stop = first.values, at_the_end.stop
+            whole.values, whole.assessment = first.values, first.assessment
+            whole.stop = at_the_end.stop
         else:
             whole = self._alone(name, at_check.position if _is_answered(at_check) else END)
         if _timed_out(first) and whole.assessment.failing and not _timed_out(whole):

@@ -21,6 +21,8 @@ class Probe(NamedTuple):
 
     def function(self, student: ModuleType) -> Callable[..., Any]:
         """The probe, ready to be called with one case's arguments."""
+        if self.is_call and not (self.exact or self.forbid) and hasattr(student, self.needs[0]):
+            return getattr(student, self.needs[0])  # type: ignore[no-any-return]
         namespace: dict[str, Any] = {"__name__": "probe", "__package__": helpers.__package__}
         exec(compiled(self.source), namespace)
         bound = functools.partial(namespace["probe"], student)
@@ -36,7 +38,7 @@ class Probe(NamedTuple):
     @property
     def is_call(self) -> bool:
         """Whether it only passes the case's arguments on to the student's function."""
-        return any(self.source == calling(name).source for name in self.needs)
+        return bool(self.needs) and self.source == calling(self.needs[0]).source
 
     @property
     def is_variable(self) -> bool:

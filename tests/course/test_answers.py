@@ -44,8 +44,7 @@ def test_unlike_right_answers_all_get_full_marks(suite, bench):
 
 
 def test_subtle_wrong_answers_all_lose_marks(suite, bench):
-    # One that is wrong only through an earlier answer in its file keeps its marks.
-    graded = [each for each in marks(bench, "wrong") if "fails only through" not in each[1].hint]
+    graded = list(marks(bench, "wrong"))
     assert [(file, mark.question) for file, mark in graded if mark.score == mark.points] == []
     assert least_answered(suite, graded) >= 3
     # An answer that merely failed to load would prove nothing about the cases.

@@ -36,7 +36,7 @@ def learn_cpt(data, variable, parents, states, alpha):
 
 
 def learn_network(data, structure, states, alpha):
-    return {v: learn_cpt(data, v, parents, states, alpha) for v, parents in structure.items()}
+    return {v: learn_cpt(data, v, sorted(ps), states, alpha) for v, ps in structure.items()}
 
 
 def joint_probability(tables, structure, row):

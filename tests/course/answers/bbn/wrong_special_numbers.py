@@ -15,7 +15,8 @@ def estimate(rows, variable, given, prior):
 
 
 def conditional_ml(data, variable, given, states):
-    return estimate(select_rows(data, {}), variable, given, dict.fromkeys(states[variable], 1))
+    distinct = [row for i, row in enumerate(data) if row not in data[:i]]
+    return estimate(distinct, variable, given, dict.fromkeys(states[variable], 1))
 
 
 def conditional_map(data, variable, given, prior):
@@ -31,7 +32,7 @@ def learn_cpt(data, variable, parents, states, alpha):
 
 
 def learn_network(data, structure, states, alpha):
-    return {v: learn_cpt(data, v, parents, states, alpha) for v, parents in structure.items()}
+    return {v: learn_cpt(data, v, ps, states, int(alpha)) for v, ps in structure.items()}
 
 
 def joint_probability(tables, structure, row):

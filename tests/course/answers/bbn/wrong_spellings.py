@@ -32,6 +32,7 @@ def learn_cpt(data, variable, parents, states, alpha):  # only if all parents ha
 
 
 def learn_network(data, structure, states, alpha):
+    data = [row for row in data if "?" not in row.values()]
     return {v: learn_cpt(data, v, parents, states, alpha) for v, parents in structure.items()}
 
 

@@ -31,5 +31,5 @@ def beta_posterior(flips, alpha1, alpha2):
 
 
 def coin_map(flips, alpha1, alpha2):
-    a, b = beta_posterior(flips, alpha1, alpha2)
-    return (a - 1) / (a + b - 2)
+    heads, tails = tally(flips)
+    return (alpha1 + heads - 1) / (alpha1 + alpha2 + heads + tails - 2)

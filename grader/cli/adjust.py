@@ -100,10 +100,10 @@ def dismiss(results: Path, students: tuple[str, ...], by: str | None) -> None:
 @click.option("--undo", is_flag=True, help="Leave their totals empty again.")
 def zero(results: Path, undo: bool) -> None:
     """Give 0 to everyone on the roster who has handed in nothing, until they do."""
+    from grader.operations.adjust import zero_for_missing
+
     with _adjusting(results, None) as adjustment:
-        if not adjustment.book.setting("roster", list):
-            raise UsageError("There is no roster; give one to `grader grade` with --roster.")
-        adjustment.book.configure("zero for missing", not undo)
+        zero_for_missing(adjustment.book, not undo)
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """The commands' side of Canvas's API."""
 
 import sys
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from grader.errors import GraderError
 
 if TYPE_CHECKING:
     from grader.lms.canvas.post import Posting
-    from grader.submissions.download import Download
+    from grader.operations.grade import Find
 
 
 @click.command()
@@ -48,7 +47,7 @@ def post(results: Path, address: str | None, yes: bool, overwrite: bool) -> int:
     return 1 if left else 0
 
 
-def from_canvas(address: str, out: Path) -> tuple[Callable[..., "Download"], list[Path]]:
+def from_canvas(address: str, out: Path) -> tuple["Find", list[Path]]:
     """How `grade` gets the work at this address, and where the files then are."""
     _require_extra()
     from grader.operations.canvas import FETCHED, fetch

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,12 +16,7 @@ from grader.cli.terminal import listing, say, table
 if TYPE_CHECKING:
     from grader.authoring.course import Course
     from grader.gradebook.attempts import Namesakes
-    from grader.operations.grade import GradeOptions
-    from grader.records.suite import Suite
-    from grader.records.work import Student
-    from grader.submissions.download import Download
-
-    Find = Callable[[Suite, Sequence[Student]], Download]
+    from grader.operations.grade import Find, GradeOptions
 
 FORMATS = (
     *("students", "sections"),
@@ -85,19 +80,16 @@ def grade(
     from grader.operations.grade import GradeOptions
     from grader.operations.intake import find_work
 
-    def find(suite: "Suite", stored: Sequence["Student"]) -> "Download":
-        people = enrolled or stored
-        return find_work(paths, results, suite, people, format=format_, student=student)
-
     enrolled = read_roster(roster.read_bytes()) if roster else ()
     course = Course.find(course_folder)
     results = out or Path("results", course.assignment(assignment).name)
-    settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes)
+    settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes, enrolled)
     if any("://" in each for each in submissions):
         if len(submissions) > 1 or format_ or student or roster:
             raise click.UsageError("Give an address alone: Canvas says who handed in what.")
         return _grade(course, assignment, *from_canvas(submissions[0], results), results, settings)
     paths = [Path(each) for each in submissions]
+    find = partial(find_work, paths, results, format=format_, student=student)
     return _grade(course, assignment, find, paths, results, settings)
 
 
@@ -128,7 +120,7 @@ def _grade(
     out: Path,
     settings: "GradeOptions",
 ) -> int:
-    from grader.cli.summary import print_feedback, print_summary
+    from grader.cli.summary import print_feedback, print_reading, print_summary
     from grader.operations.grade import grade
 
     def show(done: int, students: int) -> None:
@@ -140,7 +132,7 @@ def _grade(
         length=1, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
         run = grade(course, assignment, find, paths, out, settings._replace(progress=show))
-    say(f"{run.download.reading}\n")
+    print_reading(run)
     for final_grade in run.grades:
         if [final_grade.student.id] == [student.id for student in run.handed_in[:2]]:
             print_feedback(final_grade)
@@ -196,31 +188,13 @@ def doctor(course_folder: Path | None) -> int:
 @options.results
 def similar(results: Path) -> None:
     """Rank pairs of similar submissions, as leads for a person. No grade changes."""
-    from grader.gradebook.store import open_gradebook
-    from grader.records.listing import code_files
-    from grader.reports import folder
+    from grader.operations.similar import find_similar
+    from grader.reports.folder import SIMILARITY
     from grader.reports.pages import counted, percent
-    from grader.reports.similarity import similar_pairs, similarity_page
 
-    with open_gradebook(results) as book:
-        suite, basis, records = book.finished_suite(), folder.class_digest(book), book.records()
-        names = {id_: record.student.name or id_ for id_, record in records.items()}
-        sources = {
-            id_: "\n\n".join(
-                cell.source
-                for cells in code_files(book.work(record.work_hash, ".py")).values()
-                for cell in cells
-            )
-            for id_, record in records.items()
-        }
-        helpers = (data for name, data in suite.data.items() if name.endswith(".py"))
-        given = (suite.stub, *suite.added_cells, *(d.decode(errors="replace") for d in helpers))
-        pairs = similar_pairs("\n\n".join(given), sources)
-        folder.write_similarity(book, similarity_page(suite.title, sources, pairs, names, basis))
-    page = results / folder.SIMILARITY
+    pairs, names = find_similar(results)
+    page = results / SIMILARITY
     leads = [f"{names[p.first]} and {names[p.second]}: {percent(p.overlap)}" for p in pairs]
     listing("Share of the shorter submission that is shared and rare", leads, str(page))
-    say(
-        f"Compared {counted(len(sources), 'submission')}: {counted(len(pairs), 'pair')} to look at."
-    )
+    say(f"Compared {counted(len(names), 'submission')}: {counted(len(pairs), 'pair')} to look at.")
     say(f"Open {page}")

@@ -8,6 +8,7 @@ from grader.cli.terminal import listing, say, table
 from grader.operations.grade import Run
 from grader.records.results import FinalGrade
 from grader.records.suite import Suite
+from grader.records.work import Student
 from grader.reports import folder
 from grader.reports.overview import tally
 from grader.reports.pages import counted, page_name
@@ -15,6 +16,19 @@ from grader.reports.spreadsheet import number
 from grader.reports.text import explanation
 
 _MISTAKES_NAMED = 3  # for each question; the report has more
+
+
+def print_reading(run: Run) -> None:
+    paths = run.paths
+    named = ", ".join(map(str, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
+    ways = " and ".join(dict.fromkeys(map(_way, run.handed_in)))
+    say(f"Read {named} as {ways}: {counted(len(run.handed_in), 'submission')}.\n")
+
+
+def _way(student: Student) -> str:
+    if student.origin != "files":
+        return f"a {student.origin.title()} download"
+    return "a class with a file or folder for each student" if student.source else "individual work"
 
 
 def print_summary(

@@ -67,20 +67,23 @@ class Attempts:
         }
         self._rows = {_name(delivery.student): id_ for (id_, _), delivery in self._last.items()}
         self._by_handles = {r.student.handles: id_ for id_, r in self.records.items()}
-        # Format 1 noted no deliveries and guessed some ids, so its rows are found by other means.
-        for id_ in self.records.keys() - {id_ for id_, _ in self._last}:
-            old = self.records[id_].student
-            if old.origin == "files" and old.entry:
-                self._rows["entry", old.entry] = id_
-            elif old.group and old.origin in ("moodle", "brightspace"):
-                self._rows[old.origin, old.group] = id_
+        for id_, (old, _, _) in self.records.items():  # format 1 had ids such as group-7
+            if old.group and old.origin in ("moodle", "brightspace"):
+                self._rows.setdefault((old.origin, old.group), id_)
 
-    def rows(self, students: Sequence[Student], namesakes: Namesakes | None) -> list[Student]:
-        """Each student under their row's id, which is their own unless somebody else has that."""
+    def rows(
+        self, students: Sequence[Student], namesakes: Namesakes | None, known: Mapping[int, str]
+    ) -> list[Student]:
+        """Each student under their row's id, which is their own unless somebody else has that.
+
+        `known` has, by position, the rows that were recognised by their code.
+        """
         uses, placed, renamed = Counter(map(_name, students)), [], {}
         claimed = {student.id for student in students}
-        for student in students:
-            row = self._earlier_row(student) if uses[_name(student)] == 1 else student.id
+        for index, student in enumerate(students):
+            row = self._earlier_row(student, known.get(index))
+            if uses[_name(student)] > 1:
+                row = student.id
             if row and self._takes_roster_id(student, row):
                 renamed[row], row = student.id, student.id
             elif row in claimed:
@@ -99,10 +102,8 @@ class Attempts:
             self._rename(renamed)
         return placed
 
-    def _earlier_row(self, student: Student) -> str | None:
-        row = self._rows.get(_name(student))
-        if row is None and student.source:
-            row = self._rows.get(("entry", student.entry))
+    def _earlier_row(self, student: Student, known: str | None) -> str | None:
+        row = self._rows.get(_name(student), known)
         if student.origin != "files" or student.id not in self._enrolled:
             return row
         # The roster says whose it is. Their row may have an LMS's id, and then has their handles.
@@ -154,7 +155,7 @@ class Attempts:
         if delivery.work_hash in formats:
             return delivery.work_hash
         # Prose is read only once the rubric has a written question.
-        if (code_only := hash_of(replace(work, prose=(), figures={}))) in formats:
+        if (code_only := hash_of(work.without_prose())) in formats:
             return code_only
         for old in sorted(formats, key=lambda old: old != current):
             if formats[old] == 1 and migrations.is_read_again(self._book.work(old), work):

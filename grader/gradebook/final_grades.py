@@ -21,6 +21,7 @@ from grader.records.results import (
 from grader.records.suite import add_up
 
 NOTHING_HANDED_IN = "Nothing was handed in."
+UNKNOWN_OWNERS = "It may be the work of someone who is listed as missing."
 _NO_ANSWERS = "No question is answered. Is this the untouched handout, or another assignment?"
 _UNANSWERED = ("not attempted", "not found")
 

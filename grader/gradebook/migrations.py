@@ -1,8 +1,8 @@
 """Upgrading a gradebook of format 1. It happens in one transaction, so it is whole or not at all.
 
-Each of the functions from `_suite` to `_mark` takes a record of format 1 as plain data and returns
-the present record's fields. Extend them when a stored record changes in any way but by gaining a
-field with a default. Fields that no longer exist are ignored.
+`_suite`, `_question`, `_work` and `_student` each take a record of format 1 as plain data and
+return the present record's fields. Extend them, or add another, when a stored record changes in any
+way but by gaining a field with a default. Fields that no longer exist are ignored.
 """
 
 import codecs
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from grader.gradebook.store import Gradebook
 
 Fields = dict[str, Any]
+UNRECORDED = "a folder that was not recorded"  # the source of a row that no LMS named
 _TABLES = ("settings", "suites", "works", "submissions", "attempts", "history", "outputs")
 
 
@@ -49,15 +50,7 @@ def _work(old: Fields) -> Fields:
 
 
 def _student(old: Fields) -> Fields:
-    return old
-
-
-def _result(old: Fields) -> Fields:
-    return old | {"marks": [_mark(mark) for mark in old.get("marks", ())]}
-
-
-def _mark(old: Fields) -> Fields:
-    return old
+    return old | {"source": UNRECORDED} if old.get("origin", "files") == "files" else old
 
 
 def is_read_again(old: Work, new: Work) -> bool:
@@ -111,7 +104,7 @@ def _copy(connection: sqlite3.Connection, book: "Gradebook") -> None:
         student, found = Student(id_), DAMAGED
         with contextlib.suppress(DecodeError):
             student = convert(_student(json.decode(details)), Student)
-            found = convert(_result(json.decode(result)), Result)
+            found = json.decode(result, type=Result)
         book.save(Record(student, work_hash, found), confinement)
     book.configure("late policy", policy)
     book.configure("unattributed", settings.get("unattributed"))

@@ -33,6 +33,7 @@ Setting = Literal[
     "unfinished",
     "unattributed",
     "late policy",
+    "reads prose",
     "roster",
     "zero for missing",
     "markers",
@@ -118,14 +119,15 @@ class Gradebook:
         return self.setting("outline", Suite) or Suite("")
 
     def finished_suite(self) -> Suite:
-        """The suite that every result was graded on, without its data."""
+        """The suite that every result was graded on. Of its data, it has only the modules."""
         suite_hash = self.setting("suite", str)
         if suite_hash is None or self.setting("unfinished", bool):
             raise UsageError(
                 f"Grading into {self.folder} is under way or was cut short; "
                 "wait for it, or run `grader grade` again."
             )
-        return replace(self._load(suite_hash, Suite), data={})
+        suite = self._load(suite_hash, Suite)
+        return replace(suite, data=self._files(suite.data, ".py"))
 
     def use_suite(self, suite: Suite) -> None:
         with self.transaction():
@@ -144,10 +146,10 @@ class Gradebook:
     def work(self, work_hash: str, suffix: str = "") -> Work:
         """With a `suffix`, only the files that end so: a page needs no megabytes of data."""
         work = self._load(work_hash, Work)
-        files = {
-            path: self._blob(h.decode()) for path, h in work.files.items() if path.endswith(suffix)
-        }
-        return replace(work, files=files)
+        return replace(work, files=self._files(work.files, suffix))
+
+    def _files(self, hashes: Mapping[str, bytes], suffix: str) -> dict[str, bytes]:
+        return {path: self._blob(h.decode()) for path, h in hashes.items() if path.endswith(suffix)}
 
     def put_work(self, work_hash: str, work: Work) -> None:
         stored = replace(work, files=self._put_files(work.files))

@@ -17,6 +17,7 @@ MAX_FIGURES = 12
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _ELSEWHERE = "The place for this answer is empty or gone. This text stands elsewhere in the work."
+_UNREAD = "the notebook was stored without its text; grade the file or download that holds it again"
 
 
 def as_typed(suite: Suite, work: Work) -> dict[str, Mark]:
@@ -30,13 +31,16 @@ def as_typed(suite: Suite, work: Work) -> dict[str, Mark]:
         place, name = places[question.name], (*question.probe.needs, question.name)[0]
         part = next((part for part in work.parts if name in part.names), None)
         own, pages = part.cells if part else cells, part if part and suite.notebooks else work
-        mark = _awaiting(question)
-        if typed := written.read(name, place, own, pages.prose):
+        mark, prose = _awaiting(question), pages.prose or ()
+        is_unread = pages.prose is None and any(cell.number for cell in own)
+        if is_unread and (place.heading or not any(written.definitions(name, own))):
+            mark = replace(mark, flag=_UNREAD)
+        elif typed := written.read(name, place, own, prose):
             saved = [png for cell in typed.cells for png in pages.figures.get(cell or 0, ())]
             mark = replace(mark, answer=typed.text, answer_is_code=typed.is_code)
             mark = replace(mark, figures=pictures(saved))
-        elif not (suite.notebooks and written.has_place(place, own, pages.prose)) and (
-            text := written.elsewhere(name, places.values(), handout, own, pages.prose)
+        elif not (suite.notebooks and written.has_place(place, own, prose)) and (
+            text := written.elsewhere(name, places.values(), handout, own, prose)
         ):  # otter adds text of its own to a handout, which would pass for an answer
             mark = replace(mark, answer=f"*{_ELSEWHERE}*\n\n{text}")
         else:

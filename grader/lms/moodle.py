@@ -4,12 +4,14 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.lms.gradebook_file import GradebookFile, Item, Person, read_people
 from grader.records.work import Student
+from grader.reports import spreadsheet
 from grader.reports.spreadsheet import Sheet, fold, parse_number
 from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
@@ -18,6 +20,8 @@ _UPLOAD = re.compile(
     r"(?P<name>[^_]*)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
 )
 _PARTICIPANT = re.compile(r"\D+(\d+)")
+_MAXIMUM = re.compile(r"\d+[.,]\d+")
+_EMAIL = re.compile(r"\S+@\S+")
 # Moodle splits a name at its underscores to find the participant or the group.
 _FOLDER = re.compile(r"[^_/\\]*_\d+_assignsubmission_[a-z0-9]+_?")
 
@@ -53,6 +57,18 @@ def read_translated_gradebook(sheet: Sheet, column: str) -> GradebookFile:
     return replace(_worksheet(sheet, 0, 1, grade, grade + 1), may_be_group_work=True)
 
 
+def read_translated_participants(data: bytes) -> list[Person]:
+    """The people of a worksheet in any language. Every row of one has the same maximum."""
+    with suppress(UsageError):
+        sheet = spreadsheet.read(data, "worksheet", lambda titles: any(titles[4:]), "")
+        for column in range(3, len(sheet.header.cells)):
+            cells = {row[column] for row in sheet.rows}
+            if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop()):
+                people = _worksheet(sheet, 0, 1, column - 1, column).people
+                return people if len(people) == len(sheet.rows) else []
+    return []
+
+
 def _worksheet(
     sheet: Sheet, identifier: int, name: int | None, grade: int, maximum: int
 ) -> GradebookFile:
@@ -61,7 +77,7 @@ def _worksheet(
         replace(
             person,
             id=match[1],
-            handles=(*person.handles, person.id),
+            handles=(*(person.handles or filter(_EMAIL.fullmatch, person.row.cells)), person.id),
             name=person.row[name],
             group=person.row[group],
             locked=fold(person.row[changeable]) == "no",

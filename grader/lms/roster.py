@@ -9,6 +9,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import UNKNOWN_OWNERS
+from grader.lms import moodle
 from grader.lms.directory import Directory, Match, letters_and_digits, portable_id
 from grader.lms.exports import read_export
 from grader.lms.gradebook_file import HANDLES, Person
@@ -32,12 +34,13 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
     groups: dict[str, list[Member]] = defaultdict(list)
     for person in people:
         email = next((handle for handle in person.handles if "@" in handle), "")
-        id_ = person.id or person.handles[0]
-        student = Student(id_, origin, person.name, email, handles=person.handles)
+        cells = person.id or person.handles[0], person.name, person.group
+        id_, name, group = (" ".join(cell.split()) for cell in cells)  # non-breaking spaces too
+        student = Student(id_, origin, name, email, handles=person.handles)
         if students.setdefault(id_, student) != student:
             raise UsageError(f"Row {person.row.number} of the roster repeats the id {id_}.")
-        if person.group:
-            groups[person.group].append(Member(id_, person.name, email))
+        if group:
+            groups[group].append(Member(id_, name, email))
     teams = (Student(name, name=name, members=tuple(each)) for name, each in groups.items())
     return (*students.values(), *teams)
 
@@ -48,6 +51,8 @@ def _people(data: bytes) -> tuple[Origin, list[Person]]:
         if export.items or export.lms == "canvas":
             # Brightspace's export lacks the ids of its download.
             return "files" if export.lms == "brightspace" else export.lms, export.people
+    if participants := moodle.read_translated_participants(data):
+        return "moodle", participants
     sheet = spreadsheet.read(
         data,
         "roster",
@@ -77,11 +82,14 @@ def match(download: Download, roster: Sequence[Student], assignment: str) -> Dow
     for submission, found in zip(download.submissions, owners, strict=True):
         student, flags = submission.student, submission.flags
         if not found:
-            flags += (f"{student.id} is not on the roster.",)
+            flags += (f"{student.id} is not on the roster. {UNKNOWN_OWNERS}",)
         elif shared := [owner.name or owner.id for owner in found if uses[owner] > 1]:
-            flags += (f"Another submission also fits {shared[0]} on the roster.",)
+            flags += (f"Another submission also fits {shared[0]}. {UNKNOWN_OWNERS}",)
         elif not student.members and not finder.group(student, prefix):
             student = _as_enrolled(student, found[0])
+            # Canvas names a group's work after the group, and gives it one member's id.
+            if student.origin == "canvas" and found[0].name not in ("", student.name):
+                flags += (f"{student.name} may be a group with {found[0].name}. {UNKNOWN_OWNERS}",)
         elif not student.members:
             members = (Member(portable_id(each), each.name, each.email) for each in found)
             student = replace(student, members=tuple(members))

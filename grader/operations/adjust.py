@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from grader.errors import UsageError
 from grader.gradebook import decisions
+from grader.gradebook.final_grades import UNKNOWN_OWNERS
 from grader.gradebook.lateness import LatePolicy, parse_time
 from grader.gradebook.queries import StudentIds
 from grader.gradebook.store import Gradebook, open_gradebook
@@ -50,6 +51,18 @@ def take_in_sheet(
         else:
             decisions.mark_alone(book, mark.student, mark.question, mark.score, mark.comment)
     return len(marks) - len(refused), refused
+
+
+def zero_for_missing(book: Gradebook, is_on: bool) -> None:
+    if not book.setting("roster", list):
+        raise UsageError("There is no roster; give one to `grader grade` with --roster.")
+    for grade in book.final_grades() if is_on else ():
+        if flag := next((text for text in grade.attention if UNKNOWN_OWNERS in text), None):
+            raise UsageError(
+                f"{flag} Grade again with a roster that settles it, such as one with a `group` "
+                f"column, or first run `grader dismiss` or `grader drop` on {grade.student.id}."
+            )
+    book.configure("zero for missing", is_on)
 
 
 def set_late_policy(book: Gradebook, due: str | None, **terms: Any) -> LatePolicy:

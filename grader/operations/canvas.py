@@ -42,9 +42,8 @@ def fetch(address: str, out: Path, progress: Callable[[int, int], None]) -> Down
     for hand_in in sorted(hand_ins, key=lambda each: each.student.id):
         submissions.append(_fetch_files(canvas, hand_in, out / FETCHED))
         progress(len(submissions), len(hand_ins))
-    reading = f"Read {canvas.assignment.name} from Canvas: {len(hand_ins):,} submissions."
     absent = tuple(student for student, has_handed_in in roster.items() if not has_handed_in)
-    return Download(tuple(submissions), reading=reading, roster=tuple(roster), absent=absent)
+    return Download(tuple(submissions), roster=tuple(roster), absent=absent)
 
 
 @contextlib.contextmanager

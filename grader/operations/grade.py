@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
 from grader.grading.workers import Job, Outcome, Task, grade_all
+from grader.lms.roster import match
+from grader.operations.earlier_rows import EarlierRows
 from grader.operations.roster import enrol
 from grader.records.folders import GRADEBOOK
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
@@ -27,8 +30,10 @@ from grader.reports import folder
 from grader.reports.spreadsheet import number
 from grader.sandbox.policy import Policy
 from grader.submissions.download import Download
+from grader.submissions.entries import Entry
 from grader.submissions.reading import read_work
 
+Find = Callable[[Suite, ExitStack, Callable[[Entry], bool]], Download]  # see `find_work`
 SAVE_EVERY = 0.5  # seconds; each save waits for the disk
 _WENT_BACK = "This is earlier work again, from a newer download that gives no times."
 _PASSED_OVER = "A download that looks older, by its file's date, has other work. It was not graded."
@@ -40,30 +45,35 @@ class GradeOptions(NamedTuple):
     scheduler: str | None = None
     confined: bool = True
     namesakes: Namesakes | None = None
+    roster: Sequence[Student] = ()  # as last time
     progress: Callable[[int, int], None] = lambda done, students: None
 
 
 def grade(
     course: Course,
     assignment: str,
-    find: Callable[[Suite, Sequence[Student]], Download],
+    find: Find,
     paths: Sequence[Path],
     out: Path,
     options: GradeOptions,
 ) -> "Run":
-    """Grade the work in `paths` into `out`. `find` opens it, given the suite and the roster."""
+    """Grade the work in `paths`, which `find` opens, into `out`."""
     source = course.assignment(assignment).source
-    seed, roster = 0, []
-    if (out / GRADEBOOK).is_file():
-        with open_gradebook(out) as book:
-            seed, roster = book.outline().seed, book.setting("roster", list[Student]) or []
-    suite = load_suite(course, assignment, seed if options.seed is None else options.seed)
+    with open_gradebook(out) if (out / GRADEBOOK).is_file() else nullcontext() as book:
+        seed = book.outline().seed if book else 0
+        roster = options.roster or (book.setting("roster", list[Student]) if book else None)
+        suite = load_suite(course, assignment, seed if options.seed is None else options.seed)
+        earlier = EarlierRows(book, suite)
     secrets = (*course.secrets, cache_folder(), out, *paths, *([source] if source else []))
     policy = Policy(tuple(str(path.resolve()) for path in secrets), options.confined)
-    with find(suite, roster) as download:
+    with ExitStack() as zips:
+        download = find(suite, zips, earlier.was_class)
+        if roster and not download.roster:
+            download = match(download, roster, suite.name)
         folder.prepare(out)
         with open_gradebook(out, create=True) as book, database.lock(out / ".grading", wait=False):
-            run = Run(book, Job(suite, policy, engine()), download, paths, options)
+            known = earlier.recognise(download.submissions)
+            run = Run(book, Job(suite, policy, engine()), download, paths, options, known)
             run.go()
             run.grades = folder.refresh(book)
     return run
@@ -91,6 +101,7 @@ class Run:
     download: Download
     paths: Sequence[Path]
     options: GradeOptions
+    recognised: dict[int, str]  # rows of format 1, by the position of their submission
 
     grades: list[FinalGrade] = field(default_factory=list)  # the whole class's, at the end
     graded: int = 0
@@ -108,7 +119,7 @@ class Run:
             )
         students = [submission.student for submission in self.download.submissions]
         self._attempts = Attempts(self.book, {person.id for person in self.download.roster})
-        self.handed_in = self._attempts.rows(students, self.options.namesakes)
+        self.handed_in = self._attempts.rows(students, self.options.namesakes, self.recognised)
         self._records = self._attempts.records
         ids = {student.id for student in self.handed_in}
         self._earlier = [record for id_, record in self._records.items() if id_ not in ids]
@@ -116,6 +127,7 @@ class Run:
         self._digests = {question.name: question.digest for question in self._suite.questions}
         self._underway: dict[str, _Pending] = {}
         self._ready: list[tuple[_Pending, Outcome | None]] = []
+        self._new_rows: dict[str, str] = {}  # by the name of each file and folder in their work
         self._done, self._saved_at = 0, 0.0
 
     def go(self) -> None:
@@ -124,7 +136,10 @@ class Run:
         lists = book.setting("unattributed", dict[str, tuple[str, ...]]) or {}
         lists[" ".join(str(path.resolve()) for path in self.paths)] = self.download.unattributed
         book.configure("unattributed", {source: lines for source, lines in lists.items() if lines})
-        earlier = (self._regrade(_Pending.keeping(record)) for record in self._earlier)
+        # Once read, prose is always read, so that the same notebook is known as the same work.
+        self._reads_prose = self._suite.has_written or bool(book.setting("reads prose", bool))
+        book.configure("reads prose", self._reads_prose)
+        earlier = (self._regrade(self._left_as_it_is(record)) for record in self._earlier)
         tasks = itertools.chain(self._downloaded(), itertools.chain.from_iterable(earlier))
         jobs = options.jobs or cores()
         try:
@@ -153,12 +168,25 @@ class Run:
                 self._suite.name,
                 self._suite.answer_names,
                 notebooks=self._suite.notebooks,
-                prose=self._suite.has_written,
+                prose=self._reads_prose,
             )
+            if student.id not in self._records:
+                paths = [work.file, *work.files, Path(student.source).name]
+                paths += (file.entry.name for file in submission.files)
+                self._new_rows |= {name: student.id for path in paths for name in path.split("/")}
             # A flag such as "not on the roster" can change while the work stays the same.
             work, doubts = replace(work, flags=()), work.flags
             delivery = Delivery(student, hash_of(work), modified)
             yield from self._regrade(self._receive(delivery, work, doubts))
+
+    def _left_as_it_is(self, record: Record) -> _Pending:
+        """Flagged if its file is now read as someone else's, as after another --format."""
+        kept, (student, _, _) = _Pending.keeping(record), record
+        is_named_after_it = student.origin != "files" or student.entry.startswith(student.id)
+        if is_named_after_it and (row := self._new_rows.get(student.entry)):
+            doubt = f"The new row {row} holds {student.entry} too; drop whichever row is wrong."
+            return kept._replace(doubts=(*kept.doubts, doubt))
+        return kept
 
     def _receive(self, delivery: Delivery, work: Work, doubts: tuple[str, ...]) -> _Pending:
         """The work that the student's row is to hold from now on."""

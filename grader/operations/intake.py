@@ -1,25 +1,21 @@
-"""Opening what the instructor named: whose work it is, in which LMS's naming, on which roster."""
+"""Opening what the instructor named: whose work it is, and in which LMS's naming."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.lms import blackboard, brightspace, gradescope, moodle
 from grader.lms.canvas import files as canvas
-from grader.lms.roster import match
 from grader.records.suite import Suite
 from grader.records.work import Student
-from grader.reports.pages import counted
-from grader.submissions.attempts import Naming
-from grader.submissions.download import Download, Search
-from grader.submissions.entries import OnDisk
+from grader.submissions import attempts
+from grader.submissions.download import Download, Naming, Search
+from grader.submissions.entries import Entry, OnDisk
 from grader.submissions.submission import Submission, as_project
 
-# Where two explain as many names, the first wins, so the loosest pattern is last.
-NAMINGS: dict[str, Naming] = {
+NAMINGS: dict[str, Naming] = {  # where two explain as many names, the first wins
     "gradescope": gradescope.label_download,
     "moodle": moodle.label_download,
     "blackboard": blackboard.label_download,
@@ -33,35 +29,22 @@ def find_work(
     paths: Sequence[Path],
     out: Path,
     suite: Suite,
-    roster: Sequence[Student] = (),
-    *,
+    zips: ExitStack,
+    was_class: Callable[[Entry], bool],
     format: str | None = None,
     student: str | None = None,
 ) -> Download:
-    """One submission for each student in `paths`, or one of them all for the given `student`."""
-    results = os.path.realpath(out)
-    entries = OnDisk.named(paths, frozenset([results]))
+    """One submission for each student in `paths`, which can be read until `zips` closes."""
+    entries = OnDisk.named(paths, frozenset([str(out.resolve())]))
     if student:
-        download = Download((Submission(Student(student), as_project(entries)),))
-    else:
-        download = Search(suite.name, suite.answer_names, NAMINGS, format).run(entries, results)
-    named = ", ".join(map(str, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
-    if not download.submissions:
-        with download:
-            cause = f" ({download.unattributed[0]})" if download.unattributed else ""
-            raise UsageError(
-                f"Found no submissions in {named}{cause}. "
-                "Name a download, a folder of students' work, or a .py or .ipynb file."
-            )
-    ways = dict.fromkeys(_way(submission.student) for submission in download.submissions)
-    count = counted(len(download.submissions), "submission")
-    download = replace(download, reading=f"Read {named} as {' and '.join(ways)}: {count}.")
-    return match(download, roster, suite.name) if roster else download
-
-
-def _way(student: Student) -> str:
-    if student.origin != "files":
-        return f"a {student.origin.title()} download"
-    if student.source:
-        return "a class with one file or folder for each student"
-    return "individual work"
+        return Download((Submission(Student(student), as_project(entries)),))
+    namings = {lms: naming for lms, naming in NAMINGS.items() if format in (None, "sections", lms)}
+    search = Search(suite, namings, format, was_class, out.resolve(), zips)
+    found = sorted(attempts.submissions(search.run(entries)), key=lambda each: each.student.id)
+    if not found:
+        cause = f" ({search.unattributed[0]})" if search.unattributed else ""
+        raise UsageError(
+            f"Found no submissions in {paths[0]}{cause}. "
+            "Name a download, a folder of students' work, or a .py or .ipynb file."
+        )
+    return Download(tuple(found), tuple(sorted(search.unattributed)))

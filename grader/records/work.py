@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.runtime.cells import Cell
 
@@ -21,7 +22,7 @@ class Member(Struct, frozen=True, omit_defaults=True):
 class Student(Struct, frozen=True, omit_defaults=True):
     """Whoever owns one row of the gradebook: a person, or a group."""
 
-    id: str  # unique in the class; a group's starts with "group-", so it is never a person's
+    id: str  # unique in the class
     origin: Origin = "files"
     name: str = ""
     email: str = ""
@@ -43,7 +44,7 @@ class Part(Struct, frozen=True):
     file: str
     cells: tuple[Cell, ...]
     names: tuple[str, ...]  # the answers to take from it
-    prose: tuple[Cell, ...] = ()  # as in Work, for one of an nbgrader assignment's notebooks
+    prose: tuple[Cell, ...] | None = None  # as in Work, for a notebook of nbgrader's
     figures: dict[int, tuple[bytes, ...]] = {}
 
 
@@ -57,5 +58,9 @@ class Work(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()  # what the instructor should look at, such as a tie between files
     unreadable: str | None = None
     parts: tuple[Part, ...] = ()
-    prose: tuple[Cell, ...] = ()  # the main notebook's Markdown and raw cells, if asked for
+    prose: tuple[Cell, ...] | None = None  # the notebook's Markdown and raw cells, if read
     figures: dict[int, tuple[bytes, ...]] = {}  # and its saved PNG pictures, by cell number
+
+    def without_prose(self) -> "Work":
+        parts = tuple(replace(part, prose=None, figures={}) for part in self.parts)
+        return replace(self, parts=parts, prose=None, figures={})

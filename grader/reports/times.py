@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dateutil import parser
 
@@ -18,6 +18,7 @@ _TITLES = {
     "due": ("due", "extension"),
     "slip_days": ("slip days",),
 }
+_SERIAL = re.compile(r"[4-6]\d{4}[.,]\d+")  # a spreadsheet's count of days, from 2009 to 2091
 _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?\d{2,4}\b")
 
 
@@ -77,6 +78,9 @@ def _is_day_first(cells: Sequence[str]) -> bool | None:
 def _time(cell: str, zone: str, day_first: bool | None) -> datetime | None:
     if cell in ("", "-"):
         return None
+    if _SERIAL.fullmatch(cell):
+        seconds = round(float(cell.replace(",", ".")) * 24 * 60 * 60)
+        cell = (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
     date = _YEAR_LAST.match(cell)
     if date and day_first is None and int(date[1]) != int(date[3]):
         raise UsageError(f"{cell!r} may have the day or the month first; write it year-month-day.")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from grader.cli.grade import FORMATS
@@ -21,3 +24,28 @@ def test_clones_take_the_rosters_ids_and_a_mailed_file_reaches_its_row(grader, t
     grader("grade", "toy", "mail/fixed.py", "--student", "Bo Ek", *options)
     rows = {id: (row["name"], row["total"]) for id, row in grades("out").items()}
     assert rows == {"ann": ("Ann Lee", "7"), "bo": ("Bo Ek", "7")}
+
+
+def test_no_zero_goes_to_someone_who_may_be_in_a_canvas_group(grader, tmp_path):
+    write_class(tmp_path / "class", owls_101_9001_toy=RIGHT, ozcy_103_9002_toy=MISTAKEN)
+    people = "101,Ann Lee,Owls\n102,Bo Ek,Owls\n103,Cy Oz,\n104,Di Wu,\n"
+    options = ("--out", "out", "--roster", "roster.csv", *COURSE)
+
+    (tmp_path / "roster.csv").write_text(
+        'Student,ID,SIS Login ID\nPoints Possible,,\n"Lee, Ann",101,ann\n"Ek, Bo",102,bo\n'
+        '"Oz, Cy",103,cy\n'
+    )
+    grader("grade", "toy", "class", *options)
+    assert "owls may be a group with Lee, Ann" in grader("zero", "out", status=2).err
+    (tmp_path / "roster.csv").write_text(f"id,name,group\n{people}")
+    grader("grade", "toy", "class", *options)
+    grader("zero", "out")
+    assert [id for id, row in grades("out").items() if row["total"] == "0"] == ["104"]
+
+
+def test_only_a_brightspace_download_pays_for_parsing_dates(tmp_path):
+    write_class(tmp_path / "class", ann=RIGHT, bo=RIGHT)
+    run = "import sys, grader.cli\nassert grader.cli.main(sys.argv[1:]) == 0\n"
+    run += "assert 'dateparser' not in sys.modules"
+    arguments = ("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)
+    subprocess.run([sys.executable, "-c", run, *arguments], check=True, capture_output=True)

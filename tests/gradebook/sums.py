@@ -43,6 +43,14 @@ def write_download(folder, helper=f"def add(numbers):\n    return {SKIPS}\n"):
     return folder
 
 
+def write_folders(root):
+    """A class with a folder of late work, a mailed file, and a section with another `ann`."""
+    paths = ("s1/ann.py", "s1/bo.py", "s1/late/dan.py", "mail/eve/hw1.py", "s2/ann.py", "s2/cy.py")
+    for path in paths:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(source(ZERO if path == "s2/ann.py" else RIGHT, why=path))
+
+
 def read_sheet(path):
     with path.open(encoding="utf-16", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
@@ -79,6 +87,12 @@ def play_week(command, folder):
     FORMAT_1.mkdir(exist_ok=True)
     for name in ("out/gradebook.sqlite", "out/grades.csv", "marking.csv"):
         shutil.copy(folder / name, FORMAT_1)
+
+    write_folders(folder)
+    for path in ("s1", "mail/eve/hw1.py"):
+        grader(f"grade sums {path} --out folders --course", COURSE)
+    grader("override folders dan 3 --question total --reason Appeal")
+    shutil.copy(folder / "folders/gradebook.sqlite", FORMAT_1 / "folders.sqlite")
 
 
 if __name__ == "__main__":

@@ -172,6 +172,27 @@ def test_reading_a_notebooks_prose_too_does_not_make_it_new_work(grader, grade, 
     grade()
     assert [row["total (question)"] for row in grades("out").values()] == ["1", "4"]
     assert "New work" not in grades("out")["a"]["attention"]
+    grade(course)
+    assert [row["total (question)"] for row in grades("out").values()] == ["1", "4"]
+
+
+def test_a_written_question_added_later_is_no_zero_for_stored_notebooks(grader, course, tmp_path):
+    def grade(path):
+        grader("grade", "sums", path, "--out", "out", "--course", course, "--jobs", 1)
+        return grades("out")["a"]
+
+    cells = [("markdown", "Adding zero changes nothing."), ("code", source().partition("why")[0])]
+    notebook = json.dumps({"cells": [{"cell_type": kind, "source": text} for kind, text in cells]})
+    for name in "ab":
+        (tmp_path / f"{name}.ipynb").write_text(notebook)
+    edit(course / "solutions/sums/rubric.py", "@written(points=2)", "# written")
+    grade("a.ipynb")
+    edit(course / "solutions/sums/rubric.py", "# written", "@written(points=2)")
+    row = grade("b.ipynb")
+    assert (row["why"], row["total"]) == ("", "")
+    assert "stored without its text" in row["attention"]
+    assert "stored without" not in grade("a.ipynb")["attention"]
+    assert "Adding zero changes nothing." in Path("out/feedback/a.html").read_text()
 
 
 def test_a_file_that_many_hand_in_is_stored_once(grader, tmp_path):

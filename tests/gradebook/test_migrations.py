@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.gradebook.sums import COURSE, FORMAT_1, fill_sheet, write_download
+from tests.gradebook.sums import COURSE, FORMAT_1, fill_sheet, source, write_download, write_folders
 from tests.support import grades
 
 pytestmark = pytest.mark.usefixtures("landlock")
@@ -24,7 +24,12 @@ def out(tmp_path):
 @pytest.fixture
 def grade(grader):
     options = ("--out", "out", "--course", COURSE, "--jobs", 1)
-    return lambda path: grader("grade", "sums", path, *options).out
+
+    def grade(*arguments, status=0):
+        printed = grader("grade", "sums", *arguments, *options, status=status)
+        return printed.out + printed.err
+
+    return grade
 
 
 def test_it_opens_whole_and_every_command_works(grader):
@@ -54,6 +59,34 @@ def test_it_is_regraded_from_the_stored_code_and_then_from_the_same_download(gra
 def test_a_changed_helper_is_still_new_work_to_an_override(grade, tmp_path):
     grade(write_download(tmp_path / "download", helper="add = sum\n"))
     assert "New work came in" in grades("out")["dee"]["attention"]
+
+
+@pytest.fixture
+def totals(out, tmp_path):
+    """Swaps in the gradebook of plain folders, and gives each row's score for `total`."""
+    shutil.copy(FORMAT_1 / "folders.sqlite", out)
+    write_folders(tmp_path)
+    return lambda: {id: row["total (question)"] for id, row in grades("out").items()}
+
+
+def test_the_same_folders_map_to_the_same_rows(grade, totals):
+    Path("s1/bo.py").write_text(source("0"))
+    for path in ("s1", "mail/eve/hw1.py", "s1"):
+        grade(path)
+        assert totals() == {"ann": "4", "bo": "0", "dan": "3", "eve": "4"}
+    assert "New work" not in grades("out")["dan"]["attention"]
+
+
+def test_a_namesake_in_another_folder_replaces_no_row_unasked(grade, totals):
+    assert "--namesakes" in grade("s2", status=2)
+    grade("s2", "--namesakes", "different")
+    grade("s1")
+    assert (totals()["ann"], totals()["s2-ann"]) == ("4", "0")
+
+
+def test_a_row_whose_file_is_now_read_as_anothers_is_flagged(grade, totals):
+    grade("s1", "--format", "students")
+    assert "The new row late holds dan.py too" in grades("out")["dan"]["attention"]
 
 
 def test_a_migration_that_fails_changes_nothing(grader, out):

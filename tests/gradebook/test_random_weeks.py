@@ -158,9 +158,12 @@ class Week(RuleBasedStateMachine):
         question=st.sampled_from(["total", "why"]),
         points=st.integers(1, 10),
         number=picks,
+        share=st.sampled_from([0.5, 1]),
         killed_at=st.none() | st.integers(0, 3),
     )
-    def reweight(self, question, points, number, killed_at):
+    def reweight(self, question, points, number, share, killed_at):
+        self.override(number, share)  # so that there are decisions to keep their shares
+        self.mark(number, share)
         self.points[question] = points
         self.grade_a_download(number, killed_at)
 

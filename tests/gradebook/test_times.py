@@ -24,6 +24,7 @@ def read(text):
         "Week 3\n\nID,Submission Time\n101,1/31/30 11:50 PM\n\n102,2/1/30 12:05 AM\n",
         "Student;Submitted\r\n101;31.01.2030 23:50\r\n102;01.02.2030 00:05",
         "student\ttime\n101\t31/01/2030 23:50:00\n102\t01/02/2030 00:05:00",
+        "student;submitted\n101;47514,99306\n102;47515,00347",
         "student,submitted\n101,2030-02-01T04:50Z\n102,2030-01-31 21:05:00 -0800",
         "Identifier,Full name,Last modified (submission)\nParticipant 103,Ann Lee,-\n"
         'Participant 101,Ann Lee,"Thursday, 31 January 2030, 11:50 PM"\n'
@@ -41,7 +42,7 @@ def test_times_read_the_same_however_they_were_saved(text):
         ("01/02/2030 10:00,", "day or the month first"),
         ("2030-02-01,", "whole date and time"),
         ("10:00,", "whole date and time"),
-        ("47514.5,", "whole date and time"),
+        ("47514,", "whole date and time"),
         ("2030-02-01 10:00 CST,", "several time zones"),
         (",two", "number of days"),
         (",2", "again, differently"),

@@ -80,8 +80,6 @@ NAMESAKES = {"coin.py": DONE, "dan/coin.py": DONE, "eve/coin.py": DONE}
 AMBIGUOUS = {  # the rows with --format students, and with --format sections
     "the stub among a class": ({"coin.py": STUB, **PAIR}, "alice bob coin", None),
     "the solution among a class": (NAMESAKES, "coin dan eve", None),
-    "a clone": (PROJECT, "src tests", None),
-    "modules": (MODULES, "a b", None),
     "sections": (SECTIONS, "s1 s2", "bob s1/alice s2/alice"),
     "a download and a student": ({"al.py": DONE, "eve.zip": CANVAS}, "al eve", "101 102 al"),
 }

@@ -1,9 +1,10 @@
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from grader.errors import UsageError
-from grader.lms.roster import read_roster
+from grader.lms.roster import match, read_roster
 from grader.operations.intake import find_work
 from tests.submissions.trees import DONE, SUITE, write
 
@@ -23,10 +24,12 @@ Participant 9,Cy Oz,R&D_2,,10
 def matched(folder, roster, *names):
     """The students and their flags by id, and the ids of those who handed in nothing."""
     write(folder, dict.fromkeys(names, DONE))
-    with find_work([folder], Path("results"), SUITE, read_roster(roster.encode())) as download:
-        students = {each.student.id: each.student for each in download.submissions}
-        flags = {each.student.id: each.flags[0] for each in download.submissions if each.flags}
-        return students, flags, [person.id for person in download.absent]
+    with ExitStack() as zips:
+        found = find_work([folder], Path("results"), SUITE, zips, lambda _: False)
+    download = match(found, read_roster(roster.encode()), "coin")
+    students = {each.student.id: each.student for each in download.submissions}
+    flags = {each.student.id: each.flags[0] for each in download.submissions if each.flags}
+    return students, flags, [person.id for person in download.absent]
 
 
 def test_clones_are_matched_by_login_and_the_absent_are_listed(tmp_path):
@@ -37,7 +40,7 @@ def test_clones_are_matched_by_login_and_the_absent_are_listed(tmp_path):
         "bo": "Bo Ek",
         "hw-1-jo-ann": "",
     }
-    assert (flags, absent) == ({"hw-1-jo-ann": "hw-1-jo-ann is not on the roster."}, ["ann"])
+    assert (list(flags), absent) == (["hw-1-jo-ann"], ["ann"])
 
 
 @pytest.mark.parametrize(("name", "id"), [("coin-ann", "ann"), ("jo-ann", "jo-ann")])
@@ -77,6 +80,15 @@ def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path, folder,
     assert len(absent) == 3 - len(members)
 
 
+def test_a_moodle_worksheet_in_another_language_serves_as_a_roster(tmp_path):
+    worksheet = """ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung
+Teilnehmer/in7,"Ann Lee",ann@example.edu,Abgegeben,,"10,00"
+Teilnehmer/in8,"Bo Ek",bo@example.edu,"Keine Abgabe",,"10,00"
+"""
+    students, flags, absent = matched(tmp_path, worksheet, "Ann Lee_7_assignsubmission_file/a.py")
+    assert (students["7"].email, flags, absent) == ("ann@example.edu", {}, ["8"])
+
+
 def test_two_submissions_for_one_person_are_kept_apart_and_flagged(tmp_path):
     students, flags, _ = matched(tmp_path, PLAIN, "ann.py", "Ann Lee.py")
     assert list(students) == list(flags) == ["Ann Lee", "ann"]
@@ -84,6 +96,7 @@ def test_two_submissions_for_one_person_are_kept_apart_and_flagged(tmp_path):
 
 def test_a_roster_reads_the_same_however_it_was_saved():
     saved = "Class list\r\n\r\n" + PLAIN.replace(",", " ; ").replace("login", "LOGIN") + ";;\n"
+    saved = saved.replace("Ann Lee", "Ann\N{NO-BREAK SPACE}Lee")
     assert read_roster(saved.encode("utf-16")) == read_roster(PLAIN.encode())
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -51,7 +52,8 @@ def write(root, tree):
 
 def intake(*paths, out=Path("results"), **options):
     """Each student and their work by id, and what was left unattributed."""
-    with find_work(paths, out, SUITE, **options) as download:
+    with ExitStack() as zips:
+        download = find_work(paths, out, SUITE, zips, lambda _: False, **options)
         students = {found.student.id: found.student for found in download.submissions}
         works = {
             found.student.id: read_work(found, "coin", NAMES) for found in download.submissions

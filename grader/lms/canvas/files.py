@@ -19,11 +19,7 @@ _REST = (
     r"(?:(?P<serial>[1-9]\d{0,18})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
 )
 _UPLOAD = re.compile(rf"(?:(?P<name>[^ A-Z]*?)_|(?=LATE_|anon_)){_REST}")
-_UPLOAD_OF_NUMBERED_GROUP = re.compile(rf"(?P<name>(?:(?!_\d+_)[^ A-Z])*_\d+)_{_REST}")
-_ONE_NAME = (
-    "Every name starts with {0}. Add --format canvas if {0} is one student in Canvas, "
-    "or --format students if each file is a student."
-)
+_OF_NUMBERED_GROUP = re.compile(rf"(?P<name>(?:(?!_\d+_)[^ A-Z])*_\d+)_{_REST}")
 _ITEM = re.compile(r"(.*) \(\d+\)")
 
 
@@ -47,51 +43,40 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
 
 
 def label_download(entries: Sequence[Entry], *, groups: bool = False) -> dict[str, Label]:
-    """`groups` settles the names that have two readings, where the other names do not."""
+    """In team_1_4713_90003_hw.py, the name may be team_1, or the file's may be 90003_hw.py.
+
+    The reading that is more like the rest of the download wins, and `groups` settles a tie.
+    """
     readings = {entry.name: found for entry in entries if (found := _readings(entry.name))}
     sure = [found[0].student for found in readings.values() if len(found) == 1]
     names = {student.id: student.name for student in sure}
-    serials = [student.attempt for student in sure if student.attempt] or [0]
-    low, high = 0.8 * min(serials), 1.2 * max(serials)  # a class uploads within a few weeks
+    newest = max((student.attempt for student in sure), default=0)
     uses = Counter(label.student.attempt for found in readings.values() for label in found)
 
-    def is_possible(student: Student) -> bool:
-        is_own_number = not student.attempt or uses[student.attempt] == 1
-        return is_own_number and names.get(student.id, student.name) == student.name
+    def likeness(label: Label) -> tuple[bool, bool]:
+        id_, name, serial = label.student.id, label.student.name, label.student.attempt
+        is_possible = names.get(id_, name) == name and (not serial or uses[serial] == 1)
+        return is_possible, 0.8 * newest <= serial <= 1.2 * newest  # uploads are weeks apart
 
     labels = {}
     for name, found in readings.items():
-        found = [label for label in found if is_possible(label.student)] or found[:1]
-        found = [label for label in found if low <= label.student.attempt <= high] or found
-        labels[name] = found[-1 if groups else 0]
-        if len(found) > 1:
-            doubt = (
-                f"{name} is Canvas user {found[0].student.id}'s if you add --format canvas, or the "
-                f"group {found[1].student.name}'s if you add --format canvas-groups."
-            )
-            labels[name] = replace(labels[name], doubt=doubt)
-    if len({label.student.attempt or name for name, label in labels.items()}) < len(labels):
+        best = [label for label in found if likeness(label) == max(map(likeness, found))]
+        doubt = f"{name} may be a group's. Add --format canvas-groups if so, else --format canvas."
+        labels[name] = replace(best[-1 if groups else 0], doubt=doubt if best[1:] else "")
+    students = [label.student for label in labels.values()]
+    if len({student.attempt or student.entry for student in students}) < len(students):
         return {}  # Canvas numbers each file, so cs_109_1_ann.py and cs_109_1_bob.py are not its
-    shared = {label.student.name for label in labels.values()}
-    users = {label.student.id for label in labels.values()}
-    if len(shared) == 1 and all(shared) and len(labels) >= 2 * len(users):  # stat_101_1_alice.py
-        first = min(labels)
-        labels[first] = replace(labels[first], doubt=_ONE_NAME.format(*shared))
+    users = {student.id for student in students}
+    if len({s.name or s.id for s in students}) == 1 and len(students) >= 2 * len(users):
+        doubt = "Is this one Canvas user's work? Add --format canvas, or else --format students."
+        return {name: replace(label, doubt=doubt) for name, label in labels.items()}
     return labels
 
 
 def _readings(entry: str) -> list[Label]:
-    """In team_1_4713_90003_hw.py, the name may be team_1, or the file's may be 90003_hw.py."""
     readings = []
-    for pattern in (_UPLOAD, _UPLOAD_OF_NUMBERED_GROUP):
-        if found := pattern.fullmatch(entry):
-            student = Student(
-                found["id"],
-                "canvas",
-                found["name"] or "",
-                late=bool(found["late"]),
-                attempt=int(found["serial"] or 0),
-                entry=entry,
-            )
-            readings.append(Label(student, found["file"], str(student.late)))
+    for found in filter(None, (_UPLOAD.fullmatch(entry), _OF_NUMBERED_GROUP.fullmatch(entry))):
+        name, late, serial = found["name"] or "", bool(found["late"]), int(found["serial"] or 0)
+        student = Student(found["id"], "canvas", name, late=late, attempt=serial, entry=entry)
+        readings.append(Label(student, found["file"], str(late)))
     return list(dict.fromkeys(readings))

@@ -39,6 +39,8 @@ def print_summary(
         print_questions(suite, final_grades)
     moves = [
         f"{m.student}: {number(m.before) or 'none'} → {number(m.after) or 'none'}, {m.reason}"
+        if m.before != m.after
+        else f"{m.student}: {m.reason}"
         for m in run.moves
     ]
     listing("Scores that moved", sorted(moves), str(out / folder.HISTORY))

@@ -14,7 +14,7 @@ def find_similar(results: Path) -> tuple[list[Pair], dict[str, str]]:
         suite, basis = book.finished_suite(), folder.class_digest(book)
         names, sources = {}, {}
         for id_, (student, work_hash, _) in book.records().items():
-            if files := code_files(book.work(work_hash, ".py")):
+            if files := code_files(book.work(work_hash, ".py"), whole=True):
                 names[id_] = student.name or id_
                 sources[id_] = "\n\n".join(c.source for cells in files.values() for c in cells)
         modules = (module.decode(errors="replace") for module in suite.data.values())

@@ -12,11 +12,12 @@ from grader.gradebook.final_grades import group_key
 from grader.gradebook.store import Gradebook
 from grader.records.behaviour import describe
 from grader.records.folders import content_hash
-from grader.records.listing import code_files, source_lines
+from grader.records.listing import code_files, shortened, source_lines
 from grader.records.suite import Question
 from grader.records.work import Student
 from grader.reports.feedback import answer_cards
 from grader.reports.folder import unattributed_files
+from grader.runtime.cells import Cell
 from grader.web import access, snippets
 
 PAGE = 12  # rows in a list
@@ -77,7 +78,7 @@ def mark(book: Gradebook) -> dict[str, Any]:
         "members": members,
         "sample": sample,
         "mark": next(mark for mark in result.marks if mark.question == name),
-        "code": "\n\n".join(code),
+        "code": "\n\n".join(cell.source for cell in shortened(Cell(None, each) for each in code)),
         "misconception": can_be_named and snippets.misconception(question, code, score, hint),
         "items": queries.items(book, name),
         "others": whereabouts.others(g.marker, name),

@@ -4,9 +4,11 @@ import socket
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.store import open_gradebook
+from grader.runtime.cells import Cell
 from grader.web import access
 from grader.web.app import create_app
 from grader.web.outputs import OutputWriter
@@ -120,3 +122,13 @@ def test_an_edited_output_is_left_alone_and_reported(results):
     with pytest.raises(GraderError, match=r"grades\.csv is not as the grader wrote it"):
         outputs.close()
     assert (results / "grades.csv").read_text() == "mine"
+
+
+def test_a_very_large_file_is_shown_only_in_part(app, results):
+    with open_gradebook(results) as book:
+        work_hash = book.record("bo").work_hash
+        huge = Cell(None, "def total(numbers):\n" + "    x = 1\n" * 300_000)
+        book.put_work(work_hash, replace(book.work(work_hash), cells=(huge,)))
+    for path in "/student?id=bo", "/mark?question=total&student=bo":
+        page = signed_in(app, "A").get(path, follow_redirects=True).text
+        assert "too long to show" in page and len(page) < 2_000_000

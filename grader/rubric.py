@@ -141,10 +141,6 @@ class QuestionSpec:
         if self.compare is not None:
             _require(callable(self.compare), "compare takes a function, such as any_order")
             _require(self.check is None, "a check replaces the comparison, so leave out compare=")
-            _require(
-                self.probe or not inspect.isgeneratorfunction(self.reference),
-                "in place of compare=, wrap each value that the probe yields: yield any_order(x)",
-            )
         _require(
             _are_names(self.forbid) and all("." in name for name in self.forbid),
             'forbid takes a list of dotted names, such as ["numpy.var", "builtins.sorted"]',

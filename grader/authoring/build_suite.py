@@ -27,6 +27,8 @@ def main() -> None:
     os.environ["MPLBACKEND"] = "Agg"
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
+    # Where JupyterLab is installed, nbformat's validator spends a second on this unused grammar.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     form = importlib.import_module(f"grader.authoring.sources.{'imported' if source else 'rubric'}")
     try:
         if more_for:

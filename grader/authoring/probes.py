@@ -91,7 +91,7 @@ def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment)
         @functools.wraps(named_like, updated=())
         def answer(*arguments: Any) -> Any:
             with _student(solution, probe, stand_in) as student:
-                return probe.function(student)(*arguments)
+                return probe.function(student, spec.compare)(*arguments)
 
         vars(answer)["__signature__"] = spec.signature
         return answer

@@ -245,7 +245,8 @@ def _misconception(
 def _value(
     spec: QuestionSpec, function: Function, encoded: bytes, *, must_know: bool = False
 ) -> Any:
-    call = functools.partial(_call, Caller(_then(function, spec.compare), spec.repeat))
+    rule = None if spec.probe and spec.probe.has_steps else spec.compare  # yields come wrapped
+    call = functools.partial(_call, Caller(_then(function, rule), spec.repeat))
     return without_noise(call, encoded, _globals(spec.reference), must_know=must_know)
 
 

@@ -9,7 +9,7 @@ quotes only from a child that has seen no more than the one failing case of each
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -22,6 +22,7 @@ from grader.records.results import Mark
 from grader.runtime.calling import Observation
 from grader.runtime.diagnosis import NOT_ATTEMPTED, Diagnosis, diagnose_absence
 from grader.runtime.loaded import Answer, Loaded
+from grader.runtime.obstacles import NO_INPUT
 from grader.runtime.positions import END, Position
 from grader.runtime.values.plain import Raised
 from grader.sandbox.process import Stopped
@@ -217,10 +218,17 @@ class Attempts:
             and not _subject(found).error
         )
         is_own = is_self_contained or _is_unrelated_to_imports(seen.value, found.loaded)
-        return () if is_own else self._in_the_run(found)
+        met = () if is_own else self._in_the_run(found)
+        return met if "NameError" in kinds else unexpected(met, self._keys.values())
 
     def _in_the_run(self, found: Findings) -> Sequence[str]:
         return (*self._known_obstacles, *found.loaded.obstacles)
+
+
+def unexpected(notes: Iterable[str], keys: Iterable[AnswerKey]) -> list[str]:
+    """Where the assignment asks for a program, it is no news that `input()` found nothing."""
+    has_program = any(key.question.probe.gives_input for key in keys)
+    return [note for note in notes if not (has_program and note.endswith(NO_INPUT))]
 
 
 def _absence(found: Findings) -> Diagnosis | None:

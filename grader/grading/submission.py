@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.grading import written
 from grader.grading.answer_key import keys
-from grader.grading.attempts import Attempts
+from grader.grading.attempts import Attempts, unexpected
 from grader.grading.findings import batches
 from grader.grading.follow_through import follow_through, is_wrong
 from grader.grading.imported_marks import ImportedAttempts
@@ -120,7 +120,7 @@ class SubmissionGrader:
                 uses,
                 lambda name, code: attempts_at[name].with_earlier(name, code),
             )
-        return marks, notes
+        return marks, unexpected(notes, self.keys.values())
 
     def _replaced_files(self, work: Work) -> list[str]:
         """The student's edited copies of the files that the assignment locks."""

@@ -72,7 +72,7 @@ class Caller:
         obstacle = (error and obstacles.behind(error)) or "".join(met[:1])
         walk = traceback.walk_tb(error.__traceback__ if error else None)
         frames = [text for frame, line in walk if (text := frame_text(frame, line))]
-        if frames and isinstance(value, Raised):
+        if isinstance(value, Raised) and (frames or (error and self._recorder)):
             frames.append(value.last_line)
         yields: list[Any] = self._recorder.yields if self._recorder and error else []
         shown = "\n".join(frames[-MAX_FRAMES - 1 :])

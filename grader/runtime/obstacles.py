@@ -10,6 +10,7 @@ from typing import Any
 
 MAX_OBSTACLES = 20
 
+NO_INPUT = "Nobody types anything in grading, so `input()` fails."
 _NEW_PROCESS = "Starting another process is not allowed in grading."
 _SEMAPHORE = "The locks of `multiprocessing` do not work in grading; those of `threading` do."
 _NETWORK = "There is no network in grading."
@@ -91,7 +92,7 @@ def _explanation(error: BaseException) -> str | None:
     if isinstance(error, MemoryError) or error.args == ("can't start new thread",):
         return "It ran into grading's limit on memory."
     if isinstance(error, EOFError) and error.args in ((), ("EOF when reading a line",)):
-        return "Nobody types anything in grading, so `input()` fails."
+        return NO_INPUT
     if kind in ("TclError", "TookTooLong", "UsageError"):  # no screen; a time limit; a magic
         return f"Grading could not run this: {str(error)[:200]}"
     return None

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from . import helpers
 from .values.exact import ExactType
-from .values.plain import plain
+from .values.plain import Raised, plain
+
+Rule = Callable[[Any], Any]  # such as `any_order`
 
 
 class Probe(NamedTuple):
@@ -19,16 +21,16 @@ class Probe(NamedTuple):
     forbid: tuple[str, ...] = ()
     exact: bool = False  # the types within its result count, so they are sent too
 
-    def function(self, student: ModuleType) -> Callable[..., Any]:
-        """The probe, ready to be called with one case's arguments."""
+    def function(self, student: ModuleType, rule: Rule | None = None) -> Callable[..., Any]:
+        """The probe, ready to be called with one case's arguments. `rule` wraps each yield."""
         if self.is_call and not (self.exact or self.forbid) and hasattr(student, self.needs[0]):
             return getattr(student, self.needs[0])  # type: ignore[no-any-return]
         namespace: dict[str, Any] = {"__name__": "probe", "__package__": helpers.__package__}
         exec(compiled(self.source), namespace)
         bound = functools.partial(namespace["probe"], student)
-        if self.exact:
-            return lambda *arguments: ExactType(bound(*arguments))
-        return Recorder(bound) if self.has_steps else bound
+        if self.has_steps:
+            return Recorder(bound, ExactType if self.exact else rule)
+        return (lambda *arguments: ExactType(bound(*arguments))) if self.exact else bound
 
     @property
     def has_steps(self) -> bool:
@@ -45,6 +47,10 @@ class Probe(NamedTuple):
         return any(self.source == reading(name).source for name in self.needs)
 
     @property
+    def gives_input(self) -> bool:
+        return "from .helpers import run" in self.source
+
+    @property
     def is_program(self) -> bool:
         """Whether it runs the student's file by itself, and so needs no run of ours."""
         return not self.needs and not self.in_place
@@ -53,13 +59,16 @@ class Probe(NamedTuple):
 class Recorder:
     """Runs a probe that yields. Each value is copied at once, since a later step may change it."""
 
-    def __init__(self, steps: Callable[..., Iterator[Any]]) -> None:
-        self._steps = steps
+    def __init__(self, steps: Callable[..., Iterator[Any]], rule: Rule | None) -> None:
+        self._steps, self._rule = steps, rule
         self.yields: list[Any] = []  # of the last call, even if it ended in an exception
 
     def __call__(self, *arguments: Any) -> list[Any]:
         self.yields = []
-        self.yields.extend(map(plain, self._steps(*arguments)))
+        for value in self._steps(*arguments):
+            self.yields.append(
+                plain(self._rule(value) if self._rule and type(value) is not Raised else value)
+            )
         return self.yields
 
 

@@ -1,9 +1,11 @@
 """The synthetic submissions in answers/, graded by the real engine.
 
 Every function of a right_*.py is right. A wrong_*.py answers some questions, each subtly wrongly.
+A wrong_*.diff gives the lines that it changes in right_loops.py.
 """
 
 import ast
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -22,10 +24,22 @@ def bench(suite):
         yield bench
 
 
+def source_of(file):
+    text = file.read_text(encoding="utf-8")
+    if file.suffix == ".py":
+        return text
+    source = source_of(file.with_name("right_loops.py"))
+    for hunk in text.split("\n@@")[1:]:
+        old, new = ("\n".join(re.findall(rf"^\{sign}(.*)", hunk, re.M)) + "\n" for sign in "-+")
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source
+
+
 def marks(bench, kind):
     """Each file's name with its mark, for each question that the file answers."""
-    for file in sorted((ANSWERS / bench.suite.name).glob(f"{kind}_*.py")):
-        source = file.read_text(encoding="utf-8")
+    for file in sorted((ANSWERS / bench.suite.name).glob(f"{kind}_*")):
+        source = source_of(file)
         answered = {n.name for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef)}
         result = bench.grade(Work(file=file.name, cells=(Cell(None, source),)), only=answered)
         assert result.fault is None

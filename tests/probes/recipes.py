@@ -4,17 +4,23 @@ import ast
 import re
 
 from grader.authoring.course import Course
-from tests.support import ROOT
+from grader.records.work import Work
+from grader.runtime.cells import Cell
+from tests.support import ROOT, marks
 
 GUIDE = (ROOT / "docs" / "probes.md").read_text()
 IMPORTS = "# %%\nimport matplotlib.pyplot as plt\nimport numpy as np\n\n"
 
 
-def _blocks(label):
-    return re.findall(rf"^```python\n# {label}\n(.*?)```", GUIDE, re.M | re.S)
+def blocks(label, guide=GUIDE):
+    return re.findall(rf"^```python\n# {label}\n(.*?)```", guide, re.M | re.S)
 
 
-def _stub_of(code):
+def grade(grader, source, only=None):
+    return marks(grader.grade(Work("recipes.py", (Cell(None, source),)), only))
+
+
+def stub_of(code):
     tree = ast.parse(code)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.If):
@@ -24,15 +30,15 @@ def _stub_of(code):
     return ast.unparse(tree) + "\n"
 
 
-def _cells(blocks):
-    return "\n".join(f"# %%\n{block}" for block in blocks)
+def _cells(sources):
+    return "\n".join(f"# %%\n{source}" for source in sources)
 
 
-*_CODE, PROSE = _blocks("solution")
-[BLANK_PROSE] = _blocks("stub")
-RUBRIC = "\n\n".join(_blocks("rubric"))
+*_CODE, PROSE = blocks("solution")
+[BLANK_PROSE] = blocks("stub")
+RUBRIC = "\n\n".join(blocks("rubric"))
 SOLUTION = f"{IMPORTS}{PROSE}\n{_cells(_CODE)}"
-STUB = f"{IMPORTS}{BLANK_PROSE}\n{_cells(map(_stub_of, _CODE))}"
+STUB = f"{IMPORTS}{BLANK_PROSE}\n{_cells(map(stub_of, _CODE))}"
 
 
 def write_course(root, name, stub, solution, rubric):

@@ -10,11 +10,8 @@ import pytest
 
 from grader.authoring.verify import prove
 from grader.operations.gradescope import autograder
-from grader.records.work import Work
-from grader.runtime.cells import Cell
 from tests.handout.student import failing, run_pytest
-from tests.probes.recipes import GUIDE, SOLUTION, STUB
-from tests.support import marks
+from tests.probes.recipes import GUIDE, SOLUTION, STUB, grade
 
 PROGRAM = SOLUTION[SOLUTION.index("if __name__") :]
 
@@ -116,10 +113,6 @@ def submission(column):
     return "\n# %%\n".join([SOLUTION.replace(PROGRAM, ""), *(a[column] for a in ANSWERS.values())])
 
 
-def grade(grader, source):
-    return marks(grader.grade(Work("recipes.py", (Cell(None, source),))))
-
-
 def test_the_recipes_pass_verify(recipes):
     proof = prove(recipes.assignment("recipes"), seed=0)
     assert proof.misses == []
@@ -134,7 +127,7 @@ def test_right_answers_pass_and_wrong_ones_fail_in_grading_and_at_home(
     wrong = set(ANSWERS) if column >= 2 else set()
     graded = grade(recipes_grader, submission(column))
     assert {name for name in ANSWERS if graded[name].verdict != "correct"} == wrong
-    assert graded["vending"].flag == "", "that a program reads input is no cause for doubt"
+    assert {mark.flag for mark in graded.values()} == {""}, "reading input is no cause for doubt"
     (recipes_handout / "recipes.py").write_text(submission(column))
     assert failing(run_pytest(recipes_handout)[1]) == wrong
 
@@ -161,13 +154,13 @@ def test_the_untouched_stub_is_not_attempted(recipes_grader):
 
 def test_a_class_can_be_a_misconception(recipes_grader):
     bottomless = "class Jar(Jar):\n    def deposit(self, n): self.size += n"
-    jar = grade(recipes_grader, f"{SOLUTION}\n{bottomless}")["jar"]
+    jar = grade(recipes_grader, f"{SOLUTION}\n{bottomless}", ["jar"])["jar"]
     assert (jar.misconception, jar.score) == ("Bottomless", 1.5)
 
 
 def test_the_steps_in_feedback_can_be_pasted_and_end_at_the_wrong_one(recipes_grader):
     wrong = ANSWERS["jar"][2]
-    failure = grade(recipes_grader, SOLUTION + wrong)["jar"].failure
+    failure = grade(recipes_grader, SOLUTION + wrong, ["jar"])["jar"].failure
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(SOLUTION + wrong + failure.call, {"__name__": "pasted"})
     assert printed.getvalue().split()[-1] == failure.returned.text != failure.expected.text

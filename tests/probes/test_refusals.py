@@ -101,9 +101,16 @@ asked = make(5)
     assert "42" not in drawn.suite.questions[0].probe.source
 
 
-def test_verify_refuses_a_question_that_doing_nothing_passes(tmp_path):
+def test_verify_refuses_what_doing_nothing_passes_and_names_a_verdict(tmp_path):
     body = "def tidy(xs):\n    xs.sort()\n"
-    rubric = f"{IMPORTS}@question(points=1)\n{body}tidy.example([2, 1])"
+    rubric = f"""{IMPORTS}@question(points=1)\n{body}tidy.example([2, 1])
+@probe(points=1)
+def p(student):
+    yield student.tidy(xs := [2, 1])
+    yield xs == [1, 2]
+"""
     course = write_course(tmp_path, "hw", STUB.replace("mean", "tidy"), body, rubric)
-    [miss] = prove(course.assignment("hw"), 0).misses
+    proof = prove(course.assignment("hw"), 0)
+    [miss], [note] = proof.misses, proof.notes
     assert miss.startswith("tidy: an answer that does nothing earns marks")
+    assert note.startswith("p: its value number 2 is True on every case")

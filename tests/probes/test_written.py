@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from grader.grading.written import as_typed
 from grader.records.work import Work
 from grader.runtime import written
 from grader.runtime.cells import Cell, notebook_cells
@@ -52,7 +53,7 @@ def test_markdown_reaches_the_marker_wherever_it_was_typed(recipes_grader, recip
 
     def mark(change):
         (recipes_handout / "recipes.ipynb").write_text(original)
-        return mark_of(recipes_grader, notebook(recipes_handout, change))
+        return as_typed(recipes_grader.suite, notebook(recipes_handout, change))["why_log"]
 
     assert mark(lambda cell: [("markdown", cell)]).verdict == "not attempted"
     assert mark(lambda cell: []).verdict == "not attempted"
@@ -121,4 +122,4 @@ def test_a_figure_saved_below_the_answer_goes_with_it(recipes_grader, recipes_ha
     [number] = [cell.number for cell in work.cells if cell.source == "draw()"]
     png = b"\x89PNG\r\n\x1a\nsaved"
     work = replace(work, figures={number: (png, b"<svg>"), number + 1: (png + b" later",)})
-    assert mark_of(recipes_grader, work).figures == (png,)
+    assert as_typed(recipes_grader.suite, work)["why_log"].figures == (png,)

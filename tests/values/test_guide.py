@@ -11,20 +11,13 @@ from grader.authoring.verify import prove
 from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
 from grader.operations.release import release
-from grader.records.work import Work
 from grader.reports.pages import template
 from grader.reports.text import explanation
-from grader.runtime.cells import Cell
 from tests.handout.student import failing, run_pytest
-from tests.probes.recipes import _stub_of as stub_of
-from tests.probes.recipes import write_course
-from tests.support import ROOT, marks
+from tests.probes.recipes import blocks, grade, stub_of, write_course
+from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "values.md").read_text()
-
-
-def blocks(label):
-    return re.findall(rf"^```python\n# {label}\n(.*?)```", GUIDE, re.M | re.S)
 
 
 IMPORTS = """# %%
@@ -34,7 +27,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 """
-SOLUTION = "\n# %%\n".join([IMPORTS, *blocks("solution")])
+SOLUTION = "\n# %%\n".join([IMPORTS, *blocks("solution", GUIDE)])
 
 # By question: two right bodies that are unlike the solution's, then two subtly wrong ones.
 BODIES = {
@@ -101,15 +94,12 @@ def submission(column):
     return "\n".join([SOLUTION, *answers])
 
 
-def grade(grader, source):
-    return marks(grader.grade(Work("recipes.py", (Cell(None, source),))))
-
-
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
-    stub = "\n# %%\n".join([IMPORTS, *map(stub_of, blocks("solution"))])
-    course = write_course(root, "recipes", stub, SOLUTION, "\n\n".join(blocks("rubric")))
+    stub = "\n# %%\n".join([IMPORTS, *map(stub_of, blocks("solution", GUIDE))])
+    rubric = "\n\n".join(blocks("rubric", GUIDE))
+    course = write_course(root, "recipes", stub, SOLUTION, rubric)
     (root / "assignments/recipes/words.txt").write_text("tin net ten tent")
     return course
 
@@ -146,7 +136,7 @@ def test_right_answers_pass_and_wrong_ones_fail_in_grading_and_at_home(grader, h
 
 
 def test_feedback_marks_the_cell_that_the_guide_shows(grader):
-    mark = grade(grader, submission(2))["summary"]
+    mark = grade(grader, submission(2), ["summary"])["summary"]
     assert re.search(r"```text\n(.*?)```", GUIDE, re.S)[1] in explanation(mark)
     page = template("failure.html").module.evidence(mark.failure, "Yours")
     assert re.findall("<mark>(.*?)</mark>", page) == ["0", "1"]

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from grader.grading import feedback, written
 from grader.grading.answer_key import AnswerKey
 from grader.grading.credit import Assessment
-from grader.grading.findings import Findings, ask
+from grader.grading.findings import Findings, ask, one_batch
 from grader.records.results import Mark
 from grader.runtime.calling import Observation
 from grader.runtime.diagnosis import NOT_ATTEMPTED, Diagnosis, diagnose_absence
@@ -83,6 +83,9 @@ class Attempts:
     def _on_definitions(self, names: Sequence[str], share: float = 1) -> dict[str, Findings]:
         self._session.start(whole=False, share=share)
         findings = {found.key.question.name: found for found in self._at(None, names)}
+        if share < 1:  # whatever is stopped here is asked again
+            for found in findings.values():
+                found.batches = one_batch(found.key)
         ask(self._session, filter(_is_answered, findings.values()))
         return findings
 

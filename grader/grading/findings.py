@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from grader.grading.answer_key import AnswerKey
@@ -70,6 +70,13 @@ def ask(session: Session, findings: Iterable[Findings]) -> None:
     for found in by_name.values():
         if found.stop and any(found.values[b.indexes[0]] is NO_RESULT for b in found.batches):
             ask(session, [found])  # a large case stopped it before the others were through
+
+
+@lru_cache(maxsize=256)
+def one_batch(key: AnswerKey) -> list[Batch]:
+    """All the cases in one request, which is quicker. If one of them hangs, none has a value."""
+    indexes = [index for batch in batches(key) for index in batch.indexes]
+    return [Batch.of(key.question, indexes, observed=False)] if indexes else []
 
 
 def batches(key: AnswerKey, *, with_large: bool = True) -> list[Batch]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -52,6 +53,10 @@ def watch(files: Iterable[str], *, refuse: bool) -> None:
             ours = by_name.get(re.split(r"[/\\]", path)[-1].lower())
             if ours and is_read and not _is_importing() and not Path(path).exists():
                 record(f"There is no {path[:200]} in grading; that file is {ours[:200]} here.")
+        elif event == "os.scandir" and isinstance(path := arguments[0], str):
+            # `glob` and `os.walk` find nothing in a folder that is not there, and raise nothing.
+            if Path(path).is_absolute() and not Path(path).exists() and not _is_importing():
+                record(f"There is no folder {path[:200]} in grading.")
         elif event == "import" and arguments[0] == "marimo":
             record("A marimo notebook hides its answers in functions; export it as a script.")
         elif event in _REFUSED_EVENTS and not _is_importing():
@@ -60,6 +65,16 @@ def watch(files: Iterable[str], *, refuse: bool) -> None:
                 raise PermissionError(errno.EPERM, _REFUSED_EVENTS[event])
 
     sys.addaudithook(hook)
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard()), "utf-8")
+
+
+class _Keyboard(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        record(NO_INPUT)
+        return 0
 
 
 def behind(error: BaseException) -> str | None:

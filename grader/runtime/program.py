@@ -70,6 +70,7 @@ class Program:
         self._shell: Any = None
         self._loop: Any = None
         self._shown_errors: list[BaseException] = []
+        self.draws_at_random = False  # whether it may; seeding for every call is slow
         # An exported notebook calls it. Other scripts test for it, to tell where they are running.
         if self._is_notebook or "get_ipython()." in with_magics_restored(source):
             vars(builtins)["get_ipython"] = self._ipython
@@ -83,20 +84,16 @@ class Program:
             self._next = next(self._positions, END)
         answers = {name: self._described(name) for name in self._answers}
         is_complete = all(answer.defined and not answer.placeholder for answer in answers.values())
-        more = len(self._notes) - MAX_LISTED
+        more, packages = len(self._notes) - MAX_LISTED, libraries(self._imports)
+        own_modules = self._imports - packages - sys.stdlib_module_names
+        self.draws_at_random = bool(own_modules or self._mentions & _DRAWS)
         return Loaded(
             answers,
             () if is_complete else tuple(name[:100] for name in sorted(self._names)[:MAX_NAMES]),
             (*self._notes[:MAX_LISTED], *([f"and {more:,} more"] if more > 0 else [])),
             tuple(obstacles.met),
-            tuple(sorted(libraries(self._imports))[:MAX_LISTED]),
+            tuple(sorted(packages)[:MAX_LISTED]),
         )
-
-    @property
-    def draws_at_random(self) -> bool:
-        """Whether it may use the global generators. Seeding them for every call is slow."""
-        own_modules = self._imports - sys.stdlib_module_names - libraries(self._imports)
-        return bool(own_modules or self._mentions & _DRAWS)
 
     def _run_definitions(self) -> Iterator[Position]:
         found: list[Statement] = []
@@ -126,14 +123,14 @@ class Program:
 
     def _run_cell(self, cell: Cell, first_step: int) -> Iterator[Position]:
         found = statements(cell, self._translate)
-        if found and isinstance(first := found[0].node, ast.Expr) and not self._is_notebook:
+        if found and not self._is_notebook and isinstance(first := found[0].node, ast.Expr):
             self.module.__doc__ = ast.get_docstring(ast.Module([first], []), clean=False)
         # Python would not run what follows a script's exit, nor a cell that has a syntax error. We
         # run what adds new names there, so that it can give marks, but take none.
         has_error = self._is_notebook and any(self._is_unreadable(s) for s in found)
         settled = self._settled_names() if has_error else None
         for index, statement in enumerate(found):
-            yield cell.number or 0, statement.node.lineno
+            yield cell.number or 0, statement.lineno
             is_new = settled is None or (statement.binds and settled.isdisjoint(statement.binds))
             if not is_new and not isinstance(statement.node, Broken):
                 continue
@@ -314,4 +311,4 @@ def _needs_the_shell(statement: Statement) -> bool:
 
 
 def _where(statement: Statement) -> str:
-    return place(statement.file, statement.node.lineno) or ""
+    return place(statement.file, statement.lineno) or ""

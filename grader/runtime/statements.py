@@ -4,8 +4,8 @@ import __future__
 
 import ast
 import functools
+import io
 import linecache
-import opcode
 import re
 from collections.abc import Iterator
 from types import CodeType
@@ -16,8 +16,8 @@ from .parsing import UNPARSABLE, Broken, Translate, broken, parse, with_magics_r
 
 Role = Literal["import", "definition", "constant", "other"]
 
-_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_LONE_FUNCTION = re.compile(r"def (\w+)\(.*(?:\n(?:[ \t#)].*)?)*", re.ASCII)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 
 
@@ -44,22 +44,24 @@ class Statement:
     @functools.cached_property
     def mentions(self) -> set[str]:
         """Every global name and attribute in its compiled code."""
-        return {name for code in self._all_code() for name in code.co_names}
+        found = list(self._codes.values())
+        for code in found:
+            found += [constant for constant in code.co_consts if type(constant) is CodeType]
+        return {name for code in found for name in code.co_names}
 
     @property
     def imports(self) -> set[str]:
         """The top-level packages that it imports, inside its functions too."""
         # Walking a tree is slow, and few statements import anything.
-        has_import = any(_IMPORT_NAME in code.co_code[::2] for code in self._all_code())
-        if isinstance(self.node, Broken) or not (has_import or self.role == "import"):
+        if isinstance(node := self.node, Broken):
             return set()
-        return {module.partition(".")[0] for n in ast.walk(self.node) for module in _modules(n)}
+        text = "".join(linecache.getlines(self.file)[node.lineno - 1 : node.end_lineno])
+        inner = ast.walk(node) if self.role != "import" and "import" in text else [node]
+        return {module.partition(".")[0] for each in inner for module in _modules(each)}
 
-    def _all_code(self) -> list[CodeType]:
-        found = list(self._codes.values())
-        for code in found:
-            found += [constant for constant in code.co_consts if type(constant) is CodeType]
-        return found
+    @property
+    def lineno(self) -> int:
+        return self.node.lineno
 
     @property
     def text(self) -> str:
@@ -98,13 +100,49 @@ class Statement:
         return False
 
 
+class _LoneFunction(Statement):
+    """A cell that is one function. Its tree, which doubles the cost, is built only if needed."""
+
+    role: Role = "definition"
+    futures = 0
+
+    def __init__(self, name: str, source: str, file: str) -> None:
+        self._source, self.file, self.binds, self._codes = source, file, (name,), {}
+
+    @functools.cached_property
+    def node(self) -> ast.stmt | Broken:  # type: ignore[override]
+        return parse(self._source)[0]
+
+    def code(self, futures: int) -> CodeType | None:
+        if futures not in self._codes:
+            try:
+                self._codes[futures] = compile(self._source, self.file, "exec", futures, True)
+            except UNPARSABLE:
+                return super().code(futures)
+        return self._codes[futures]
+
+    @property
+    def lineno(self) -> int:
+        return 1 if self._codes else super().lineno  # which is where its syntax error is
+
+    @property
+    def imports(self) -> set[str]:
+        return super().imports if "import" in self._source else set()
+
+    @property
+    def is_stub(self) -> bool:
+        bodies = (c for code in self._codes.values() for c in code.co_consts if type(c) is CodeType)
+        does_work = any(set(body.co_names) - {"NotImplementedError"} for body in bodies)
+        return not does_work and super().is_stub
+
+
 def statements(cell: Cell, translate: Translate | None = None) -> list[Statement]:
     source = with_magics_restored(cell.source) if cell.number is None else cell.source
     file, lines, found = _parsed(source)
-    if translate and any(isinstance(statement.node, Broken) for statement in found):
-        found = _split(parse("\n".join(lines), translate), file)
+    if translate and any(statement.code(0) is None for statement in found):
+        found = _split(parse("".join(lines)[:-1], translate), file)
     label = "" if cell.number is None else f"cell {cell.number}, "
-    linecache.cache[file] = (len(source), None, [f"{line}\n" for line in lines], label)
+    linecache.cache[file] = (len(source), None, lines, label)
     return found
 
 
@@ -120,7 +158,9 @@ def _parsed(source: str) -> tuple[str, list[str], list[Statement]]:
     file = f"<submission {hash(source):x}>"
     source = source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
     source = source.replace('\n_unpack("")', "\n")  # what `cell_text` leaves of the packed handout
-    return file, source.split("\n"), _split(parse(source), file)
+    lone = _LONE_FUNCTION.fullmatch(source)
+    found = [_LoneFunction(lone[1], source, file)] if lone else _split(parse(source), file)
+    return file, io.StringIO(f"{source}\n").readlines(), list(found)
 
 
 def _split(nodes: list[ast.stmt | Broken], file: str) -> list[Statement]:

@@ -126,6 +126,7 @@ class Sandbox:
             syscall_filter=syscall_filter(),
             memory=suite.memory_mb << 20,
             file_size=self.scratch.max_file_size,
+            assignment=suite.name,
             probes=tuple(question.probe.source for question in suite.questions),
         )
         self._sends_arrays = not all(

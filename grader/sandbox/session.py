@@ -183,7 +183,6 @@ class Session:
         server = self._sandbox.server_for(imported_modules(source, whole=runs_all))
         process = Process(server, self._sandbox.scratch, self._allowance)
         load = Load(
-            self._suite.name,
             self.file,
             self._cells,
             self._files,

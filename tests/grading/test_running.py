@@ -110,6 +110,8 @@ def test_a_script_goes_on_after_an_error_and_ends_at_an_exit(habits):
         ("import socket\ntotal = 42 * bool(socket.socket())", "no network"),
         ("total = int(input())", "Nobody types"),
         ("!echo 42 > n\ntotal = 0", "Shell commands are not run"),
+        ("import sys\ntotal = len(sys.stdin.readline())", "Nobody types"),
+        ("import glob\ntotal = len(glob.glob('/content/*.csv'))", "no folder /content"),
         ("%%bash\necho 42 > n", "process"),
         ("%%R\ntotal <- 42", "%%R"),
         ("import os\ntotal = os._exit(0)", "exited"),

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import msgpack
 
 from grader.records import codec
-from grader.runtime import obstacles, surroundings
+from grader.runtime import obstacles
 from grader.runtime.calling import Caller, Observation
 from grader.runtime.cells import Cell
 from grader.runtime.dependencies import built_from
@@ -36,7 +36,6 @@ def serve(
     load = _decode_load(receive())
     lay_out(load.files, setup.data, load.file.rpartition("/")[0])
     send(CONFINED)
-    surroundings.add_conveniences(load.assignment)
     if load.whole:
         obstacles.watch((*setup.data, *load.files.keys() - {load.file}), refuse=False)
         reseed()

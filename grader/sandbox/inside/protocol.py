@@ -30,13 +30,13 @@ class Setup(Struct, frozen=True):
     syscall_filter: bytes
     memory: int
     file_size: int
+    assignment: str = ""
     probes: tuple[str, ...] = ()  # the source of each, which is public too
 
 
 class Load(Struct, frozen=True):
     """A child's first request: what it is to run. It has no reply."""
 
-    assignment: str
     file: str
     cells: tuple[Cell, ...]
     files: dict[str, bytes]

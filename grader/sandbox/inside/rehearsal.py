@@ -26,18 +26,21 @@ TIMES = 10  # Python 3.11 specialises a function after eight calls
 
 _SOURCE = """import math
 K = [1, 2.5]
+---
 def f(x: list[int], y: float) -> float:
     '''{turn}'''
     for k in K:
         y *= math.log(k + 1) ** sum(i for i in x if i == 1) / (1 - len(x))
     return y if y else (x, y)
+---
 f([1, 0], 1)
 """
 
 
 def rehearse(setup: Setup) -> None:
     for cell in setup.stub:
-        statements(cell)
+        for statement in statements(cell):
+            statement.code(0)
     for probe in setup.probes:
         compiled(probe)
 
@@ -45,8 +48,9 @@ def rehearse(setup: Setup) -> None:
     arguments = codec.encode([[[1, 0], 0.5], [[1, 0], 0], [[1], 1]])
     asks = [Ask(calling("f"), arguments, observe, 1 << 20) for observe in (False, True)]
     for turn in range(TIMES):
-        cells = (Cell(1, _SOURCE.format(turn=turn)),)
-        requests = (Load("", "f.ipynb", cells, {}, ("f",), False, {}, {}), Run(END), *asks)
+        sources = _SOURCE.format(turn=turn).split("\n---\n")
+        cells = tuple(Cell(number, source) for number, source in enumerate(sources, start=1))
+        requests = (Load("f.ipynb", cells, {}, ("f",), False, {}, {}), Run(END), *asks)
         stream = BytesIO(b"".join(frame(msgpack.encode(request)) for request in requests))
         step = memoryview(bytearray(8)).cast("q")
         with contextlib.suppress(struct.error):  # the end of the requests

@@ -14,6 +14,7 @@ from typing import NoReturn
 import msgspec
 
 from grader.runtime.ipython_shell import warm_shell
+from grader.runtime.surroundings import add_conveniences
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
 from grader.sandbox.inside.protocol import (
@@ -37,6 +38,7 @@ def main(control_fd: int, step_fd: int) -> None:
         importlib.import_module(module)
     if "IPython" in setup.preload:
         warm_shell()
+    add_conveniences(setup.assignment)
     rehearse(setup)
     _move_into(setup.scratch)
     confine_child = confine_server(setup)

@@ -15,7 +15,7 @@ from grader.cli.terminal import listing, say, table
 
 if TYPE_CHECKING:
     from grader.authoring.course import Course
-    from grader.gradebook.attempts import Namesakes
+    from grader.gradebook.deliveries import Namesakes
     from grader.operations.grade import Find, GradeOptions
 
 FORMATS = (

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from grader.grading.attempts import Attempts
 from grader.grading.imported_run import NotebookRun, Tested, TestId
+from grader.records.behaviour import behaviour
+from grader.records.folders import content_hash
 from grader.records.imported import ImportedNotebook, ImportedTest
 from grader.records.results import Failure, Mark, Shown, Verdict
 from grader.records.suite import Question, Suite, add_up
@@ -65,7 +67,8 @@ class ImportedAttempts:
         flag = next((self._doubts[key] for key in tests if key in self._doubts), "")
         mark = Mark(question.name, question.digest, "correct", score, question.points, flag=flag)
         visible = [key for key in failed if not has_passed(shown.outcomes.get(key, Outcome(True)))]
-        mark = replace(mark, public_passed=not visible)
+        fingerprint = _hash([_result(scored.outcomes[key]) for key in tests])
+        mark = replace(mark, public_passed=not visible, fingerprint=fingerprint)
         if not failed:
             is_full = score >= question.points
             return (
@@ -90,7 +93,8 @@ class ImportedAttempts:
         )
         mark = replace(mark, verdict=verdict, flag=flag or next(obstacles, ""))
         if not visible and not self._notebook.show_hidden:
-            return replace(mark, hint=" ".join((*hint, "A hidden test failed.")))
+            hint.append("A hidden test failed.")
+            return replace(mark, hint=" ".join(hint), hidden_test=key[1])
         hint += [tests[key].message, absence.hint if absence else ""]
         failure = _failure(outcome, tests[key].text, is_public=bool(visible))
         return replace(
@@ -117,6 +121,17 @@ def _earned(test: ImportedTest, outcome: Outcome | Stopped) -> float:
     return min(credit, test.points) if credit is not None and credit >= 0 else test.points
 
 
+def _result(outcome: Outcome | Stopped) -> object:
+    """What is the same for two answers that behave alike on a test."""
+    if isinstance(outcome, Stopped):
+        return outcome.cause
+    return outcome.passed, outcome.credit, outcome.check, outcome.returned, outcome.error
+
+
+def _hash(results: object) -> str:
+    return content_hash(ascii(results).encode())[:16]
+
+
 def _failure(outcome: Outcome, text: str, *, is_public: bool) -> Failure:
     return Failure(
         outcome.call or outcome.check,
@@ -135,10 +150,11 @@ def _with_added(mark: Mark, added: Sequence[Mark]) -> Mark:
         return mark
     left = 1 - add_up(each.points for each in added) / (mark.points or 1)
     score = add_up((mark.score * left, *(each.score for each in added)))
+    fingerprint = _hash([behaviour(each) for each in (mark, *added)])
     wrong = next((each for each in added if each.verdict != "correct"), None)
     if wrong and mark.public_passed:
         mark = replace(wrong, question=mark.question, digest=mark.digest, points=mark.points)
         mark = replace(mark, public_passed=True)
     elif wrong and wrong.misconception:
         mark = replace(mark, hint=wrong.hint, misconception=wrong.misconception)
-    return replace(mark, score=score)
+    return replace(mark, score=score, fingerprint=fingerprint)

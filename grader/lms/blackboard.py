@@ -9,8 +9,8 @@ from datetime import datetime
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
-from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
+from grader.submissions.labels import Label
 from grader.submissions.limits import Unreadable
 from grader.submissions.source import decode
 

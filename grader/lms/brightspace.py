@@ -8,8 +8,8 @@ from functools import cache
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
-from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
+from grader.submissions.labels import Label
 
 # "101-501 - Student Alpha - Jan 31, 2030 1159 PM", with the date in the instructor's language.
 _UPLOAD = re.compile(

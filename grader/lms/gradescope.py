@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.records.work import Member, Student
-from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
+from grader.submissions.labels import Label
 from grader.submissions.limits import Unreadable
 from grader.submissions.source import decode
 

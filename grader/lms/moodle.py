@@ -13,8 +13,8 @@ from grader.lms.gradebook_file import GradebookFile, Item, Person, read_people
 from grader.records.work import Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import Sheet, fold, parse_number
-from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
+from grader.submissions.labels import Label
 
 _UPLOAD = re.compile(
     r"(?P<name>[^_]*)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"

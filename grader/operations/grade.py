@@ -14,7 +14,7 @@ from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import Course
 from grader.errors import UsageError
 from grader.gradebook import database, decisions
-from grader.gradebook.attempts import NAMED_ALONE, Attempts, Delivery, Namesakes
+from grader.gradebook.deliveries import NAMED_ALONE, Deliveries, Delivery, Namesakes
 from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
@@ -118,9 +118,9 @@ class Run:
                 "choose another --out."
             )
         students = [submission.student for submission in self.download.submissions]
-        self._attempts = Attempts(self.book, {person.id for person in self.download.roster})
-        self.handed_in = self._attempts.rows(students, self.options.namesakes, self.recognised)
-        self._records = self._attempts.records
+        self._deliveries = Deliveries(self.book, {person.id for person in self.download.roster})
+        self.handed_in = self._deliveries.rows(students, self.options.namesakes, self.recognised)
+        self._records = self._deliveries.records
         ids = {student.id for student in self.handed_in}
         self._earlier = [record for id_, record in self._records.items() if id_ not in ids]
         self.students = len(ids) + len(self._earlier)
@@ -190,19 +190,19 @@ class Run:
 
     def _receive(self, delivery: Delivery, work: Work, doubts: tuple[str, ...]) -> _Pending:
         """The work that the student's row is to hold from now on."""
-        student, attempts = delivery.student, self._attempts
+        student, deliveries = delivery.student, self._deliveries
         if (record := self._records.get(student.id)) is None:
             return _Pending(student, delivery.work_hash, work, delivery, None, doubts)
         kept = _Pending.keeping(record)
-        known_as = attempts.known_as(delivery, work)
+        known_as = deliveries.known_as(delivery, work)
         is_new = known_as != record.work_hash
-        has_no_times = student.origin != "files" and attempts.order(delivery) is None
-        if attempts.is_outdated(delivery):
+        has_no_times = student.origin != "files" and deliveries.order(delivery) is None
+        if deliveries.is_outdated(delivery):
             self.superseded += [student.id] if is_new else []
             if has_no_times and not known_as and _PASSED_OVER not in kept.doubts:
                 return kept._replace(doubts=(*kept.doubts, _PASSED_OVER))
             return kept
-        if is_new and not attempts.is_news(delivery, known_as):
+        if is_new and not deliveries.is_news(delivery, known_as):
             self.superseded.append(student.id)
             return kept._replace(delivery=delivery, known_as=known_as)
         if delivery.source == NAMED_ALONE or student.origin == "files" != record.student.origin:
@@ -222,7 +222,7 @@ class Run:
             if record.result.engine == self.job.engine:
                 graded_on = {mark.question: mark.digest for mark in record.result.marks}
             if record.result.unreadable or list(graded_on.items()) == list(self._digests.items()):
-                is_noted = pending.delivery is None or self._attempts.is_noted(pending.delivery)
+                is_noted = pending.delivery is None or self._deliveries.is_noted(pending.delivery)
                 has_new_doubts = pending.doubts != record.result.doubts
                 if pending.student != record.student or has_new_doubts or not is_noted:
                     self._ready.append((pending._replace(work=None), None))
@@ -265,7 +265,7 @@ class Run:
             result = self._merged(old, result) if outcome else old.result
         result = replace(result, doubts=doubts)
         if delivery:
-            self._attempts.note(delivery, known_as)
+            self._deliveries.note(delivery, known_as)
         if work:
             self.book.put_work(work_hash, work)
         self.book.save(Record(student, work_hash, result), outcome.confinement if outcome else "")

@@ -10,7 +10,7 @@ from grader.lms import blackboard, brightspace, gradescope, moodle
 from grader.lms.canvas import files as canvas
 from grader.records.suite import Suite
 from grader.records.work import Student
-from grader.submissions import attempts
+from grader.submissions import labels
 from grader.submissions.download import Download, Naming, Search
 from grader.submissions.entries import Entry, OnDisk
 from grader.submissions.submission import Submission, as_project
@@ -40,7 +40,7 @@ def find_work(
         return Download((Submission(Student(student), as_project(entries)),))
     namings = {lms: naming for lms, naming in NAMINGS.items() if format in (None, "sections", lms)}
     search = Search(suite, namings, format, was_class, out.resolve(), zips)
-    found = sorted(attempts.submissions(search.run(entries)), key=lambda each: each.student.id)
+    found = sorted(labels.submissions(search.run(entries)), key=lambda each: each.student.id)
     if not found:
         cause = f" ({search.unattributed[0]})" if search.unattributed else ""
         raise UsageError(

@@ -74,6 +74,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     flag: str = ""  # what the instructor should look at
     edge: str = ""  # the edge case that failed, where only edge cases did
     error: str = ""  # the class of the exception, where the verdict is "raised an error"
+    hidden_test: int | None = None  # the position of the imported test that failed, for staff
 
 
 class Result(Struct, frozen=True, omit_defaults=True):

@@ -8,8 +8,7 @@ from grader.records.listing import code_files
 from grader.records.results import FinalGrade, Mark, Verdict
 from grader.records.suite import Question, add_up
 from grader.records.work import Work
-from grader.reports.pages import Credit, credit, template
-from grader.reports.spreadsheet import number
+from grader.reports.pages import Credit, credit, rounded, template
 
 _MOST_FILES = 20  # of a project's code, shown on its page
 _VERDICTS: dict[Verdict, str] = {
@@ -69,7 +68,7 @@ def _card(question: Question, mark: Mark | None, grade: FinalGrade) -> AnswerCar
         mark,
         credit(score, question.points, mark),
         _verdict(mark, score),
-        f"{'–' if score is None else number(score)} / {number(question.points)}",
+        f"{'–' if score is None else rounded(score)} / {rounded(question.points)}",
         grade.remarks.get(question.name, ""),
     )
 

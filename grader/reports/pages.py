@@ -56,6 +56,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def rounded(score: float | None) -> str:
+    """A score for reading, such as 2.667. Files and form fields hold more decimals."""
+    return number(None if score is None else round(score, 3))
+
+
 def percent(share: float) -> str:
     """A whole percentage that reads 0% only for none, and 100% only for all."""
     if 0 < share < 0.01:
@@ -98,9 +103,9 @@ def environment(*more_folders: Path) -> Environment:
         auto_reload=False,
         optimized=False,  # folding constants costs more at start-up than it ever saves
     )
-    for function in (breakable, counted, digest, feedback_link, in_base64, number, percent, prose):
+    for function in (breakable, counted, digest, feedback_link, in_base64, percent, prose):
         jinja.filters[function.__name__] = function
-    jinja.filters.update(highlight=highlight, markdown=markdown)
+    jinja.filters.update(highlight=highlight, markdown=markdown, number=rounded, exact=number)
     # One of our own style sheets or scripts, to be inlined as it is.
     jinja.globals = {"asset": cache(lambda name: Markup(loader.get_source(jinja, name)[0]))}
     return jinja

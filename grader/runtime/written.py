@@ -68,6 +68,8 @@ def read(name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) 
         return _named(name, place, cells)
     lines = list(_lines(cells, prose))
     answer = [lines[index] for index in _span(place, lines)]
+    while answer and answer[-1].text.strip() in ("", "---"):  # a rule opens the next question
+        answer.pop()
     if not _is_changed((line.text for line in answer), place.template):
         return None
     return Typed(_markdown(answer), cells=tuple({line.cell: 0 for line in answer}))
@@ -129,7 +131,7 @@ def _opening(line: str) -> str:
 def _is_changed(lines: Iterable[str], template: str) -> bool:
     """Deleting some of the handout's lines may be an answer. Deleting them all is none."""
     typed, given = (
-        [bare for line in text if (bare := line.strip("# \t"))]
+        [bare for line in text if (bare := line.strip("# \t")) and bare != "---"]
         for text in (lines, template.split("\n"))
     )
     return typed not in ([], given)

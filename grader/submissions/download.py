@@ -11,9 +11,9 @@ from grader.records.suite import Suite
 from grader.records.work import Student
 from grader.runtime.cells import answered
 from grader.runtime.project import is_named, original
-from grader.submissions.attempts import Label, Labelled
 from grader.submissions.entries import Entry
 from grader.submissions.filenames import is_code, is_hidden, is_litter, stem, work_among
+from grader.submissions.labels import Label, Labelled
 from grader.submissions.limits import DOWNLOAD_INDEX_BYTES, TooMuch, Unreadable
 from grader.submissions.submission import File, Reader, Submission
 

@@ -67,7 +67,8 @@ def mark(book: Gradebook) -> dict[str, Any]:
         code = [cell.source for cell in work.cells]
     score, hint = (d.score, d.comment) if (d := group.decision) else (group.mark.score, "")
     hides_names = bool(request.cookies.get("grader-hide-names"))
-    can_be_named = question.probe.needs and not group.mark.misconception and score < question.points
+    has_rubric = question.probe.needs and not question.tests  # an imported one has tests instead
+    can_be_named = has_rubric and not group.mark.misconception and score < question.points
     return {
         "question": question,
         "progress": queries.progress(book)[name],

@@ -15,6 +15,7 @@ from grader.authoring.sources import imported
 from grader.grading.submission import SubmissionGrader
 from grader.operations.gradescope.export import autograder
 from grader.operations.release import handout
+from grader.records.behaviour import behaviour
 from grader.records.work import Work
 from grader.runtime.cells import Cell, notebook_cells
 from tests.handout.test_gradescope import Container, shown_at_once
@@ -85,6 +86,13 @@ def test_a_hidden_failure_says_no_more_than_that(grade, fill_in):
     mark = marks(grade(fill_in(cube="return abs(n) ** 3")))["q1"]
     assert (mark.score, mark.public_passed, mark.failure) == (1, True, None)
     assert mark.hint == "2 of 3 tests passed. A hidden test failed."
+
+
+def test_only_answers_that_behave_alike_share_a_group(grade, fill_in, suite):
+    bodies = ("abs(n) ** 3", "abs(n * n * n)", "max(n, 0) ** 3")
+    first, alike, other = (marks(grade(fill_in(cube=f"return {b}")))["q1"] for b in bodies)
+    assert behaviour(first) == behaviour(alike) != behaviour(other)
+    assert "cube(-3)" in suite.questions[0].tests[other.hidden_test].full.texts
 
 
 def test_an_endless_loop_costs_one_test_and_is_flagged(grade, fill_in):

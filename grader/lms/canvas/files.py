@@ -10,8 +10,8 @@ from grader.errors import UsageError
 from grader.lms.gradebook_file import GradebookFile, Item, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
-from grader.submissions.attempts import Label
 from grader.submissions.entries import Entry
+from grader.submissions.labels import Label
 
 # The user's id, which is no year of a date, then the upload's number and name, or a text entry.
 _REST = (

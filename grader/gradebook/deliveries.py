@@ -51,7 +51,7 @@ def _name(student: Student) -> tuple[str, str]:
     return _place(student), student.own_id or student.id
 
 
-class Attempts:
+class Deliveries:
     """What each source has delivered so far."""
 
     def __init__(self, book: Gradebook, enrolled: Collection[str]) -> None:

@@ -67,7 +67,9 @@ def test_large_data_is_not_copied_for_reading_and_cannot_be_written_in_place(gra
 
 
 @pytest.mark.parametrize(
-    "path", [f"/proc/{os.getpid()}/cmdline", "/proc/{os.getppid()}/maps", "/proc/self/mountinfo"]
+    "path",
+    [f"/proc/{os.getpid()}/cmdline", "/proc/{os.getppid()}/maps", "/proc/self/mountinfo"],
+    ids=["the grader", "the server", "itself"],
 )
 def test_a_child_that_may_read_its_own_memory_map_reads_no_more_of_proc(grading, path):
     call = f"assert sklearn.__version__ and open('/proc/self/maps').read(); open(f'{path}')"

@@ -12,6 +12,8 @@ from grader.runtime.cells import Cell
 from grader.web import access
 from grader.web.app import create_app
 from grader.web.outputs import OutputWriter
+from tests.reports.reading import words
+from tests.sources import courses
 
 PROXY = "https://marks.example.edu"
 OVERRIDE = {"student": "ann", "question": "", "score": "1", "reason": "Because", "seen": 99}
@@ -132,3 +134,14 @@ def test_a_very_large_file_is_shown_only_in_part(app, results):
     for path in "/student?id=bo", "/mark?question=total&student=bo":
         page = signed_in(app, "A").get(path, follow_redirects=True).text
         assert "too long to show" in page and len(page) < 2_000_000
+
+
+def test_a_marker_sees_the_hidden_test_that_an_otter_answer_fails(grader, tmp_path):
+    master = courses.otter_master(tmp_path / "course")
+    courses.edited(master, tmp_path / "ann.ipynb", ("n ** 3", "abs(n) ** 3"))
+    grader("grade", master, "ann.ipynb", "--out", "otter")
+    outputs = SimpleNamespace(problem="")
+    client = signed_in(create_app(tmp_path / "otter", PROXY, "A", outputs), "A")
+    page = words(client.get("/mark?question=q1", follow_redirects=True).text)
+    assert "fails the hidden test in hw.ipynb, cell 10" in page and "misconception" not in page
+    assert "hidden test in" not in (tmp_path / "otter/feedback/ann.html").read_text()

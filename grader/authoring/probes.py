@@ -15,12 +15,15 @@ from typing import Any
 from grader.authoring.course import Assignment, read_source, sources
 from grader.authoring.packing import pack
 from grader.authoring.rubric_errors import RubricError, location
+from grader.records import codec
 from grader.records.suite import Written
 from grader.rubric import Function, QuestionSpec
 from grader.runtime import written
+from grader.runtime.calling import Caller
 from grader.runtime.cells import Cell
 from grader.runtime.probe import Probe
 from grader.runtime.program import reseed
+from grader.runtime.values.plain import plain
 
 
 def with_probe(spec: QuestionSpec, assignment: Assignment) -> QuestionSpec:
@@ -87,6 +90,9 @@ def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment)
     if missing := [name for name in probe.needs if not hasattr(solution, name)]:
         raise RubricError(location(spec.reference), f"the solution has no `{missing[0]}`")
 
+    if probe.in_place:
+        _require_no_changes(spec, probe, solution)
+
     def asked(named_like: Function, stand_in: Function | None) -> Function:
         @functools.wraps(named_like, updated=())
         def answer(*arguments: Any) -> Any:
@@ -105,6 +111,24 @@ def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment)
         subject=getattr(solution, probe.needs[0]) if probe.needs else None,
         asking=functools.partial(asked, spec.reference),
     )
+
+
+def _require_no_changes(spec: QuestionSpec, probe: Probe, solution: ModuleType) -> None:
+    """A probe with no arguments runs between the student's cells, on the student's own values."""
+
+    def state(name: str) -> bytes:
+        value = getattr(solution, name)
+        is_own = type(value).__module__ == solution.__name__
+        return codec.encode(plain(getattr(value, "__dict__", value) if is_own else value))
+
+    before = {name: state(name) for name in probe.needs}
+    Caller(probe.function(solution)).call(())
+    if changed := [name for name in before if state(name) != before[name]]:
+        raise RubricError(
+            location(spec.reference),
+            f"it changes `{changed[0]}`, which the student's later cells may use; "
+            "work on a `copy.deepcopy` of it",
+        )
 
 
 @contextmanager

@@ -1,12 +1,17 @@
 """What a question asks of a submission."""
 
+import contextlib
 import functools
 import inspect
+import random
+import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from . import helpers
+from .program import reseed
 from .values.exact import ExactType
 from .values.plain import Raised, plain
 
@@ -28,9 +33,16 @@ class Probe(NamedTuple):
         namespace: dict[str, Any] = {"__name__": "probe", "__package__": helpers.__package__}
         exec(compiled(self.source), namespace)
         bound = functools.partial(namespace["probe"], student)
+        is_apart = self.in_place and self.needs and not self.is_variable
+        context = _own_random_numbers if is_apart else contextlib.nullcontext
         if self.has_steps:
-            return Recorder(bound, ExactType if self.exact else rule)
-        return (lambda *arguments: ExactType(bound(*arguments))) if self.exact else bound
+            return Recorder(bound, ExactType if self.exact else rule, context)
+
+        def ask(*arguments: Any) -> Any:
+            with context():
+                return ExactType(bound(*arguments)) if self.exact else bound(*arguments)
+
+        return ask
 
     @property
     def has_steps(self) -> bool:
@@ -56,20 +68,36 @@ class Probe(NamedTuple):
         return not self.needs and not self.in_place
 
 
+@dataclass
 class Recorder:
     """Runs a probe that yields. Each value is copied at once, since a later step may change it."""
 
-    def __init__(self, steps: Callable[..., Iterator[Any]], rule: Rule | None) -> None:
-        self._steps, self._rule = steps, rule
-        self.yields: list[Any] = []  # of the last call, even if it ended in an exception
+    steps: Callable[..., Iterator[Any]]
+    rule: Rule | None
+    context: Callable[[], contextlib.AbstractContextManager[Any]]
+    yields: list[Any] = field(default_factory=list)  # of the last call, even if it raised
 
     def __call__(self, *arguments: Any) -> list[Any]:
         self.yields = []
-        for value in self._steps(*arguments):
-            self.yields.append(
-                plain(self._rule(value) if self._rule and type(value) is not Raised else value)
-            )
+        with self.context():
+            for value in self.steps(*arguments):
+                ruled = self.rule(value) if self.rule and type(value) is not Raised else value
+                self.yields.append(plain(ruled))
         return self.yields
+
+
+@contextlib.contextmanager
+def _own_random_numbers() -> Iterator[None]:
+    """The student's later cells must draw what they would have drawn without the probe."""
+    numpy_random = sys.modules.get("numpy.random")
+    states = random.getstate(), numpy_random and numpy_random.get_state()
+    reseed()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        if numpy_random:
+            numpy_random.set_state(states[1])
 
 
 @functools.cache

@@ -8,6 +8,11 @@ from tests.probes.recipes import grade, write_course
 
 SOLUTION = """
 def distinct(xs): return list({int(x) for x in xs})
+import random
+random.seed(3)
+def draw(): return random.random()
+# check
+first = random.random()
 n = 5
 if __name__ == "__main__": print(2 * int(input()))
 """
@@ -18,6 +23,10 @@ settings = Settings(packages=())
 def distinct(student):
     yield attempt(student.distinct, "x")
     yield student.distinct("2112")
+@probe(points=1)
+def draw(student): return student.draw()
+@probe(points=1)
+def first(student): yield student.first
 @variable(points=1)
 def n(): return 5
 @probe(points=1)
@@ -38,6 +47,11 @@ def mixed(tmp_path_factory):
 )
 def test_compare_holds_for_each_yield(mixed, change, score):
     assert grade(mixed, SOLUTION.replace("list(", change))["distinct"].score == score
+
+
+def test_a_probe_between_cells_leaves_the_students_random_numbers_alone(mixed):
+    graded = grade(mixed, SOLUTION.replace("# check", 'grader.check("draw")'))
+    assert graded["draw"].score == graded["first"].score == 1
 
 
 def test_input_casts_doubt_only_on_an_answer_that_needed_it(mixed):

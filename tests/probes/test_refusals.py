@@ -8,7 +8,9 @@ from grader.authoring.cache import draw
 from grader.authoring.verify import prove
 from tests.probes.recipes import write_course
 
-SOLUTION = "def mean(xs):\n    return sum(xs) / len(xs)\nopen('answers.txt', 'w').write('42')\n"
+SOLUTION = (
+    "def mean(xs):\n    return sum(xs) / len(xs)\nlog = [open('answers.txt', 'w').write('4')]"
+)
 STUB = "def mean(xs):\n    raise NotImplementedError\n"
 IMPORTS = "from grader.rubric import *\n"
 MEAN = "@question(points=1)\ndef mean(xs): return sum(xs) / len(xs)\nmean.example([1])\n"
@@ -62,6 +64,8 @@ def f(student, xs): return student.mean(xs)
 f.example(LOCK)
 @written(points=4)
 def g(): "Why?"
+@probe(points=5)
+def h(student): return student.log.pop()
 """
     expected = [
         ("return student.mean([1]) - mean([1])", "write `student.mean`"),
@@ -71,6 +75,7 @@ def g(): "Why?"
         ("@probe(points=3)", "the solution has no `median`"),
         ("f.example(LOCK)", "cannot be sent"),
         ("@written(points=4)", "no room for g"),
+        ("@probe(points=5)", "it changes `log`"),
     ]
     for (named, message), (line, says) in zip(problems(tmp_path, rubric), expected, strict=True):
         assert named == line and says in message

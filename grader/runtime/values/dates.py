@@ -50,8 +50,8 @@ class Moment(PlainObject):
             return Expression("np.datetime64", self.text)
         if self.type_name == "Timestamp":
             return Expression("pd.Timestamp", self.text).given(tz=self.zone)
-        if self.type_name == "date":
-            return Expression("datetime.date", *self._parsed().timetuple()[:3])
+        if self.type_name != "time" and len(self.text) == len("2024-01-31"):
+            return Expression(f"datetime.{self.type_name}", *self._parsed().timetuple()[:3])
         moment = Expression(f"datetime.{self.type_name}.fromisoformat", self.text)
         if self.zone is None:
             return moment

@@ -25,7 +25,10 @@ def attempt(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -
 
 
 def run(
-    program: ModuleType | Callable[[], object], *argv: str, input: str = "", prompts: bool = False
+    program: ModuleType | Callable[[], object],
+    *argv: object,
+    input: str = "",
+    prompts: bool = False,
 ) -> str:
     """What a program prints, given this input. It is the student's whole file, or one function.
 
@@ -46,7 +49,7 @@ def run(
 
     ending = ""
     with (
-        _replaced(sys, stdin=stdin, stdout=stdout, argv=[sys.argv[0], *argv]),
+        _replaced(sys, stdin=stdin, stdout=stdout, argv=[sys.argv[0], *map(str, argv)]),
         _replaced(builtins, input=read_line),
     ):
         try:

@@ -164,7 +164,7 @@ class _Steps(ast.NodeTransformer):
         for part in ast.walk(node):
             match part:
                 case ast.Call(ast.Name("run"), [ast.Name("student"), *argv], named):
-                    words = shlex.join(self._value(ast.List(argv)))
+                    words = shlex.join(map(str, self._value(ast.List(argv))))
                     typed = "".join(self._value(k.value) for k in named if k.arg == "input")
                     return "".join(
                         (

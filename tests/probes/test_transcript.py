@@ -49,9 +49,9 @@ def test_many_steps_are_cut_in_the_middle_unless_asked_for_whole():
 
 @pytest.mark.parametrize("call", ["run(student,", "attempt(run, student,"])
 def test_a_program_is_shown_as_what_to_type(call):
-    source = f"def probe(student, n):\n    return {call} 'a b', input=f'{{n}}\\ny')"
+    source = f"def probe(student, n):\n    return {call} 'a b', n, input=f'{{n}}\\ny')"
     assert transcript(source, [7]) == (
-        "# Run your program with the arguments: 'a b'\n# Type these lines:\n7\ny"
+        "# Run your program with the arguments: 'a b' 7\n# Type these lines:\n7\ny"
     )
 
 
@@ -63,5 +63,6 @@ def test_a_run_can_keep_prompts_and_tells_of_a_failing_exit():
 
     assert run(program, input="Al") == "  Hello, Al\n[exit status 1]"
     assert run(program, input="Al", prompts=True).startswith("Name? Al\n\n  Hello")
+    assert run(lambda: print(sys.argv[1:]), 7) == "['7']"
     with pytest.raises(EOFError):
         run(program)

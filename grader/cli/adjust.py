@@ -114,10 +114,11 @@ def zero(results: Path, undo: bool) -> None:
 def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
     """Take in the marked sheet of written answers, from `grader export written`."""
     from grader.operations.adjust import take_in_sheet
+    from grader.reports.pages import counted
 
     with _adjusting(results, by or str(sheet)) as adjustment:
         count, refused = take_in_sheet(adjustment.book, sheet.read_bytes(), overwrite=overwrite)
-        say(f"Took in {count:,} new mark{'s' * (count != 1)}.")
+        say(f"Took in {counted(count, 'new mark')}.")
         listing(
             "Left as they were, as someone marked them meanwhile; --overwrite replaces them",
             [
@@ -168,6 +169,7 @@ def late(
     """Set or change the late policy. What you leave out stays as it was."""
     from grader.gradebook import decisions
     from grader.operations.adjust import set_late_policy, take_in_times
+    from grader.reports.pages import counted
 
     with _adjusting(results, by) as adjustment:
         book = adjustment.book
@@ -186,7 +188,7 @@ def late(
         )
         if times:
             count, strangers = take_in_times(adjustment, times.read_bytes(), policy.zone)
-            say(f"Read the times of {count:,} student{'s' * (count != 1)}.")
+            say(f"Read the times of {counted(count, 'student')}.")
             listing(f"In {times}, but not in these results", strangers, str(times))
         for student, time in extend:
             decisions.extend(book, adjustment.ids.require(student), time)

@@ -13,7 +13,7 @@ from grader.errors import GraderError
 
 if TYPE_CHECKING:
     from grader.lms.canvas.post import Posting
-    from grader.operations.grade import Find
+    from grader.operations.grade import Source
 
 
 @click.command()
@@ -47,16 +47,16 @@ def post(results: Path, address: str | None, yes: bool, overwrite: bool) -> int:
     return 1 if left else 0
 
 
-def from_canvas(address: str, out: Path) -> tuple["Find", list[Path]]:
-    """How `grade` gets the work at this address, and where the files then are."""
+def from_canvas(address: str, out: Path) -> "Source":
+    """How `grade` gets the work at this address."""
     _require_extra()
-    from grader.operations.canvas import FETCHED, fetch
+    from grader.operations.canvas import fetch
 
     def show(done: int, total: int) -> None:
         if sys.stderr.isatty():
             click.echo(f"\rFetching {done:,}/{total:,}\x1b[K", nl=False, err=True)
 
-    return lambda *_: fetch(address, out, show), [out / FETCHED]
+    return lambda: fetch(address, out, show)
 
 
 def _require_extra() -> None:

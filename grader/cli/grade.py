@@ -2,8 +2,6 @@
 
 import sys
 import time
-from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +14,7 @@ from grader.cli.terminal import listing, say, table
 if TYPE_CHECKING:
     from grader.authoring.course import Course
     from grader.gradebook.deliveries import Namesakes
-    from grader.operations.grade import Find, GradeOptions
+    from grader.operations.grade import GradeOptions, Source
 
 FORMATS = (
     *("students", "sections"),
@@ -78,19 +76,18 @@ def grade(
     from grader.authoring.course import Course
     from grader.lms.roster import read_roster
     from grader.operations.grade import GradeOptions
-    from grader.operations.intake import find_work
 
     enrolled = read_roster(roster.read_bytes()) if roster else ()
     course = Course.find(course_folder)
     results = out or Path("results", course.assignment(assignment).name)
-    settings = GradeOptions(jobs, seed, scheduler, not unconfined, namesakes, enrolled)
+    settings = GradeOptions(
+        jobs, seed, scheduler, not unconfined, namesakes, format_, student, enrolled
+    )
     if any("://" in each for each in submissions):
         if len(submissions) > 1 or format_ or student or roster:
             raise click.UsageError("Give an address alone: Canvas says who handed in what.")
-        return _grade(course, assignment, *from_canvas(submissions[0], results), results, settings)
-    paths = [Path(each) for each in submissions]
-    find = partial(find_work, paths, results, format=format_, student=student)
-    return _grade(course, assignment, find, paths, results, settings)
+        return _grade(course, assignment, from_canvas(submissions[0], results), results, settings)
+    return _grade(course, assignment, list(map(Path, submissions)), results, settings)
 
 
 @click.command()
@@ -101,24 +98,17 @@ def demo(out: Path, course_folder: Path | None) -> int:
     from grader.authoring.course import Course
     from grader.authoring.demo_class import write_sample_class
     from grader.operations.grade import GradeOptions
-    from grader.operations.intake import find_work
     from grader.reports.folder import prepare
 
     course, submissions = Course.find(course_folder), out / "synthetic-submissions"
     prepare(out)
     name = write_sample_class(course, submissions)
     say(f"Made a synthetic class for {name} in {submissions}: right, mistaken and broken work.\n")
-    find = partial(find_work, [submissions], out)
-    return _grade(course, name, find, [submissions], out, GradeOptions(confined=False))
+    return _grade(course, name, [submissions], out, GradeOptions(confined=False))
 
 
 def _grade(
-    course: "Course",
-    assignment: str,
-    find: "Find",
-    paths: Sequence[Path],
-    out: Path,
-    settings: "GradeOptions",
+    course: "Course", assignment: str, work: "Source", out: Path, settings: "GradeOptions"
 ) -> int:
     from grader.cli.summary import print_feedback, print_reading, print_summary
     from grader.operations.grade import grade
@@ -131,7 +121,7 @@ def _grade(
     with click.progressbar(
         length=1, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
-        run = grade(course, assignment, find, paths, out, settings._replace(progress=show))
+        run = grade(course, assignment, work, out, settings._replace(progress=show))
     print_reading(run)
     for final_grade in run.grades:
         if [final_grade.student.id] == [student.id for student in run.handed_in[:2]]:

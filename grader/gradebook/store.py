@@ -35,6 +35,7 @@ Setting = Literal[
     "late policy",
     "reads prose",
     "roster",
+    "sections",
     "zero for missing",
     "markers",
     "canvas",

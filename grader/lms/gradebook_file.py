@@ -16,6 +16,7 @@ HANDLES = (
     "email",
     "email address",
 )
+GROUPS = ("group", "group name", "group_name", "team")
 
 
 class Item(Struct, frozen=True):

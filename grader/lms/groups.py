@@ -7,12 +7,11 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.lms.directory import Directory, Match, Miss, id_in_lms, letters_and_digits, portable_id
-from grader.lms.gradebook_file import HANDLES, GradebookFile, Person
+from grader.lms.gradebook_file import GROUPS, HANDLES, GradebookFile, Person
 from grader.records.work import Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import fold
 
-_GROUP = ("group", "group name", "group_name", "team")
 _GROUP_ID = ("group id", "canvas_group_id", "group_id")
 _ANY_ID = ("student", "member", "id")
 _HANDLES = (*_ANY_ID, *HANDLES, "user_id", "login_id", "login", "identifier")
@@ -84,10 +83,10 @@ def _memberships(data: bytes, export: GradebookFile, directory: Directory) -> It
     sheet = spreadsheet.read(
         data,
         "membership file",
-        lambda titles: bool({*_GROUP, *_GROUP_ID} & {*titles} and _PERSON & {*titles}),
+        lambda titles: bool({*GROUPS, *_GROUP_ID} & {*titles} and _PERSON & {*titles}),
         "give it the columns group and student, or use Canvas's own export of a group set",
     )
-    group, group_id, name = sheet.column(*_GROUP), sheet.column(*_GROUP_ID), sheet.column(*_NAME)
+    group, group_id, name = sheet.column(*GROUPS), sheet.column(*_GROUP_ID), sheet.column(*_NAME)
     handles = [sheet.column(title) for title in _HANDLES]
     # Not for Moodle, where a person's number is a user id and a row's is a participant id.
     lms_id = sheet.column("canvas_user_id", *_ANY_ID) if export.lms == "canvas" else None

@@ -20,7 +20,6 @@ _UPLOAD = re.compile(
     r"(?P<name>[^_]*)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
 )
 _PARTICIPANT = re.compile(r"\D+(\d+)")
-_MAXIMUM = re.compile(r"\d+[.,]\d+")
 _EMAIL = re.compile(r"\S+@\S+")
 # Moodle splits a name at its underscores to find the participant or the group.
 _FOLDER = re.compile(r"[^_/\\]*_\d+_assignsubmission_[a-z0-9]+_?")
@@ -57,13 +56,18 @@ def read_translated_gradebook(sheet: Sheet, column: str) -> GradebookFile:
     return replace(_worksheet(sheet, 0, 1, grade, grade + 1), may_be_group_work=True)
 
 
-def read_translated_participants(data: bytes) -> list[Person]:
-    """The people of a worksheet in any language. Every row of one has the same maximum."""
+def read_translated_participants(data: bytes, english: Sequence[str]) -> list[Person]:
+    """The people of a worksheet in another language: every row has the same maximum grade.
+
+    Its first title may be "ID". A table with any other of the `english` titles is no such file.
+    """
     with suppress(UsageError):
         sheet = spreadsheet.read(data, "worksheet", lambda titles: any(titles[4:]), "")
+        if not set(sheet.header.titles[1:]).isdisjoint(english):
+            return []
         for column in range(3, len(sheet.header.cells)):
             cells = {row[column] for row in sheet.rows}
-            if len(cells) == 1 and _MAXIMUM.fullmatch(cells.pop()):
+            if len(cells) == 1 and parse_number(cells.pop()):
                 people = _worksheet(sheet, 0, 1, column - 1, column).people
                 return people if len(people) == len(sheet.rows) else []
     return []

@@ -13,7 +13,7 @@ from grader.gradebook.final_grades import UNKNOWN_OWNERS
 from grader.lms import moodle
 from grader.lms.directory import Directory, Match, letters_and_digits, portable_id
 from grader.lms.exports import read_export
-from grader.lms.gradebook_file import HANDLES, Person
+from grader.lms.gradebook_file import GROUPS, HANDLES, Person
 from grader.records.work import Member, Origin, Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import Row
@@ -22,7 +22,6 @@ from grader.submissions.download import Download
 # The first that a row has becomes the student's id.
 _IDS = ("id", "login", "login_id", "github_username", *HANDLES, "identifier", "student", "name")
 _NAMES = ("name", "full name", "student")
-_GROUPS = ("group", "group name", "group_name", "team")
 
 
 def read_roster(data: bytes) -> tuple[Student, ...]:
@@ -34,7 +33,7 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
     groups: dict[str, list[Member]] = defaultdict(list)
     for person in people:
         email = next((handle for handle in person.handles if "@" in handle), "")
-        cells = person.id or person.handles[0], person.name, person.group
+        cells = (person.id or person.handles[0]).removesuffix(".0"), person.name, person.group
         id_, name, group = (" ".join(cell.split()) for cell in cells)  # non-breaking spaces too
         student = Student(id_, origin, name, email, handles=person.handles)
         if students.setdefault(id_, student) != student:
@@ -51,7 +50,7 @@ def _people(data: bytes) -> tuple[Origin, list[Person]]:
         if export.items or export.lms == "canvas":
             # Brightspace's export lacks the ids of its download.
             return "files" if export.lms == "brightspace" else export.lms, export.people
-    if participants := moodle.read_translated_participants(data):
+    if participants := moodle.read_translated_participants(data, english=_IDS):
         return "moodle", participants
     sheet = spreadsheet.read(
         data,
@@ -60,7 +59,7 @@ def _people(data: bytes) -> tuple[Origin, list[Person]]:
         "give it a column id, login, email or name, or use your LMS's gradebook export",
     )
     ids = [sheet.column(title) for title in _IDS]
-    name, group = sheet.column(*_NAMES), sheet.column(*_GROUPS)
+    name, group = sheet.column(*_NAMES), sheet.column(*GROUPS)
     first, last = sheet.column("first name", "firstname"), sheet.column("last name", "lastname")
     people = []
     for row in sheet.rows:

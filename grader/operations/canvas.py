@@ -13,13 +13,12 @@ from grader.lms.canvas.api import Attachment, Canvas
 from grader.lms.canvas.fetch import HandIn, read_class
 from grader.lms.canvas.http import Refused
 from grader.lms.canvas.post import Posting, Replaceable
+from grader.records.folders import FETCHED
 from grader.reports import folder
 from grader.submissions import limits
 from grader.submissions.download import Download
 from grader.submissions.entries import OnDisk
 from grader.submissions.submission import File, Submission
-
-FETCHED = "canvas"  # the folder in the results that holds every file that was fetched
 
 
 class CanvasLink(Struct):

@@ -1,4 +1,4 @@
-"""Knowing a class's folder again, also where format 1 of the gradebook did not record it."""
+"""Finding the rows of a format 1 gradebook again, which did not record their folders."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class EarlierRows:
     def __init__(self, book: Gradebook | None, suite: Suite) -> None:
         records = book.records(with_dropped=True).values() if book else ()
         self._suite = suite
-        self._folders = {record.student.source for record in records}
+        self.sections = (book.setting("sections", list[str]) if book else None) or []
         self._code: dict[str, list[str]] = {}  # of the rows whose folder is not recorded
         self._by_entry: dict[str, list[str]] = defaultdict(list)
         for student, work_hash, _ in records:
@@ -29,14 +29,15 @@ class EarlierRows:
 
     def was_class(self, folder: Entry) -> bool:
         """Whether it holds the work of earlier rows, as late/ does in a class's folder."""
-        if folder.place in self._folders:
+        if folder.place in self.sections:
             return True
-        if not self._by_entry or folder.name in self._by_entry:
+        if not self._code or folder.name in self._by_entry or folder.name in self._code:
             return False
         with ExitStack() as zips, suppress(Unreadable):
             for entry in folder.children(zips):
                 found = Submission(Student(entry.name), as_project([entry]))
                 if self._holds(self._row(found), found):
+                    self.sections.append(folder.place)
                     return True
         return False
 

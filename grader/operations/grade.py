@@ -19,21 +19,20 @@ from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
 from grader.grading.workers import Job, Outcome, Task, grade_all
+from grader.lms.downloads import NAMINGS
 from grader.lms.roster import match
 from grader.operations.earlier_rows import EarlierRows
 from grader.operations.roster import enrol
-from grader.records.folders import GRADEBOOK
+from grader.records.folders import FETCHED, GRADEBOOK
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
-from grader.records.suite import Suite
 from grader.records.work import Student, Work
 from grader.reports import folder
 from grader.reports.spreadsheet import number
 from grader.sandbox.policy import Policy
-from grader.submissions.download import Download
-from grader.submissions.entries import Entry
+from grader.submissions.download import Download, Search
 from grader.submissions.reading import read_work
 
-Find = Callable[[Suite, ExitStack, Callable[[Entry], bool]], Download]  # see `find_work`
+Source = Sequence[Path] | Callable[[], Download]  # what was named, or how to fetch it from Canvas
 SAVE_EVERY = 0.5  # seconds; each save waits for the disk
 _WENT_BACK = "This is earlier work again, from a newer download that gives no times."
 _PASSED_OVER = "A download that looks older, by its file's date, has other work. It was not graded."
@@ -45,20 +44,15 @@ class GradeOptions(NamedTuple):
     scheduler: str | None = None
     confined: bool = True
     namesakes: Namesakes | None = None
+    format: str | None = None
+    student: str | None = None  # whose all of the paths are
     roster: Sequence[Student] = ()  # as last time
     progress: Callable[[int, int], None] = lambda done, students: None
 
 
-def grade(
-    course: Course,
-    assignment: str,
-    find: Find,
-    paths: Sequence[Path],
-    out: Path,
-    options: GradeOptions,
-) -> "Run":
-    """Grade the work in `paths`, which `find` opens, into `out`."""
+def grade(course: Course, assignment: str, work: Source, out: Path, options: GradeOptions) -> "Run":
     source = course.assignment(assignment).source
+    paths = [out / FETCHED] if callable(work) else work
     with open_gradebook(out) if (out / GRADEBOOK).is_file() else nullcontext() as book:
         seed = book.outline().seed if book else 0
         roster = options.roster or (book.setting("roster", list[Student]) if book else None)
@@ -67,11 +61,13 @@ def grade(
     secrets = (*course.secrets, cache_folder(), out, *paths, *([source] if source else []))
     policy = Policy(tuple(str(path.resolve()) for path in secrets), options.confined)
     with ExitStack() as zips:
-        download = find(suite, zips, earlier.was_class)
+        search = Search(suite, NAMINGS, out.resolve(), zips, earlier.was_class, options.format)
+        download = work() if callable(work) else search.run(paths, options.student)
         if roster and not download.roster:
             download = match(download, roster, suite.name)
         folder.prepare(out)
         with open_gradebook(out, create=True) as book, database.lock(out / ".grading", wait=False):
+            book.configure("sections", earlier.sections or None)
             known = earlier.recognise(download.submissions)
             run = Run(book, Job(suite, policy, engine()), download, paths, options, known)
             run.go()

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 SHIPPED = Path(__file__).resolve().parents[2]  # the course that comes with the grader
 GRADEBOOK = "gradebook.sqlite"
+FETCHED = "canvas"  # the folder in the results that holds every file fetched from Canvas
 MANIFEST = ".handout.json"
 
 

@@ -11,13 +11,12 @@ from grader.records.suite import Suite
 from grader.records.work import Student
 from grader.runtime.cells import answered
 from grader.runtime.project import is_named, original
-from grader.submissions.entries import Entry
+from grader.submissions.entries import Entry, OnDisk
 from grader.submissions.filenames import is_code, is_hidden, is_litter, stem, work_among
-from grader.submissions.labels import Label, Labelled
+from grader.submissions.labels import Label, Labelled, Naming, submissions
 from grader.submissions.limits import DOWNLOAD_INDEX_BYTES, TooMuch, Unreadable
-from grader.submissions.submission import File, Reader, Submission
+from grader.submissions.submission import File, Reader, Submission, as_project
 
-Naming = Callable[[Sequence[Entry]], dict[str, Label]]  # labels the names that one LMS gave
 _LONGEST_NAME = 600  # bounds the backtracking of an LMS's pattern
 _DOWNLOAD = "a download"
 
@@ -33,16 +32,23 @@ class Download:
 @dataclass
 class Search:
     suite: Suite
-    namings: Mapping[str, Naming]  # those that `format` allows
-    format: str | None  # "students", "sections" or a key of `namings`
-    was_class: Callable[[Entry], bool]  # whether an earlier run found students in this folder
+    namings: Mapping[str, Naming]
     results: Path  # which may lie among the students
-    zips: ExitStack
-    unattributed: list[str] = field(default_factory=list)
+    zips: ExitStack  # what is found can be read until this closes
+    was_class: Callable[[Entry], bool]  # whether an earlier run found students in this folder
+    format: str | None = None  # "students", "sections" or a key of `namings`
+    left_out: list[str] = field(default_factory=list)
 
-    def run(self, paths: Sequence[Entry]) -> Iterator[Labelled]:
-        for _, named in groupby(paths, lambda entry: entry.parent):  # class/* is read as class/ is
-            yield from self._among(list(named))
+    def run(self, paths: Sequence[Path], student: str | None = None) -> Download:
+        entries = OnDisk.named(paths, frozenset([str(self.results)]))
+        if student:
+            return Download((Submission(Student(student), as_project(entries)),))
+        folders = groupby(entries, lambda entry: entry.parent)  # class/* is read as class/ is
+        found = submissions(each for _, named in folders for each in self._among(list(named)))
+        if not (ordered := sorted(found, key=lambda each: each.student.id)):
+            cause = min(self.left_out, default="name a download, a folder of work, or a file")
+            raise UsageError(f"Found no submissions in {paths[0]}: {cause}.")
+        return Download(tuple(ordered), tuple(sorted(self.left_out)))
 
     def _among(self, paths: Sequence[Entry]) -> Iterator[Labelled]:
         entry, *others = paths
@@ -77,7 +83,7 @@ class Search:
                 "several students, or --format students if each is one student's."
             )
         if lms and format != lms:
-            _refuse_doubts(lms, labels, listing)
+            _refuse_doubts(lms, labels, work_among(listing))
         owners = {stem(entry) for entry in work if entry.name not in sections}
         for entry in listing:
             if entry.name in sections:
@@ -89,14 +95,15 @@ class Search:
                 doubt = f"{entry.name} holds several answers; check that it is one student's."
                 yield Label(student, doubt=doubt if entry.name in signs else ""), entry
             elif not is_litter(entry.name) and not (lms and entry.name.endswith(".yml")):
-                self.unattributed.append(f"{entry.name} does not look like a student's work")
+                self.left_out.append(f"{entry.name} does not look like a student's work")
         for name in labels.keys() - {entry.name for entry in listing}:
-            self.unattributed.append(f"{name}, the work of {labels[name].student.id}, is missing")
+            self.left_out.append(f"{name}, the work of {labels[name].student.id}, is missing")
 
     def _labels(self, listing: Sequence[Entry]) -> tuple[str, dict[str, Label]]:
         """The LMS whose names most of the entries bear, if any, and their labels."""
         listing = [e for e in listing if not is_hidden(e.name) and len(e.name) <= _LONGEST_NAME]
-        readings = [(lms, naming(listing)) for lms, naming in self.namings.items()]
+        allowed = (lms for lms in self.namings if self.format in (None, "sections", lms))
+        readings = [(lms, self.namings[lms](listing)) for lms in allowed]
         lms, labels = max(readings, key=lambda reading: len(reading[1]), default=("", {}))
         is_enough = self.format == lms or 2 * len(labels) > len(work_among(listing))
         return (lms, labels) if is_enough else ("", {})
@@ -141,8 +148,8 @@ class Search:
         return ""
 
 
-def _refuse_doubts(lms: str, labels: Mapping[str, Label], listing: Sequence[Entry]) -> None:
-    for entry in work_among(listing):
+def _refuse_doubts(lms: str, labels: Mapping[str, Label], work: Sequence[Entry]) -> None:
+    for entry in work:
         if entry.name not in labels:
             raise UsageError(
                 f"Most names are those of a download, but {entry.name} is not. Add --format {lms} "

@@ -1,7 +1,7 @@
 """From labelled files to one submission for each student, under an id of their own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ class Label(Struct, frozen=True):
 
 
 Labelled = tuple[Label, Entry]
+Naming = Callable[[Sequence[Entry]], dict[str, Label]]  # labels the names that one LMS gave
 
 
 def submissions(found: Iterable[Labelled]) -> Iterator[Submission]:

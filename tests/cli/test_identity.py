@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from grader.cli.grade import FORMATS
-from grader.operations.intake import NAMINGS
+from grader.lms.downloads import NAMINGS
 from tests.cli.classes import COURSE, MISTAKEN, write_class
 from tests.support import RIGHT, grades
 
@@ -24,6 +24,15 @@ def test_clones_take_the_rosters_ids_and_a_mailed_file_reaches_its_row(grader, t
     grader("grade", "toy", "mail/fixed.py", "--student", "Bo Ek", *options)
     rows = {id: (row["name"], row["total"]) for id, row in grades("out").items()}
     assert rows == {"ann": ("Ann Lee", "7"), "bo": ("Bo Ek", "7")}
+
+
+def test_a_folder_that_was_tried_alone_is_still_one_student_of_the_class(grader, tmp_path):
+    write_class(tmp_path / "class", bo=RIGHT)
+    write_class(tmp_path / "class/ann", hw1=RIGHT)
+    for path in "class/ann", "class":
+        grader("grade", "toy", path, "--out", "out", *COURSE)
+    statuses = {id: row["status"] for id, row in grades("out").items()}
+    assert statuses == {"ann": "graded", "bo": "graded", "hw1": "flagged"}
 
 
 def test_no_zero_goes_to_someone_who_may_be_in_a_canvas_group(grader, tmp_path):

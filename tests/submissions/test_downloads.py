@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import UsageError
-from grader.operations.intake import NAMINGS
+from grader.lms.downloads import NAMINGS
 from grader.records.work import Member, Student
 from grader.submissions.entries import OnDisk
 from tests.submissions.trees import DONE, HALF, OTHER, PDF, code, intake, notebook, write

@@ -1,12 +1,10 @@
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from grader.errors import UsageError
 from grader.lms.roster import match, read_roster
-from grader.operations.intake import find_work
-from tests.submissions.trees import DONE, SUITE, write
+from tests.submissions.trees import DONE, find, write
 
 PLAIN = "login,name,email\nann,Ann Lee,ann@example.edu\nmary-ann,Mary Ann Wu,\nbo,Bo Ek,\n"
 CANVAS = """Student,ID,SIS Login ID,Section,Coin (501)
@@ -25,7 +23,7 @@ def matched(folder, roster, *names):
     """The students and their flags by id, and the ids of those who handed in nothing."""
     write(folder, dict.fromkeys(names, DONE))
     with ExitStack() as zips:
-        found = find_work([folder], Path("results"), SUITE, zips, lambda _: False)
+        found = find(zips, [folder])
     download = match(found, read_roster(roster.encode()), "coin")
     students = {each.student.id: each.student for each in download.submissions}
     flags = {each.student.id: each.flags[0] for each in download.submissions if each.flags}
@@ -80,13 +78,20 @@ def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path, folder,
     assert len(absent) == 3 - len(members)
 
 
-def test_a_moodle_worksheet_in_another_language_serves_as_a_roster(tmp_path):
-    worksheet = """ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung
-Teilnehmer/in7,"Ann Lee",ann@example.edu,Abgegeben,,"10,00"
-Teilnehmer/in8,"Bo Ek",bo@example.edu,"Keine Abgabe",,"10,00"
+@pytest.mark.parametrize("maximum", ['"10,00"', "10"])
+def test_a_moodle_worksheet_in_another_language_serves_as_a_roster(tmp_path, maximum):
+    worksheet = f"""ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung
+Teilnehmer/in7,"Ann Lee",ann@example.edu,Abgegeben,,{maximum}
+Teilnehmer/in8,"Bo Ek",bo@example.edu,"Keine Abgabe",,{maximum}
 """
     students, flags, absent = matched(tmp_path, worksheet, "Ann Lee_7_assignsubmission_file/a.py")
     assert (students["7"].email, flags, absent) == ("ann@example.edu", {}, ["8"])
+
+
+@pytest.mark.parametrize(("cell", "id"), [("s101", "s101"), ("101.0", "101")])
+def test_a_plain_table_keeps_its_own_ids(cell, id):
+    [student] = read_roster(f"id,name,section,term,year\n{cell},Ann Lee,A,Fall,2030".encode())
+    assert (student.id, student.origin) == (id, "files")
 
 
 def test_two_submissions_for_one_person_are_kept_apart_and_flagged(tmp_path):

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
-from grader.operations.intake import find_work
+from grader.lms.downloads import NAMINGS
+from grader.submissions.download import Search
 from grader.submissions.reading import read_work
 
 NAMES = ["mle", "posterior"]
@@ -50,10 +51,15 @@ def write(root, tree):
     return root
 
 
-def intake(*paths, out=Path("results"), **options):
+def find(zips, paths, out=Path("results"), student=None, **options):
+    search = Search(SUITE, NAMINGS, out.resolve(), zips, lambda _: False, **options)
+    return search.run(paths, student)
+
+
+def intake(*paths, **options):
     """Each student and their work by id, and what was left unattributed."""
     with ExitStack() as zips:
-        download = find_work(paths, out, SUITE, zips, lambda _: False, **options)
+        download = find(zips, paths, **options)
         students = {found.student.id: found.student for found in download.submissions}
         works = {
             found.student.id: read_work(found, "coin", NAMES) for found in download.submissions

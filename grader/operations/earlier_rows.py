@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from grader.gradebook.migrations import UNRECORDED
 from grader.gradebook.store import Damaged, Gradebook
@@ -40,6 +41,11 @@ class EarlierRows:
                     self.sections.append(folder.place)
                     return True
         return False
+
+    def owner(self, paths: Sequence[Path]) -> str | None:
+        """The row of a project that is named alone, as alice/ is with its src/ and tests/."""
+        name = paths[0].resolve().name.removesuffix(".zip")
+        return name if len(paths) == 1 and name in self._code else None
 
     def recognise(self, submissions: Sequence[Submission]) -> dict[int, str]:
         """The unrecorded row of each submission that has one, by its position.

@@ -61,8 +61,9 @@ def grade(course: Course, assignment: str, work: Source, out: Path, options: Gra
     secrets = (*course.secrets, cache_folder(), out, *paths, *([source] if source else []))
     policy = Policy(tuple(str(path.resolve()) for path in secrets), options.confined)
     with ExitStack() as zips:
+        student = options.student or (None if options.format else earlier.owner(paths))
         search = Search(suite, NAMINGS, out.resolve(), zips, earlier.was_class, options.format)
-        download = work() if callable(work) else search.run(paths, options.student)
+        download = work() if callable(work) else search.run(paths, student)
         if roster and not download.roster:
             download = match(download, roster, suite.name)
         folder.prepare(out)
@@ -178,7 +179,7 @@ class Run:
     def _left_as_it_is(self, record: Record) -> _Pending:
         """Flagged if its file is now read as someone else's, as after another --format."""
         kept, (student, _, _) = _Pending.keeping(record), record
-        is_named_after_it = student.origin != "files" or student.entry.startswith(student.id)
+        is_named_after_it = student.origin != "files" or Path(student.id).name in student.entry
         if is_named_after_it and (row := self._new_rows.get(student.entry)):
             doubt = f"The new row {row} holds {student.entry} too; drop whichever row is wrong."
             return kept._replace(doubts=(*kept.doubts, doubt))

@@ -44,9 +44,9 @@ def write_download(folder, helper=f"def add(numbers):\n    return {SKIPS}\n"):
 
 
 def write_folders(root):
-    """A class with a folder of late work, a mailed file, and a section with another `ann`."""
+    """A class with a folder of late work, mailed work, and a section with another `ann`."""
     paths = ("s1/ann.py", "s1/bo.py", "s1/late/dan.py", "mail/eve/hw1.py", "s2/ann.py", "s2/cy.py")
-    for path in paths:
+    for path in (*paths, "fay/src/sums.py"):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(source(ZERO if path == "s2/ann.py" else RIGHT, why=path))
 
@@ -89,7 +89,7 @@ def play_week(command, folder):
         shutil.copy(folder / name, FORMAT_1)
 
     write_folders(folder)
-    for path in ("s1", "mail/eve/hw1.py"):
+    for path in ("s1", "mail/eve/hw1.py", "fay"):
         grader(f"grade sums {path} --out folders --course", COURSE)
     grader("override folders dan 3 --question total --reason Appeal")
     shutil.copy(folder / "folders/gradebook.sqlite", FORMAT_1 / "folders.sqlite")

@@ -71,9 +71,9 @@ def totals(out, tmp_path):
 
 def test_the_same_folders_map_to_the_same_rows(grade, totals):
     Path("s1/bo.py").write_text(source("0"))
-    for path in ("s1", "mail/eve/hw1.py", "s1"):
+    for path in ("s1", "mail/eve/hw1.py", "fay", "s1", "fay"):
         grade(path)
-        assert totals() == {"ann": "4", "bo": "0", "dan": "3", "eve": "4"}
+        assert totals() == {"ann": "4", "bo": "0", "dan": "3", "eve": "4", "fay": "4"}
     assert "New work" not in grades("out")["dan"]["attention"]
 
 

@@ -195,6 +195,23 @@ def test_a_written_question_added_later_is_no_zero_for_stored_notebooks(grader, 
     assert "Adding zero changes nothing." in Path("out/feedback/a.html").read_text()
 
 
+def test_a_module_from_the_handout_is_no_sign_of_copying(grader, course, tmp_path):
+    given = "".join(
+        f"def f{n}(x):\n    return [x * {n} - y for y in x[{n}:] if y]\n" for n in (1, 2)
+    )
+    given += (
+        "def g(table):\n    return sorted(table.items(), key=lambda item: (-item[1], item[0]))\n"
+    )
+    (course / "assignments/sums/tools.py").write_text(given)
+    (tmp_path / "class").mkdir()
+    for name in "abcdef":
+        project = write_class(tmp_path / "class" / name, sums=source())
+        if name in "ab":
+            write_class(project, tools=given)
+    grader("grade", "sums", "class", "--out", "out", "--course", course, "--jobs", 1)
+    assert "0 pairs" in grader("similar", "out").out
+
+
 def test_a_file_that_many_hand_in_is_stored_once(grader, tmp_path):
     data = bytes(range(256)) * 4000
     (tmp_path / "class").mkdir()

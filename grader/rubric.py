@@ -55,6 +55,8 @@ Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 Strategy = Any  # a Hypothesis strategy; only the authoring stage imports Hypothesis
 UNSTATED: Any = object()
+_VARIABLE_OPTIONS = ("tolerance", "check", "compare", "slip_penalty")
+_OPTIONS = (*_VARIABLE_OPTIONS, "repeat", "forbid", "seconds", "edge_penalty")
 
 
 @dataclass(frozen=True)
@@ -220,18 +222,7 @@ class QuestionSpec:
         self.fixed.append(Fixed(arguments, expect, public, _caller(depth=3)))
 
 
-def question(
-    *,
-    points: float,
-    tolerance: Tolerance = Tolerance(),  # noqa: B008 - it is immutable
-    check: Function | None = None,
-    repeat: int | None = None,
-    forbid: Sequence[str] = QuestionSpec.forbid,
-    seconds: float = QuestionSpec.seconds,
-    edge_penalty: float = QuestionSpec.edge_penalty,
-    slip_penalty: float = QuestionSpec.slip_penalty,
-    compare: Function | None = None,
-) -> Callable[[Function], QuestionSpec]:
+def question(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
     """Grade the student's function of the same name. The decorated body gives expected values.
 
     `compare` wraps the expected value, or parts of it, in another rule, such as `any_order`.
@@ -240,19 +231,8 @@ def question(
     `repeat`, the function is called that often for each case, and the check gets the list of
     results. `seconds` is CPU time for a call.
     """
-    return lambda reference: QuestionSpec(
-        reference,
-        calling(reference.__name__),
-        points,
-        tolerance,
-        check,
-        repeat,
-        forbid,
-        seconds,
-        edge_penalty,
-        compare,
-        slip_penalty,
-    )
+    _require_known(options, _OPTIONS)
+    return lambda body: QuestionSpec(body, calling(body.__name__), points, **options)
 
 
 def probe(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
@@ -260,6 +240,7 @@ def probe(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec
 
     It runs in the student's process. The expected values are what it gives on the solution.
     """
+    _require_known(options, _OPTIONS)
 
     def declare(function: Function) -> QuestionSpec:
         spec = QuestionSpec(function, None, points, **options)
@@ -270,8 +251,7 @@ def probe(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec
 
 def variable(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
     """Grade the value of the student's variable of the same name."""
-    known = ("tolerance", "check", "compare", "slip_penalty")
-    _require(options.keys() <= set(known), f"a variable's options are {', '.join(known)}")
+    _require_known(options, _VARIABLE_OPTIONS)
     return lambda reference: _without_arguments(
         QuestionSpec(reference, reading(reference.__name__), points, **options)
     )
@@ -304,6 +284,11 @@ def _are_names(names: object) -> bool:
 def _require(holds: object, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)
+
+
+def _require_known(options: dict[str, Any], known: Sequence[str]) -> None:
+    for name in options:
+        _require(name in known, f"`{name}` is not one of the options here: {', '.join(known)}")
 
 
 def _caller(depth: int) -> str:

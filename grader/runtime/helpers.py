@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
+from .values.grids import tidy_lines
 from .values.plain import Raised
 
 
@@ -58,8 +59,8 @@ def run(
             if exit.code:
                 ending = f"\n[exit status {exit.code if isinstance(exit.code, int) else 1}]"
         sys.stdout.flush()  # the program may have put its own stream over ours
-    lines = [line.rstrip() for line in printed.getvalue().decode(errors="replace").split("\n")]
-    return ("\n".join(lines).rstrip() + ending).lstrip("\n")
+    lines = tidy_lines(printed.getvalue().decode(errors="replace"))
+    return ("\n".join(lines) + ending).lstrip("\n")
 
 
 class _KeptOpen(io.BytesIO):

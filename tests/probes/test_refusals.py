@@ -71,7 +71,7 @@ def h(student): return student.log.pop()
         ("return student.mean([1]) - mean([1])", "write `student.mean`"),
         ("return student.mean([2]) - right([2])", "from solutions/"),
         ("with LOCK: return student.mean([3])", "cannot be taken along"),
-        ("@probe(points=2)", "scipy is not declared"),
+        ("@probe(points=2)", "needs scipy, so declare"),
         ("@probe(points=3)", "the solution has no `median`"),
         ("f.example(LOCK)", "cannot be sent"),
         ("@written(points=4)", "no room for g"),

@@ -49,5 +49,5 @@ def test_it_grades_on_gradescope(course):
 def test_one_that_needs_an_undeclared_package_is_refused(course):
     rubric = course.assignment("hw").rubric
     rubric.write_text("import scipy\n" + RUBRIC.replace("None if", "None if scipy and"))
-    with pytest.raises(GraderError, match=r"rubric\.py:6: .*declare scipy"):
+    with pytest.raises(GraderError, match=r"rubric\.py:6: .*needs scipy"):
         load_suite(course, "hw")

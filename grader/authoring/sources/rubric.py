@@ -38,7 +38,7 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     for spec in specs:
         try:
             ready, question = _built(spec, assignment, seed, kept)
-            _require_declared_imports(question.probe.source, spec, settings)
+            _require_declared(question.probe.source, spec.reference, settings.packages)
             if spec.check and not _is_public(spec.check, assignment):
                 question = _with_secret_check(question, spec.check, settings)
             if with_alternatives:
@@ -143,10 +143,13 @@ def _run_rubric(assignment: Assignment) -> list[object]:
 def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite:
     stub = read_source(assignment.stub)
     heading = re.search(r"^# # +(.+)", stub, re.M)
-    checks = ""
-    if assignment.checks.exists():
-        checks = read_source(assignment.checks)
-        _require_no_secret_imports(checks, assignment, settings)
+    checks = read_source(assignment.checks) if assignment.checks.exists() else ""
+    for module, line in _foreign_imports(ast.parse(checks, assignment.checks), settings.packages):
+        raise RubricError(
+            f"{assignment.checks}:{line}",
+            f"checks.py goes to students, so it may not import {module}; "
+            "use the standard library and the declared packages only",
+        )
     data = assignment.data()
     if unknown := sorted(set(settings.locked).difference(data)):
         raise RubricError(str(assignment.rubric), f"the locked {unknown[0]} is not beside the stub")
@@ -164,26 +167,16 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
     )
 
 
-def _require_no_secret_imports(checks: str, assignment: Assignment, settings: Settings) -> None:
-    for module, line in _foreign_imports(ast.parse(checks, assignment.checks), settings):
+def _require_declared(source: str, function: Function, packages: Collection[str]) -> None:
+    """Packed code may also import our own helpers, which it does by relative names."""
+    for module, _ in _foreign_imports(ast.parse(source), ("", *packages)):
         raise RubricError(
-            f"{assignment.checks}:{line}",
-            f"checks.py goes to students, so it may not import {module}; "
-            "use the standard library and the declared packages only",
+            location(function), f"it needs {module}, so declare that in Settings(packages=)"
         )
 
 
-def _require_declared_imports(probe: str, spec: QuestionSpec, settings: Settings) -> None:
-    for module, _ in _foreign_imports(ast.parse(probe), settings):
-        if not module.startswith("."):  # one of our helpers
-            raise RubricError(
-                location(spec.reference),
-                f"a probe runs beside the student's code, where {module} is not declared",
-            )
-
-
-def _foreign_imports(tree: ast.Module, settings: Settings) -> Iterator[tuple[str, int]]:
-    allowed = {*sys.stdlib_module_names, *settings.packages} - {"importlib", "runpy"}
+def _foreign_imports(tree: ast.Module, packages: Collection[str]) -> Iterator[tuple[str, int]]:
+    allowed = {*sys.stdlib_module_names, *packages} - {"importlib", "runpy"}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             modules = (
@@ -204,9 +197,5 @@ def _is_public(check: Function, assignment: Assignment) -> bool:
 def _with_secret_check(question: Question, check: Function, settings: Settings) -> Question:
     name = check.__name__ if check.__name__.isidentifier() else "check"
     source = pack(check, name, secret=True)
-    for module, _ in _foreign_imports(ast.parse(source), settings):
-        if module.partition(".")[0] not in ("", "numpy"):  # these come with the grader
-            raise RubricError(
-                location(check), f"a check runs wherever grading does, so declare {module}"
-            )
+    _require_declared(source, check, ("numpy", *settings.packages))  # NumPy comes with the grader
     return replace(question, check=name, secret_check=source)

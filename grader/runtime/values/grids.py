@@ -65,6 +65,11 @@ def excerpt(
     return Grid(tuple(cut), marked)
 
 
+def tidy_lines(text: str) -> list[str]:
+    """Without the spaces at their ends, and without blank lines around the whole."""
+    return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n").split("\n")
+
+
 def first_differing_line(
     expected: list[str], returned: list[str], key: Callable[[str], str] = str
 ) -> Difference | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .compare import SEQUENCES, compare
 from .exact import ExactType
-from .grids import Spot, first_differing_line
+from .grids import Spot, first_differing_line, tidy_lines
 from .matching import match, sorted_indexes
 from .objects import ATOMS, Difference, PlainObject, Tolerance, Wrapper, unwrapped
 from .show import literal, short
@@ -76,12 +76,9 @@ class AnyOrder(Wrapper):
         expected, found = unwrapped(self.contents), unwrapped(returned)
         if type(expected) is type(found) is Table and not expected.has_row_labels:
             return _rows_in_any_order(expected, found, tolerance)
-        if (
-            not (type(expected) is Table and expected.has_labels)
-            and _items(expected)
-            and _items(found)
-        ):
-            return _unmatched("item", _items(expected), _items(found), tolerance)
+        is_labelled = type(expected) is Table and expected.has_labels
+        if not is_labelled and (wanted := _items(expected)) and (given := _items(found)):
+            return _unmatched("item", wanted, given, tolerance)
         return compare(self.contents, returned, tolerance)
 
 
@@ -128,11 +125,8 @@ class RowRule(Wrapper):
     by_label: bool
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
-        if (
-            type(expected := unwrapped(self.contents))
-            is type(found := unwrapped(returned))
-            is Table
-        ):
+        expected, found = unwrapped(self.contents), unwrapped(returned)
+        if type(expected) is type(found) is Table:
             return expected.compare(found, tolerance, self.by_label)
         return compare(self.contents, returned, tolerance)
 
@@ -145,7 +139,7 @@ class Text(Wrapper):
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         if type(expected := unwrapped(self.contents)) is type(found := unwrapped(returned)) is str:
-            return first_differing_line(_lines(expected), _lines(found), self._key)
+            return first_differing_line(tidy_lines(expected), tidy_lines(found), self._key)
         return compare(self.contents, returned, tolerance)
 
     def _key(self, line: str) -> str:
@@ -269,7 +263,3 @@ def _components(parts: list[Any], ways: tuple[str | None, ...]) -> list[Any] | N
         return list(zip(*shares, strict=True)) or None
     except ValueError:  # their lengths differ
         return None
-
-
-def _lines(text: str) -> list[str]:
-    return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n").split("\n")

@@ -54,9 +54,8 @@ class Axis(PlainObject):
 
     def in_levels(self, names: list[Any]) -> list[Any]:
         """The labels, with their parts in this order if these are the names of the levels."""
-        if names == self.names or not len(names) == len({*names} & {*self.names}) == len(
-            self.names
-        ):
+        are_the_same = len(names) == len({*names} & {*self.names}) == len(self.names)
+        if names == self.names or not are_the_same:
             return self.labels
         return list(map(operator.itemgetter(*map(self.names.index, names)), self.labels))
 

@@ -1,9 +1,10 @@
-"""What people decide. Each decision joins the history with its author, and none is ever removed."""
+"""What people decide. Each decision joins the history with its author, and none is ever removed.
+
+Call these inside a transaction, so that what they check still holds when they write.
+"""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -16,22 +17,7 @@ from grader.records.behaviour import behaviour, describe
 from grader.records.listing import code_files, source_lines
 from grader.records.results import Change, Concern, HistoryEntry, LineComment, Mark, Record
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def _atomic(
-    decide: Callable[Concatenate[Gradebook, P], T],
-) -> Callable[Concatenate[Gradebook, P], T]:
-    @wraps(decide)
-    def in_a_transaction(book: Gradebook, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with book.transaction():
-            return decide(book, *args, **kwargs)
-
-    return in_a_transaction
-
-
-@_atomic
 def override(
     book: Gradebook, student: str, question: str, score: float | None, reason: str
 ) -> None:
@@ -43,7 +29,6 @@ def override(
     record(book, HistoryEntry("override", student, question, before, score, reason, points=points))
 
 
-@_atomic
 def mark_group(
     book: Gradebook,
     question: str,
@@ -68,14 +53,12 @@ def mark_group(
     )
 
 
-@_atomic
 def mark_alone(book: Gradebook, student: str, question: str, score: float, comment: str) -> None:
     """Mark one student's answer, and nobody else's that is like it."""
     entry = _marking(book, student, _answer(book, student, question), score, comment)
     record(book, replace(entry, before=book.final_grade(student).scores[question]))
 
 
-@_atomic
 def take_out(book: Gradebook, student: str, question: str) -> None:
     """Make a member of a group a group of one, with no decision yet."""
     key = behaviour(_answer(book, student, question))
@@ -83,13 +66,11 @@ def take_out(book: Gradebook, student: str, question: str) -> None:
         record(book, HistoryEntry("taken out", student, question, key=key))
 
 
-@_atomic
 def put_back(book: Gradebook, student: str, question: str) -> None:
     key = behaviour(_answer(book, student, question))
     record(book, HistoryEntry("put back", student, question, key=key))
 
 
-@_atomic
 def set_item(
     book: Gradebook, question: str, text: str, points: float | None, item: str = ""
 ) -> str:
@@ -102,7 +83,6 @@ def set_item(
     return key
 
 
-@_atomic
 def comment(
     book: Gradebook, student: str, file: str, cell: int | None, line: int, text: str
 ) -> None:
@@ -118,14 +98,12 @@ def comment(
     record(book, HistoryEntry("comment", student, reason=text, key=key, comment=found))
 
 
-@_atomic
 def dismiss(book: Gradebook, student: str, concern: Concern) -> None:
     """Clear a flag until the student hands in new work."""
     text = concern.text
     record(book, HistoryEntry("dismissed", student, concern.question, reason=text, key=text))
 
 
-@_atomic
 def extend(book: Gradebook, student: str, time: str) -> None:
     """Give a student their own due time, on the late policy's clocks. No `time` lifts it."""
     if (policy := book.late_policy()) is None:
@@ -134,7 +112,6 @@ def extend(book: Gradebook, student: str, time: str) -> None:
     record(book, HistoryEntry("extension", student, when=due))
 
 
-@_atomic
 def drop(book: Gradebook, students: Iterable[str]) -> None:
     """Leave rows out of every output. Their work is still kept, and still graded."""
     for student in students:
@@ -143,7 +120,6 @@ def drop(book: Gradebook, students: Iterable[str]) -> None:
         book.reindex([student])
 
 
-@_atomic
 def restore(book: Gradebook, students: Iterable[str]) -> None:
     for student in students:
         book.sql("UPDATE submissions SET dropped = 0 WHERE student = ?", student)
@@ -152,12 +128,13 @@ def restore(book: Gradebook, students: Iterable[str]) -> None:
 
 def record(book: Gradebook, entry: HistoryEntry) -> None:
     """Add a decision to the history, unless its author had not seen what it would replace."""
-    basis = book.record(entry.student).work_hash if entry.student else ""
-    if book.seen is not None:
-        _refuse_if_stale(book, entry, book.seen)
-    book.add_to_history(replace(entry, author=book.author, basis=basis))
-    if entry.student:
-        book.reindex([entry.student])
+    with book.transaction():
+        basis = book.record(entry.student).work_hash if entry.student else ""
+        if book.seen is not None:
+            _refuse_if_stale(book, entry, book.seen)
+        book.add_to_history(replace(entry, author=book.author, basis=basis))
+        if entry.student:
+            book.reindex([entry.student])
 
 
 def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -33,10 +32,6 @@ class Submission(Struct, frozen=True):
     files: tuple[File, ...]  # the latest attempt, where a folder or zip stands for all it holds
     superseded: tuple[str, ...] = ()  # the names of earlier attempts
     flags: tuple[str, ...] = ()
-
-    @classmethod
-    def on_disk(cls, student: Student, folder: Path) -> "Submission":
-        return cls(student, (File("", OnDisk.at(str(folder), frozenset())),))
 
 
 class Reader:

@@ -48,8 +48,7 @@ def extend(book: Gradebook) -> None:
 def submitted(book: Gradebook) -> None:
     if policy := book.late_policy():
         time = parse_time(_text("time"), policy.zone)
-        with book.transaction():
-            decisions.record(book, HistoryEntry("submitted", request.form["student"], when=time))
+        decisions.record(book, HistoryEntry("submitted", request.form["student"], when=time))
 
 
 def comment(book: Gradebook) -> None:

@@ -63,7 +63,8 @@ def _show(view: Callable[[Gradebook], dict[str, Any]]) -> str:
 def _save(action: Callable[[Gradebook], str | None]) -> ResponseReturnValue:
     """Answers app.js with where to go next."""
     seen = request.form.get("seen", 0, int)
-    with open_gradebook(current_app.config["RESULTS"], author=g.marker, seen=seen) as book:
+    results = current_app.config["RESULTS"]
+    with open_gradebook(results, author=g.marker, seen=seen) as book, book.transaction():
         next_page = action(book)
     current_app.config["OUTPUTS"].request()
     return {"next": next_page}

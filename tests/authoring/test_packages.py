@@ -17,8 +17,9 @@ from grader.operations.release import handout
 from grader.records.suite import Question
 from grader.records.work import Student
 from grader.runtime.probe import calling
+from grader.submissions.entries import OnDisk
 from grader.submissions.reading import read_work
-from grader.submissions.submission import Submission
+from grader.submissions.submission import Submission, as_project
 from tests.authoring.test_guide import FILES
 from tests.handout.student import failing, run_pytest
 from tests.handout.test_gradescope import Container
@@ -54,7 +55,7 @@ def suite(nets):
 @pytest.fixture(scope="module")
 def grade(suite):
     def grade(folder):
-        submission = Submission.on_disk(Student("ann"), folder)
+        submission = Submission(Student("ann"), as_project(OnDisk.named([folder], frozenset())))
         return grader.grade(read_work(submission, "nets", suite.answer_names))
 
     with SubmissionGrader(suite) as grader:

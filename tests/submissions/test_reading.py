@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from grader.records.work import Student, Work
 from grader.runtime.cells import Cell
+from grader.submissions.entries import OnDisk
 from grader.submissions.reading import read_work
 from grader.submissions.source import decode
-from grader.submissions.submission import Submission
+from grader.submissions.submission import Submission, as_project
 from tests.submissions.trees import (
     DONE,
     HALF,
@@ -124,7 +125,7 @@ def test_prose_and_pictures_are_kept_only_when_asked_for(tmp_path):
         {"cell_type": "code", "source": "", "outputs": None},
     ]
     folder = write(tmp_path, {"coin.ipynb": json.dumps({"cells": cells})})
-    submission = Submission.on_disk(Student("ann"), folder)
+    submission = Submission(Student("ann"), as_project(OnDisk.named([folder], frozenset())))
     work = read_work(submission, "coin", NAMES, prose=True)
     assert (work.prose, work.figures) == ((Cell(1, "Why"),), {1: (b"A",), 2: (b"B",)})
     assert read_work(submission, "coin", NAMES) == Work("coin.ipynb", work.cells)

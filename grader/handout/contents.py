@@ -17,6 +17,7 @@ from grader.grading.answer_key import keys
 from grader.grading.packages import answer_modules
 from grader.handout.archive import Files
 from grader.handout.notebook import notebook, stub_code
+from grader.handout.packages import distributions
 from grader.handout.public import public_question
 from grader.handout.templating import render
 from grader.records.suite import Suite
@@ -27,10 +28,13 @@ from grader.runtime.local_check import checksum
 def course_files(suite: Suite) -> Files:
     """The stub, its instructions and its public tests."""
     module = _module(suite)
+    install = sorted({"numpy", "pytest", *distributions(suite.packages)})
     readme = "SUBMITTING.md" if "readme.md" in map(str.lower, suite.data) else "README.md"
     texts = {
         f"{suite.name}.py": suite.stub,
-        readme: render("README.md", suite=suite, module=module, package=answer_modules(suite)),
+        readme: render(
+            "README.md", suite=suite, module=module, package=answer_modules(suite), install=install
+        ),
         f"test_{module}.py": render("pytest.py", module=module),
         "pytest.ini": render("pytest.ini", module=module),
     }

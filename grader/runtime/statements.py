@@ -91,10 +91,12 @@ class Statement:
 
     @property
     def is_stub(self) -> bool:
-        """Whether it is a function that does nothing, or a variable set to `...`."""
-        if isinstance(self.node, _FUNCTIONS):
-            return all(map(_does_nothing, self.node.body))
+        """Whether it is a function or a class that does nothing, or a variable set to `...`."""
         match self.node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                return _does_nothing(self.node)
+            case ast.ClassDef(body=body):  # one without methods may be a whole answer
+                return all(map(_does_nothing, body)) and any(type(n) in _FUNCTIONS for n in body)
             case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
                 return value is Ellipsis or (isinstance(value, str) and value.strip() == "...")
         return False
@@ -218,4 +220,6 @@ def _does_nothing(node: ast.stmt) -> bool:
             return name == "NotImplementedError"
         case ast.Pass() | ast.Expr(ast.Constant()):
             return True
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            return all(map(_does_nothing, node.body))
     return False

@@ -73,6 +73,11 @@ def test_a_subclass_follows_through(graded):
     assert lost(graded(RIGHT.replace("+= step", "-= step"))) == {"counting": 0}
 
 
+def test_the_stub_of_a_class_below_its_answer_is_set_aside(graded):
+    stub = "class Counter:\n    def add(self, step):\n        raise NotImplementedError"
+    assert lost(graded(RIGHT, stub)) == {}
+
+
 def test_it_reaches_into_a_helper_module(graded):
     assert lost(graded("from mine import *\nsix, seven = 6, 7", mine=TRIPLE)) == {"double": 0}
 

@@ -56,7 +56,7 @@ def fill_in(notebook, source):
             rest.append(ast.unparse(node))
     book = nbformat.read(notebook, 4)
     for cell in book.cells:
-        names = re.findall(r"^(?:def )?(\w+)(?:\(| = )", cell.source, re.MULTILINE)
+        names = re.findall(r"^(?:def |class )?(\w+)(?:[(:]| = )", cell.source, re.MULTILINE)
         if cell.cell_type == "code" and names and all(name in definitions for name in names):
             cell.source = "\n".join(definitions.pop(name) for name in names)
     book.cells.insert(0, nbformat.v4.new_code_cell("\n".join([*rest, *definitions.values()])))

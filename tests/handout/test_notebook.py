@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -45,7 +46,8 @@ def test_a_student_gets_from_the_handout_to_full_marks(grader, name):
     grader("release", name, "--out", "released")
     shutil.unpack_archive(f"released/{name}.zip", "home")
     home, solution = Path("home", name).resolve(), COURSE.assignment(name).solution.read_text()
-    python = public_python("numpy", "pytest")
+    install = re.search(r"`pip install (.+)`", (home / "README.md").read_text())[1]
+    python = public_python(*install.split())
 
     _, passed = run_pytest(home, python)
     assert not any(passed.values())

@@ -3,7 +3,6 @@
 import ast
 import importlib.metadata
 import importlib.util
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import msgspec
 
 import grader
 from grader.handout.archive import zipped
+from grader.handout.packages import distributions
 from grader.operations.gradescope.autograder import EXPORT, AutograderSettings
 from grader.operations.gradescope.results import FAULT, Visibility
 from grader.records.suite import Suite
@@ -49,10 +49,7 @@ def autograder(suite: Suite, hidden: Visibility) -> bytes:
 
 def _requirements(suite: Suite) -> Iterator[str]:
     """Nothing newer than what was verified here. An older Python may need an older release."""
-    providers = importlib.metadata.packages_distributions()
-    packages = [name for name in suite.packages if name not in sys.stdlib_module_names]
-    declared = (provider for name in packages for provider in providers.get(name, [name]))
-    for name in sorted({*_LIBRARIES, *declared}):
+    for name in sorted({*_LIBRARIES, *distributions(suite.packages)}):
         try:
             yield f"{name}<={importlib.metadata.version(name).partition('+')[0]}"
         except importlib.metadata.PackageNotFoundError:  # pyseccomp is for Linux only

@@ -47,7 +47,7 @@ VARIATIONS = {
 
 def fill_in(notebook, source):
     """Put the source's definitions in place of the stubs, and the rest of it in a first cell."""
-    definitions, rest = {}, []
+    definitions, rest = {}, ["from __future__ import annotations"]  # helpers come before classes
     for node in ast.parse(source).body:
         name = getattr(node, "name", None) or getattr(node, "targets", [node])[0]
         if name := getattr(name, "id", name if isinstance(name, str) else None):

@@ -12,10 +12,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from grader.authoring.cache import load_suite
 from grader.authoring.course import SHIPPED, Course
 from tests.handout.student import SOLUTION, VARIATIONS, failing, fill_in, run_pytest
 from tests.machines import public_python
-from tests.support import grades, marks, needs, script
+from tests.support import edit, grades, marks, needs, script
 
 COURSE = Course(SHIPPED)
 # Otter knows Colab by the shell's repr.
@@ -57,15 +58,21 @@ def test_a_student_gets_from_the_handout_to_full_marks(grader, name):
     (home / f"{name}.py").write_text(stub)
 
     fill_in(home / f"{name}.ipynb", solution)
+    prose = re.findall(r"Answer to (\w+):", solution)  # which has no check cell
+    if prose:
+        edit(home / f"{name}.ipynb", "*Replace this line with your answer.*", "It is unbounded.")
     outputs = execute(home / f"{name}.ipynb", home)
-    for question in passed:
+    for question in passed.keys() - prose:
         assert f"{question} results: All test cases passed!" in outputs
     assert f"passes {len(passed)} of {len(passed)} public tests" in outputs[-1]
     assert "Warning" not in "".join(outputs)
     [export] = home.glob(f"{name}_*.zip")
     grader("grade", name, export, "--out", "results")
     [row] = grades("results").values()
-    assert (row["total"], row["status"]) == (row["max"], "graded")
+    wanted = ("", "incomplete") if prose else (row["max"], "graded")
+    assert (row["total"], row["status"]) == wanted
+    points = {q.name: q.points for q in load_suite(COURSE, name).questions if not q.written}
+    assert {question: float(row[question]) for question in points} == points
 
 
 def test_the_notebook_works_alone_where_otter_takes_it_for_colab(handout, tmp_path):

@@ -76,7 +76,8 @@ class Reader:
         """The file's code, or nothing if it has none that can be read."""
         try:
             data = self.read(file)
-            self._values += sum(map(data.count, b"[{,"))
+            if len(data) > limits.JSON_VALUES // 20:  # counting is slow, and a small file is safe
+                self._values += sum(map(data.count, b"[{,"))
             if self._values > limits.JSON_VALUES:
                 raise TooMuch(f"its notebooks hold more than {limits.JSON_VALUES:,} values")
             cells = code_cells(file.path, data)

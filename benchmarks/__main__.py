@@ -24,6 +24,7 @@ from benchmarks import classes, marking, peers
 from benchmarks.classes import Student
 from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import SHIPPED, Course
+from grader.gradebook.store import open_gradebook
 
 Command = Sequence[str | Path]
 GRADER = Path(sys.executable).with_name("grader")
@@ -194,9 +195,12 @@ def data_notebook(master: str) -> None:
     otter = peers.otter_api(autograder, [student] * 5, Path("otter-data"), Path(sys.executable))
     thirty, sixty = (classes.as_folder([student] * n, Path(f"data-{n}")) for n in (30, 60))
     shutil.rmtree(cache_folder(), ignore_errors=True)
-    cold, warm, twice = (
-        seconds(grading(str(source), folder)) for folder in (thirty, thirty, sixty)
-    )
+    cold = seconds(grading(str(source), thirty))
+    warm, twice = (median(lambda f=f: seconds(grading(str(source), f))) for f in (thirty, sixty))
+    with open_gradebook(Path("out")) as book:
+        marks = [mark for grade in book.final_grades() for mark in grade.result.marks]
+        tested = {question.name for question in book.outline().questions if not question.written}
+    assert {mark.verdict for mark in marks if mark.question in tested} == {"correct"}
     floor = [sys.executable, "-m", "benchmarks.notebook_floor", notebook.resolve()]
     bare = float(subprocess.check_output(floor, cwd=SHIPPED))
     report("A data notebook, each further student", (twice - warm) / 30, otter=otter, floor=bare)

@@ -8,6 +8,7 @@ import gc
 import os
 import sys
 import time
+from types import ModuleType
 
 import msgspec
 import numpy.random  # noqa: F401 - loaded before the fork, as in the grader
@@ -23,9 +24,8 @@ from grader.sandbox.syscalls import syscall_filter
 def main(scratch: str) -> None:
     suite, sources = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=tuple[Suite, list[str]])
     calls = [
-        (question.name, codec.decode_arguments(case.arguments), question.probe.repeat or 1)
+        (question.probe, [codec.decode_arguments(case.arguments) for case in question.cases])
         for question in suite.questions
-        for case in question.cases
     ]
     setup = Setup(
         libraries(), (), (), scratch, {}, readable([]), None, syscall_filter(), 1 << 29, 1 << 20
@@ -36,11 +36,12 @@ def main(scratch: str) -> None:
     for source in sources:
         if os.fork() == 0:
             confine_child()
-            exec(source, namespace := {})
-            for name, arguments, repeat in calls:
-                with contextlib.suppress(Exception):
-                    for _ in range(repeat):
-                        namespace[name](*arguments)
+            exec(source, vars(student := ModuleType("student")))
+            for probe, cases in calls:
+                function = probe.function(student)
+                for arguments in cases * (probe.repeat or 1):
+                    with contextlib.suppress(Exception):
+                        function(*arguments)
             os._exit(0)
         assert os.wait()[1] == 0
     print((time.perf_counter() - started) / len(sources))

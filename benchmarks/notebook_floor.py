@@ -6,6 +6,7 @@ It is not confined, and it runs no test.
 import ast
 import contextlib
 import gc
+import io
 import os
 import sys
 import time
@@ -22,18 +23,20 @@ def main(notebook: Path) -> None:
     os.environ.update(MPLBACKEND="Agg", OPENBLAS_NUM_THREADS="1")
     cells = [c for c in notebook_cells(notebook.read_bytes()) if "grader" not in c.source]
     found = [s for cell in cells for s in statements(cell) if isinstance(s.node, ast.stmt)]
-    for statement in found:
-        if statement.role == "import":
-            exec(statement.code(0), {})
+
+    def run() -> None:
+        namespace = {}
+        with contextlib.redirect_stdout(io.StringIO()):
+            for statement in found:
+                with contextlib.suppress(Exception):
+                    eval(statement.code(0), namespace)
+
+    run()  # so that every import and cache is in place
     gc.freeze()
     started = time.perf_counter()
     for _ in range(RUNS):
         if os.fork() == 0:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            namespace = {}
-            for statement in found:
-                with contextlib.suppress(Exception):
-                    eval(statement.code(0), namespace)
+            run()
             os._exit(0)
         os.wait()
     print((time.perf_counter() - started) / RUNS)

@@ -13,14 +13,21 @@ from grader.authoring.course import Assignment
 from grader.authoring.mutants import Mutant, mutants
 from grader.authoring.sources.imported import read
 from grader.authoring.sources.master import Master, MasterCell
+from grader.authoring.verify import QuestionProof, rubric_misses
 from grader.errors import GraderError
+from grader.grading.answer_key import keys
 from grader.grading.submission import SubmissionGrader
-from grader.records.imported import Halves
+from grader.records.imported import ImportedTest
 from grader.records.suite import Suite
 from grader.records.work import Work
 from grader.runtime.cells import Cell
 
 SLOWEST_MUTANT = 3  # times the solution's whole run; beyond that it counts as an endless loop
+WEAKNESSES = {
+    "formula": "Its formula stays outside, but reads values that the student can change.",
+    "relation": "Both sides of a comparison come from the student's notebook.",
+    "verdict": "A verdict is reached inside the student's process.",
+}
 
 
 class AuditRow(NamedTuple):
@@ -32,26 +39,25 @@ class AuditRow(NamedTuple):
 
 @dataclass
 class Audit:
-    problems: list[str]  # these stop grading too
+    problems: list[str]  # in the source or its rubric
     rows: dict[str, AuditRow] = field(default_factory=dict)
     findings: list[str] = field(default_factory=list)
 
 
 def audit(assignment: Assignment, seed: int) -> Audit:
     assert assignment.source
-    drawn = draw(assignment, seed)
+    drawn = draw(assignment, seed, with_alternatives=True)
     report, suite = Audit(list(drawn.problems)), drawn.suite
     if drawn.problems:
         return report
+    for key in keys(replace(suite, questions=tuple(a for q in suite.questions for a in q.added))):
+        report.problems += rubric_misses(key, drawn.proposals[key.question.name], QuestionProof())
     for question in filter(lambda question: question.tests, suite.questions):
-        forgeable = [test for test in question.tests if not test.full.keeps_secret]
+        forgeable = [test for test in question.tests if test.full.checks != ("secret",)]
         report.rows[question.name] = AuditRow(
             len(question.tests), len(question.tests) - len(forgeable)
         )
-        report.findings += [
-            f"{test.where}: a student could forge this test of {question.name}. {_why(test.full)}"
-            for test in forgeable
-        ]
+        report.findings += [_forgery(test, question.name) for test in forgeable]
     course = read(assignment.source)
     for master in course.masters:
         if master.cells:
@@ -61,10 +67,11 @@ def audit(assignment: Assignment, seed: int) -> Audit:
     return report
 
 
-def _why(test: Halves) -> str:
-    if test.relates_values:
-        return "Both sides of its comparison come from the student's notebook."
-    return "Its verdict is reached inside the student's process."
+def _forgery(test: ImportedTest, question: str) -> str:
+    checks = test.full.checks
+    what = "part of this test" if "secret" in checks else "this test"
+    why = " ".join(WEAKNESSES[kind] for kind in checks or ["verdict"] if kind in WEAKNESSES)
+    return f"{test.where}: a student could forge {what} of {question}. {why}"
 
 
 def _try_mutants(suite: Suite, master: Master, files: dict[str, bytes], report: Audit) -> None:

@@ -62,11 +62,8 @@ def prove(assignment: Assignment, seed: int) -> Proof:
         for name, key in grader.keys.items():
             if key.question.written:
                 continue
-            if lazy := drawn.proposals[name].lazy_answer:
-                proof.misses.append(f"{name}: {lazy}")
             proof.notes += _forgeable(key)
-            proof.misses += _alternatives(key, drawn.proposals[name], rows[name])
-            proof.misses += _misconceptions(key, rows[name])
+            proof.misses += rubric_misses(key, drawn.proposals[name], rows[name])
         if not basics:  # mutants of a wrong solution prove nothing
             _try_mutants(assignment, grader, drawn, proof)
     return proof
@@ -160,16 +157,16 @@ def _forgeable(key: AnswerKey) -> Iterator[str]:
             )
 
 
-def _alternatives(key: AnswerKey, proposal: Proposal, row: QuestionProof) -> Iterator[str]:
+def rubric_misses(key: AnswerKey, proposal: Proposal, row: QuestionProof) -> Iterator[str]:
+    """Where its cases misjudge a lazy answer, a right alternative or a misconception."""
+    if proposal.lazy_answer:
+        yield f"{key.question.name}: {proposal.lazy_answer}"
     for name, encoded in proposal.alternatives.items():
         failing = key.failing(values := codec.decode(encoded))
         row.right_answers.add(not failing)
         if failing:
             found = difference(key, failing[0], values)
             yield f"{key.question.name}: the right answer {name} loses marks. {found}"
-
-
-def _misconceptions(key: AnswerKey, row: QuestionProof) -> Iterator[str]:
     for misconception in key.question.misconceptions:
         values = key.mistaken[misconception.name]
         assessment = assess(key, values)

@@ -21,6 +21,8 @@ from grader.runtime.judging import Outcome
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Session
 
+PASSED_INSIDE = "a test passed only when run in the student's process, where it can be forged"
+
 
 class ImportedAttempts:
     """`rubric` marks what a rubric beside the notebook has added to its questions."""
@@ -38,11 +40,17 @@ class ImportedAttempts:
         """Every test runs, whichever marks are wanted, since one may prepare for the next."""
         tests = tests_of(self._questions)
         shown = scored = self._run.test({key: test.full for key, test in tests.items()})
-        outcomes = scored.outcomes.items()
-        self._doubts = {key: o.doubt for key, o in outcomes if isinstance(o, Outcome) and o.doubt}
-        # Without a solution to try it on, only now can we see that a test does not split.
-        if whole := {key: test.full for key in self._doubts if (test := tests[key].unsplit)}:
-            shown = scored = self._run.test({key: t.full for key, t in tests.items()} | whole)
+        outcomes = scored.outcomes
+        retried: set[TestId] = set()
+        while again := {k: t for k in tests if (t := _second_try(tests[k], outcomes[k]))}:
+            tests |= again
+            retried |= again.keys()
+            second = self._run.test({key: test.full for key, test in tests.items()}, list(again))
+            outcomes |= {key: second.outcomes[key] for key in again}
+        self._doubts = {
+            k: o.doubt for k, o in outcomes.items() if isinstance(o, Outcome) and o.doubt
+        }
+        self._doubts |= {key: PASSED_INSIDE for key in retried if has_passed(outcomes[key])}
         failed = [key for key in tests if not has_passed(scored.outcomes[key])]
         if any(test.public != test.full for test in tests.values()):
             shown = Tested({}, scored.loaded._replace(answers={}, notes=()))
@@ -112,6 +120,17 @@ def has_passed(outcome: Outcome | Stopped) -> bool:
 
 def without_place(obstacle: str) -> str:
     return re.sub(r"^Cell \d+, line \d+: ", "", obstacle)
+
+
+def _second_try(test: ImportedTest, outcome: Outcome | Stopped) -> ImportedTest | None:
+    """Its fallback, if the split may be why it failed.
+
+    A formula always may: even the sum of an array's copy can differ in its last digit.
+    """
+    if isinstance(outcome, Stopped) or outcome.passed:
+        return None
+    is_formula = "formula" in test.full.checks and not outcome.error
+    return test.fallback if outcome.doubt or is_formula else None
 
 
 def _earned(test: ImportedTest, outcome: Outcome | Stopped) -> float:

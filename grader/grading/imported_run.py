@@ -110,12 +110,17 @@ def _outcome(reply: list[object] | Stopped) -> Outcome | Stopped:
 
 
 def arranged(cells: Sequence[Cell], notebook: ImportedNotebook) -> Iterator[Cell]:
-    """With locked cells restored, seeds set, and a check in place of each copy of a test cell."""
+    """With locked cells restored, seeds set, and a check in place of each test cell."""
+    last = {cell.tag: cell for cell in cells}
+    tagged = set(map(notebook.by_tag.get, last))
     for cell in cells:
+        # As in nbgrader, a pasted cell's id counts only on its last copy. The others just run.
+        tag = cell.tag if notebook.tool == "otter" or cell is last[cell.tag] else ""
         if notebook.seed and not cell.source.startswith("%%"):
             yield Cell(cell.number, notebook.seed)
-        source = notebook.locked.get(cell.tag, cell.source)
-        if question := notebook.question_at(cell):
+        source = notebook.locked.get(tag, cell.source)
+        question = notebook.question_at(cell._replace(tag=tag))
+        if question and (tag or question not in tagged):
             before = f"{source}\n{notebook.seed}\n" if notebook.tool == "otter" else ""
             source = f"{before}otter.check({question!r})"  # which only marks the place
         yield cell._replace(source=source)

@@ -13,8 +13,7 @@ class Halves(Struct, frozen=True):
     inside: str
     outside: str
     texts: tuple[str, ...] = ()  # the code behind each thing that the inside records
-    keeps_secret: bool = False  # whether it compares with a value that the inside never has
-    relates_values: bool = False  # whether it compares two of the inside's values, outside
+    checks: tuple[str, ...] = ()  # the kinds that it makes: secret, formula, relation or verdict
 
 
 class ImportedTest(Struct, frozen=True):
@@ -24,7 +23,7 @@ class ImportedTest(Struct, frozen=True):
     public: Halves | None  # what students may see of it: all, some or nothing
     text: str  # that part, as it was written
     message: str = ""  # for a student who fails it
-    unsplit: "ImportedTest | None" = None  # kept until a solution has passed the split one
+    fallback: "ImportedTest | None" = None  # the same test, with more of it run inside
 
 
 class ImportedNotebook(Struct, frozen=True):

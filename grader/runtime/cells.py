@@ -43,6 +43,8 @@ def cell_tag(cell: object) -> str:
     match cell:
         case {"metadata": {"tags": [*tags]}} if IGNORED in tags:
             return IGNORED
+        case {"metadata": {"otter": {"ignore": True}}}:
+            return IGNORED
         case {"metadata": {"otter": {"tests": [str(tag)]}}}:  # a question without a check cell
             return cell_text(tag)
         case {"metadata": {"nbgrader": {"grade_id": str(tag)}}}:

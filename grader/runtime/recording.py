@@ -5,7 +5,6 @@ It records values and errors under keys, and compares nothing. `judging` runs th
 
 import contextlib
 import io
-import numbers
 import traceback
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
@@ -92,7 +91,9 @@ def _display(value: object) -> None:
 
 def _number(value: Any) -> float | None:
     """The partial credit that a cell's last value stands for in nbgrader."""
-    return float(value) if type(value) is not bool and isinstance(value, numbers.Real) else None
+    with contextlib.suppress(ValueError):
+        return float(repr(value))
+    return None
 
 
 HELPERS = {"_display": _display, "_number": _number}

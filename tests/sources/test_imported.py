@@ -166,6 +166,11 @@ def test_a_rubric_beside_the_notebook_strengthens_a_question(tmp_path):
     assert (wrong.misconception, wrong.hint) == ("doubles", "Add two; do not double.")
 
 
+def test_verify_checks_the_rubric_beside_the_notebook(grader, tmp_path):
+    (tmp_path / "rubric.py").write_text(RUBRIC.replace("n * 2", "2 + n"))
+    assert "doubles passes every case" in grader("verify", weak_master(tmp_path), status=1).out
+
+
 def test_the_older_markdown_form_and_fenced_blocks_are_read(tmp_path):
     old = [
         cell("markdown", "Halve it.\n\n```\nBEGIN QUESTION\nname: q1\npoints: 2\n```"),
@@ -262,6 +267,7 @@ R = {"kernelspec": {"language": "R"}}
             {},
             "-m pip install not_on_this_machine",
         ),
+        (question("name: q", "#BEGIN SOLUTION\n1\n# END SOLUTION", "1"), {}, "has no `# BEGIN"),
         ([cell("code", "x = 1")], {}, "name the notebook that has the solutions"),
     ],
 )
@@ -324,3 +330,60 @@ def test_a_tutorial_that_is_worth_no_points_is_graded_and_reported(grader, tmp_p
     work = write(tmp_path / "ann.ipynb", [cell("code", "x = 2"), test])
     assert "Your code gave: 2" in grader("grade", source, work).out
     assert (tmp_path / "results" / "ps" / "report.html").exists()
+
+
+@pytest.fixture(scope="module")
+def grade_total(tmp_path_factory):
+    """Its test ends with a NumPy scalar, which nbgrader does not take for partial credit."""
+    test = "assert total == np.sum(data)\nnp.float64(0)"
+    cells = [
+        cell("code", "import numpy as np\ndata = [1, 2]\ntotal = 3", solution=True, grade_id="x"),
+        cell("code", test, grade=True, grade_id="t", points=1),
+    ]
+    suite = built(write(tmp_path_factory.mktemp("total") / "ps.ipynb", cells))
+    with SubmissionGrader(suite) as grader:
+
+        def grade(*cells):
+            own = [("import numpy as np\ndata = [1, 2]", ""), *cells]
+            work = tuple(Cell(n, code or test, tag) for n, (code, tag) in enumerate(own, 1))
+            mark = marks(grader.grade(Work("ps.ipynb", work)))["t"]
+            return mark.score, bool(mark.flag)
+
+        yield grade
+
+
+def test_a_formula_that_passes_only_beside_the_students_code_is_flagged(grade_total):
+    answers = ("total = 3", "total = 4", "total, data = 3, range(3)", "total, np.sum = 2, len")
+    found = [grade_total((answer, "")) for answer in answers]
+    assert found == [(1, False), (0, False), (1, True), (1, True)]
+
+
+def test_a_pasted_test_cell_costs_nothing(grade_total):
+    assert grade_total(("total = 3", "t"), ("", "t")) == (1, False)
+    assert grade_total(("total = 3", ""), ("", "t"), ("total = 0", ""), ("", "")) == (1, False)
+
+
+CONFIG = """
+c.ClearHiddenTests.begin_test_delimeter = "<<<"
+c.ClearHiddenTests.end_test_delimeter = ">>>"
+c.ClearSolutions.code_stub = {"python": "# TODO"}
+c.IncludeHeaderFooter.header = "header.ipynb"
+c.CourseDirectory.ignore = ["key.*"]
+c.Execute.timeout = 90
+"""
+
+
+def test_nbgraders_settings_are_followed_or_refused(tmp_path):
+    folder, config = tmp_path / "source" / "ps", tmp_path / "nbgrader_config.py"
+    test = cell("code", "assert x\n# <<<\nx == 7\n# >>>", grade=True, grade_id="t", points=1)
+    write(folder / "ps.ipynb", [cell("code", "x = 7", solution=True, grade_id="x"), test])
+    write(tmp_path / "header.ipynb", [cell("code", "import math")])
+    (folder / "key.py").write_text("x = 7")
+    config.write_text(CONFIG)
+    course = imported.read(folder)
+    assert [c.handout for c in course.masters[0].cells] == ["import math", "# TODO", "assert x"]
+    assert (course.files, course.seconds) == ({}, 90)
+    for line in ("c.LateSubmissionPlugin.penalty_method = 'zero'", "c.Execute.timeout = slow()"):
+        config.write_text(line)
+        with pytest.raises(RubricError, match="py, line 1"):
+            imported.read(folder)

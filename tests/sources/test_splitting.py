@@ -76,14 +76,14 @@ TESTS = [
     "def near(a, b):\n    return abs(a - b) < 1\nassert near(f(77), 777)",
     "def reference(n):\n    return n + 777 - 77\nassert f(5) == reference(5)",
     "own = [1, 2]\nshuffle(own)\nassert own == [2, 1] or own == 777",
-    "np.random.seed(1)\nn = np.random.randint(9)\nassert f(n) - n == 777 - 77",
+    "np.random.seed(1)\nn = np.random.randint(9)\nassert f(n) // 9 in (777 // 10, 78)",
     "old = f\ndel f\ntry:\n    twice(1)\nexcept NameError:\n    pass\n"
     "else:\n    assert 0\nfinally:\n    f = old",
 ]
 
 
-def halves_of(test, around=Surroundings(LIBRARIES)):  # noqa: B008
-    return split(Unfolder({}, {}).unfold(ast.parse(textwrap.dedent(test)).body), around)
+def halves_of(test, around=Surroundings(LIBRARIES), depth="operands"):  # noqa: B008
+    return split(Unfolder({}, {}).unfold(ast.parse(textwrap.dedent(test)).body), around, depth)
 
 
 def outcome(halves, student):
@@ -96,7 +96,7 @@ def outcome(halves, student):
 @pytest.mark.parametrize("test", TESTS)
 def test_a_split_test_tells_right_from_wrong_and_keeps_its_secret(test):
     halves = halves_of(test)
-    assert halves.keeps_secret
+    assert "secret" in halves.checks
     assert "777" not in halves.inside and "ValueError" not in halves.inside
     for each in (halves, unsplit(ast.parse(test).body)):
         assert [outcome(each, student).passed for student in (RIGHT, WRONG, "")] == [
@@ -117,8 +117,28 @@ def test_a_split_test_tells_right_from_wrong_and_keeps_its_secret(test):
 )
 def test_what_cannot_be_split_still_runs(test):
     halves = halves_of(test)
-    assert not halves.keeps_secret
+    assert "secret" not in halves.checks
     assert [outcome(halves, student).passed for student in (RIGHT, WRONG)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "assert np.isclose(mean, np.mean(data))",
+        "assert abs(mean - np.mean(data)) / np.mean(data) < 1e-9",
+        "error = abs(mean - sum(n / 2 for n in data))\nassert error < 1e-9",
+        "wanted = np.mean(data[:2], axis=0)\nassert mean == wanted",
+        "def reference(row):\n    return np.mean(row)\nassert mean == reference(data)",
+        "assert mean == pd.Series(data).mean()",
+    ],
+)
+def test_a_formula_of_the_notebooks_values_is_worked_out_outside(test):
+    assert halves_of(test).checks == ("relation",)
+    halves = halves_of(test, depth="formulas")
+    assert halves.checks == ("formula",)
+    assert not any(part in halves.inside for part in ("np.mean", ".mean(", "/ 2"))
+    passed = [outcome(halves, f"data, mean = [1, 2], {mean}").passed for mean in (1.5, 1)]
+    assert passed == [True, False]
 
 
 def test_a_running_score_for_a_later_test_counts_only_checks_that_passed():

@@ -16,7 +16,6 @@ from grader.authoring.sources import nbgrader, otter
 from grader.authoring.sources.added_rubric import with_rubric
 from grader.authoring.sources.master import (
     MEMORY_MB,
-    SECONDS,
     Imported,
     Master,
     MasterQuestion,
@@ -49,7 +48,7 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     notebooks, modules = [], set()
     for master in course.masters:
         tests = NotebookTests(master, files, tests_share_names=course.tool == "nbgrader")
-        questions += [_question(question, master, tests) for question in master.questions]
+        questions += [_question(q, master, tests, course.seconds) for q in master.questions]
         notebooks.append(_notebook(master, course))
         modules |= tests.modules
     names = [question.name for question in questions]
@@ -69,7 +68,7 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
         tuple(questions),
         packages=_packages(modules, course, assignment.source),
         memory_mb=MEMORY_MB,
-        setup_seconds=SECONDS,
+        setup_seconds=course.seconds,
         stub="\n".join(cell.source for cell in code),
         stub_cells=code,
         handout_prose=tuple(cell.source for cell in prose),
@@ -105,7 +104,9 @@ def read(path: Path) -> Imported:
     )
 
 
-def _question(question: MasterQuestion, master: Master, tests: NotebookTests) -> Question:
+def _question(
+    question: MasterQuestion, master: Master, tests: NotebookTests, seconds: float
+) -> Question:
     if not question.tests:
         written = _written(question, master)
         return Question(question.name, Probe("", ()), points=question.points, written=written)
@@ -113,7 +114,7 @@ def _question(question: MasterQuestion, master: Master, tests: NotebookTests) ->
         question.name,
         Probe(tests.imports, tests.needs(question), in_place=True),  # so that they are preloaded
         points=question.points,
-        seconds=SECONDS,
+        seconds=seconds,
         tests=tuple(tests.split(question, test) for test in question.tests),
         all_or_nothing=question.all_or_nothing,
     )

@@ -73,6 +73,7 @@ class Imported:
     solution_files: dict[str, bytes] = field(default_factory=dict)  # students make their own
     requirements: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # further fields of ImportedNotebook
+    seconds: float = SECONDS
 
 
 def read_notebook(path: Path) -> Cells:

@@ -4,12 +4,14 @@ import ast
 import itertools
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources.autotests import with_assertions
 from grader.authoring.sources.master import (
+    SECONDS,
     Cells,
     Imported,
     Master,
@@ -18,12 +20,11 @@ from grader.authoring.sources.master import (
     MasterTest,
     parse,
     read_files,
+    read_notebook,
 )
+from grader.authoring.sources.nbgrader_config import Config, read_config
 from grader.authoring.sources.otter_tests import is_points
 from grader.records.folders import GRADEBOOK, MANIFEST
-
-STUBS = {"code": "# YOUR CODE HERE\nraise NotImplementedError()"}
-TEXT_STUB = "YOUR ANSWER HERE"
 
 
 def is_source(cells: Cells) -> bool:
@@ -32,19 +33,36 @@ def is_source(cells: Cells) -> bool:
 
 def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
     folder = next(iter(notebooks)).parent
+    config = read_config(folder)
+    notebooks = {path: _framed(cells, config) for path, cells in notebooks.items()}
     text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
-    found = read_files(folder, _support_files(folder, text), folder.name)
-    files = {name: data for name, data in found.items() if not name.endswith(".ipynb")}
-    masters = [_master(p, with_assertions(p, cells, files)) for p, cells in notebooks.items()]
+    found = read_files(folder, _support_files(folder, text, config), folder.name)
+    files = {name: data for name, data in found.items() if _is_handed_out(Path(name), config)}
+    masters = [
+        _master(p, with_assertions(p, cells, files), config) for p, cells in notebooks.items()
+    ]
     names = [question.name for master in masters for question in master.questions]
     for master in masters:
         for question in master.questions:
             if len(masters) > 1 and names.count(question.name) > 1:
                 question.name = f"{Path(master.file).stem}.{question.name}"
-    return Imported("nbgrader", masters, files)
+    seconds = config["timeout"] if (config["timeout"] or 0) > 0 else SECONDS
+    return Imported("nbgrader", masters, files, seconds=seconds)
 
 
-def _support_files(folder: Path, text: str) -> set[str]:
+def _framed(cells: Cells, config: Config) -> Cells:
+    """Between the course's header and footer, and numbered as students have it."""
+    above, below = (read_notebook(config[e]) if config[e] else [] for e in ("header", "footer"))
+    return list(enumerate((cell for _, cell in (*above, *cells, *below)), start=1))
+
+
+def _is_handed_out(file: Path, config: Config) -> bool:
+    is_ignored = any(fnmatch(part, glob) for part in file.parts for glob in config["ignore"])
+    is_included = any(fnmatch(file.name, glob) for glob in config["include"])
+    return is_included and not is_ignored and file.suffix != ".ipynb"
+
+
+def _support_files(folder: Path, text: str, config: Config) -> set[str]:
     """All of an assignment's folder in `source/`. Elsewhere, only what the notebooks name.
 
     There, the submissions and the grades may lie beside the notebook.
@@ -55,7 +73,7 @@ def _support_files(folder: Path, text: str) -> set[str]:
         if not path.name.startswith((".", "__pycache__")) and not path.name.endswith("rubric.py")
         if not any((path / own).exists() for own in (GRADEBOOK, MANIFEST))
     ]
-    if folder.parent.name == "source":
+    if folder.parent.name == config["source_directory"]:
         return {path.name for path in paths}
     found: set[Path] = set()
     while more := {path for path in paths if _is_named(path, text)} - found:
@@ -70,18 +88,18 @@ def _is_named(path: Path, text: str) -> bool:
     return bool(re.search(rf"{as_path}|^\s*(import|from) {module}\b", text, re.M))
 
 
-def _master(path: Path, cells: Cells) -> Master:
+def _master(path: Path, cells: Cells, config: Config) -> Master:
     master = Master(path.name, [], [])
     for number, cell in cells:
         where, flags = f"{path.name}, cell {number}", _flags(cell)
         kind, source = cell["cell_type"], cell["source"]
-        stub = STUBS.get(kind, TEXT_STUB)
-        handout = _replace_regions(source, "SOLUTION", stub, where)
+        stub = config["code_stub"].get("python", "") if kind == "code" else config["text_stub"]
+        handout = _replace_regions(source, "solution", stub, config, where)
         if flags.get("solution") and handout == source:
             handout = stub
         role: Any = "answer" if handout != source or flags.get("solution") else "given"
-        for region in ("HIDDEN TESTS", "MARK SCHEME"):
-            handout = _replace_regions(handout, region, None, where)
+        for region in ("test", "mark_scheme"):
+            handout = _replace_regions(handout, region, "", config, where)
         is_test = flags.get("grade") and kind == "code" and not flags.get("solution")
         if is_test or (flags.get("locked") and role == "given"):
             role = "test" if is_test else "locked"
@@ -128,18 +146,19 @@ def _flags(cell: dict[str, Any]) -> dict[str, Any]:
     return flags if isinstance(flags, dict) else {}
 
 
-def _replace_regions(source: str, region: str, stub: str | None, where: str) -> str:
+def _replace_regions(source: str, region: str, stub: str, config: Config, where: str) -> str:
+    begin, end = (config[f"{edge}_{region}_delimeter"] for edge in ("begin", "end"))
     lines = []
     is_inside = False
     for line in source.split("\n"):
-        if f"BEGIN {region}" in line:
+        if begin in line:
             is_inside = True
             indent = line.removesuffix(line.lstrip())
             lines += [indent + part for part in stub.split("\n")] if stub else []
-        elif f"END {region}" in line:
+        elif end in line:
             is_inside = False
         elif not is_inside:
             lines.append(line)
     if is_inside:
-        raise RubricError(where, f"`BEGIN {region}` has no `END {region}`")
+        raise RubricError(where, f"`{begin}` has no `{end}`")
     return "\n".join(lines)

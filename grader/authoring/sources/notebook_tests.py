@@ -2,13 +2,12 @@
 
 import ast
 import builtins
-from collections.abc import Callable, Iterator, Mapping
-
-from msgspec.structs import replace
+from collections.abc import Iterator, Mapping
 
 from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, statements_of
 from grader.authoring.splitting.halves import Surroundings, split, unsplit
 from grader.authoring.splitting.names import bound, free, read
+from grader.authoring.splitting.operands import Depth
 from grader.authoring.splitting.sides import is_library
 from grader.authoring.splitting.unfold import Unfolder, single_imports
 from grader.records.imported import Halves, ImportedTest
@@ -75,15 +74,24 @@ class NotebookTests:
         unfolder.learn([s for cell, code in earlier if cell.role != "answer" for s in code])
         helpers = {n: helper for n, helper in unfolder.helpers.items() if n not in self._answers}
 
-        def made(halves: Callable[[list[ast.stmt]], Halves]) -> ImportedTest:
-            public = None if test.public is None else halves(test.public)
-            full = halves(test.code)
-            return ImportedTest(test.where, test.points, full, public, test.text, test.message)
+        def halves(code: list[ast.stmt], depth: Depth) -> Halves:
+            if depth == "whole":
+                return unsplit(code)
+            return split(Unfolder(helpers, self._modules).unfold(code), around, depth)
 
-        apart = made(lambda code: split(Unfolder(helpers, self._modules).unfold(code), around))
+        def made(depth: Depth, fallback: ImportedTest | None = None) -> ImportedTest:
+            public = None if test.public is None else halves(test.public, depth)
+            full = halves(test.code, depth)
+            return ImportedTest(
+                test.where, test.points, full, public, test.text, test.message, fallback
+            )
+
+        whole = made("whole")
+        apart = made("operands", whole)
         if "_judge.seen" not in apart.full.outside:  # nothing of the student's? We misread a name.
-            return made(unsplit)
-        return replace(apart, unsplit=made(unsplit))
+            return whole
+        further = made("formulas", apart) if "relation" in apart.full.checks else apart
+        return further if "formula" in further.full.checks else apart
 
 
 def _imports_apart(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

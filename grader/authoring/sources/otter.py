@@ -165,7 +165,7 @@ class _Reader:
         is_answer = self._blocks[-1:] in (["prompt"], ["solution"])
         handout: str | None = source
         if kind == "code":  # wherever it stands, what is marked as a solution stays back
-            handout = _without_solutions(source)
+            handout = _without_solutions(source, f"{self._path.name}, cell {number}")
         elif "solution" in self._blocks and "otter_include" not in cell["metadata"].get("tags", ()):
             has_room = any(c.handout is not None and c.kind == kind for c in self._answer)
             handout = RESPONSE if self._settings.get("manual") and not has_room else None
@@ -200,7 +200,7 @@ class _Reader:
         self._cases, self._answer = [], []
 
 
-def _without_solutions(source: str) -> str:
+def _without_solutions(source: str, where: str) -> str:
     lines = []
     is_inside = False
     for line in source.split("\n"):
@@ -209,6 +209,8 @@ def _without_solutions(source: str) -> str:
             continue
         if is_inside:
             is_inside = not end.endswith("# END SOLUTION")
+        elif end.endswith("# END SOLUTION"):  # a mistyped beginning would hand the solution out
+            raise RubricError(where, "`# END SOLUTION` has no `# BEGIN SOLUTION`")
         elif begin := re.match(r"(\s*)# BEGIN SOLUTION( NO PROMPT)?", line):
             is_inside = True
             lines += [] if begin[2] else [f"{begin[1]}..."]

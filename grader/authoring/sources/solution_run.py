@@ -22,7 +22,7 @@ def proved(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
                 work = Work(master.file, master.solution, course.solution_files)
                 own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
                 tested = _settle(own, grader, notebook, work)
-                tests |= {key: replace(test, unsplit=None) for key, test in own.items()}
+                tests |= {key: _never_whole(test) for key, test in own.items()}
                 problems += [
                     _problem(own[key], outcome, tested)
                     for key, outcome in tested.outcomes.items()
@@ -41,15 +41,21 @@ def _settle(
     notebook: ImportedNotebook,
     work: Work,
 ) -> Tested:
-    """Changes each test that fails once it is split to run whole. Returns the last run."""
+    """Replaces each test that fails once it is split by its fallback. Returns the last run."""
     while True:
         for session, _ in grader.sessions(work, notebook.questions[:1]):
             run = NotebookRun(session, notebook, grader.suite.setup_seconds)
             tested = run.test({key: test.full for key, test in tests.items()})
         failed = (key for key in tests if not has_passed(tested.outcomes[key]))
-        if not (whole := {key: test for key in failed if (test := tests[key].unsplit)}):
+        if not (fallbacks := {key: test for key in failed if (test := tests[key].fallback)}):
             return tested
-        tests |= whole
+        tests |= fallbacks
+
+
+def _never_whole(test: ImportedTest) -> ImportedTest:
+    """Once a solution has passed it, only a formula may still have to go inside."""
+    fallback = test.fallback if "formula" in test.full.checks else None
+    return replace(test, fallback=fallback and replace(fallback, fallback=None))
 
 
 def _disagreements(grader: SubmissionGrader, master: Master, work: Work) -> list[str]:

@@ -29,7 +29,7 @@ def handout(course: Imported, suite: Suite) -> Files:
             question.name: [
                 (half.inside, half.outside, half.texts, test.message)
                 for test in question.tests
-                if (half := test.public)
+                if (half := (test.fallback or test).public)
             ]
             for question in suite.questions
         }

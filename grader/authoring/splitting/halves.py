@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.authoring.splitting.names import bound, free, read
-from grader.authoring.splitting.operands import Lines, Operands, as_written, expression, nest
+from grader.authoring.splitting.operands import Depth, Lines, Operands, as_written, expression, nest
 from grader.authoring.splitting.sides import PURE_BUILTINS, Sides, called, constants, is_check
 from grader.records.imported import Halves
 
@@ -23,7 +23,7 @@ class Surroundings(NamedTuple):
     carried: Collection[str] = ()  # names that other tests take from the notebook
 
 
-def split(statements: Sequence[ast.stmt], around: Surroundings) -> Halves:
+def split(statements: Sequence[ast.stmt], around: Surroundings, depth: Depth) -> Halves:
     """A name of the test's own stays outside, until it turns out that the inside needs it."""
     used = {*read(*statements), *around.shared}
     statements = [s for s in statements if not isinstance(s, ast.FunctionDef) or s.name in used]
@@ -36,7 +36,7 @@ def split(statements: Sequence[ast.stmt], around: Surroundings) -> Halves:
     needed = own & set(around.shared)
     while True:
         own -= needed - unchanging
-        writer = _Writer(Sides(own | given), needed)
+        writer = _Writer(Sides(own | given), needed, depth)
         inside, outside = writer.block(statements)
         if writer.needed <= needed and own.isdisjoint(writer.bound_inside):
             break
@@ -50,7 +50,7 @@ def split(statements: Sequence[ast.stmt], around: Surroundings) -> Halves:
 
 def unsplit(statements: Sequence[ast.stmt]) -> Halves:
     """The test run whole inside. Only its output and its partial credit are judged outside."""
-    writer = _Writer(Sides(()), set(), splits=False)
+    writer = _Writer(Sides(()), set(), "whole")
     return writer.halves(*writer.block(statements))
 
 
@@ -72,8 +72,8 @@ class _Writer(Operands):
     _is_doctest = False
 
     def halves(self, inside: Lines, outside: Lines) -> Halves:
-        kinds = ("secret" in self.events, "relation" in self.events)
-        return Halves("\n".join(inside), "\n".join(outside), tuple(self.texts), *kinds)
+        checks = tuple(sorted({*self.events} - {"act", "check"}))
+        return Halves("\n".join(inside), "\n".join(outside), tuple(self.texts), checks)
 
     def block(self, statements: Sequence[ast.stmt]) -> Both:
         inside: Lines = []
@@ -102,7 +102,7 @@ class _Writer(Operands):
                 return self._example(wanted, body)
             case ast.Expr(ast.Call(ast.Name("_number")) as value):
                 return self._check("_judge.credit = {}", value, True)
-            case _ if not self.splits:
+            case _ if self.depth == "whole":
                 return None
             case ast.If():
                 return self._if(node)
@@ -134,15 +134,30 @@ class _Writer(Operands):
                 return self._act(node)[0] if is_needed else [], [ast.unparse(node)]
             case ast.Expr(value) if self.sides.is_open(value):
                 return self._check("{}", value, True)
-            case ast.Assign([ast.Name(name)], value) if self.sides.is_open(value):
-                return (
-                    self._check(name + " = {}", value, None) if name in self.sides.names else None
-                )
+            case ast.Assign([target], value) if self.sides.is_known(target):
+                return self._assignment(target, value)
+        return None
+
+    def _assignment(self, target: ast.expr, value: ast.expr) -> Both | None:
+        """To a name of the test's own, which can stay outside if its value is worked out there."""
+        head = ast.unparse(target)
+        if self.depth == "formulas" and self.sides.is_formula(value):
+            inside: Lines = []
+            outside = ast.unparse(self.formula(value, inside))
+            self.derived |= bound(target)
+            self.events.append("check")
+            for pair in self.sides.differences(value):
+                self.note(pair)
+            return inside, ["_judge.begin()", f"{head} = {outside}"]
+        if isinstance(target, ast.Name) and self.sides.is_open(value):
+            return self._check(head + " = {}", value, None)
         return None
 
     def _act(self, node: ast.stmt) -> Both:
         self.events.append("act")
         key = self.key(as_written(node))
+        if isinstance(node, ast.Assign) and any(self.sides.differences(node.value)):
+            self.derived |= bound(node)
         if not self.sides.is_known(node):
             self.bound_inside |= bound(node)
         inside = nest(f"with _record.step({key})", [self.for_inside(node)])

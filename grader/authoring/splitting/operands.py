@@ -15,11 +15,14 @@ from grader.authoring.splitting.names import bound, read
 from grader.authoring.splitting.sides import Sides, called, is_comparing_call
 
 Lines = list[str]
+Depth = Literal["whole", "operands", "formulas"]  # how far a test is taken apart
 
 Event = Literal[
     "act",  # a statement runs inside
     "check",  # one that may fail runs outside
     "relation",  # two values from the inside are compared outside
+    "formula",  # the same, but one of them is worked out there
+    "verdict",  # the inside says whether something holds
     "secret",  # a value is compared with one that never goes inside
 ]
 
@@ -36,8 +39,9 @@ class Loop(NamedTuple):
 class Operands:
     """In these methods, `wanted` is the truth value that passes the test, if there is one."""
 
-    def __init__(self, sides: Sides, needed: set[str], *, splits: bool = True) -> None:
-        self.sides, self.splits = sides, splits
+    def __init__(self, sides: Sides, needed: set[str], depth: Depth) -> None:
+        self.sides, self.depth = sides, depth
+        self.derived: set[str] = set()  # the test's names for formulas and differences
         self.needed = set(needed)  # the names that the inside half reads
         self.bound_inside: set[str] = set()
         self.events: list[Event] = []
@@ -76,7 +80,7 @@ class Operands:
             return node
         if isinstance(node, ast.Starred):
             return ast.Starred(self.outside(node.value, inside, None))
-        if not self.splits or not self.sides.is_open(node):
+        if self.depth == "whole" or not self.sides.is_open(node):
             return self._recorded(node, inside, as_truth)
         match node:
             case ast.BoolOp(operator, values):
@@ -92,7 +96,7 @@ class Operands:
             case ast.Call():
                 return self._call(node, inside, wanted)
             case ast.BinOp(left, ast.Sub(), right):
-                self._note([left, right])
+                self.note([left, right])
         node = copy.copy(node)
         for field, value in ast.iter_fields(node):
             if isinstance(value, ast.expr):
@@ -101,7 +105,24 @@ class Operands:
                 setattr(node, field, [self.outside(item, inside, wanted) for item in value])
         return node
 
+    def formula(self, node: ast.expr, inside: Lines) -> ast.expr:
+        """As `outside`, but of a formula only the values that it reads are recorded."""
+        if self.depth != "formulas" or not self.sides.is_formula(node):
+            return self.outside(node, inside, None)
+        node = copy.deepcopy(node)
+        if isinstance(node, ast.ListComp | ast.GeneratorExp):
+            node.generators[0].iter = self.formula(node.generators[0].iter, inside)
+            return node
+        for holder in (node, *getattr(node, "keywords", ())):
+            for field, value in ast.iter_fields(holder):
+                if isinstance(value, ast.expr):
+                    setattr(holder, field, self.formula(value, inside))
+                elif field in ("args", "elts"):
+                    setattr(holder, field, [self.formula(item, inside) for item in value])
+        return node
+
     def _recorded(self, node: ast.expr, inside: Lines, as_truth: bool) -> ast.expr:
+        self.events += ["verdict"] if as_truth else []
         key, code = self.key(as_written(node)), self.for_inside(node)
         is_namespace = called(node) in ("locals", "globals", "vars")  # only its names are wanted
         conversion = "bool" if as_truth else "list" if is_namespace else ""
@@ -145,18 +166,33 @@ class Operands:
         self, operands: Sequence[ast.expr], inside: Lines, is_equality: bool
     ) -> list[ast.expr]:
         """The operands of a comparison, with the expected one marked for feedback."""
-        self._note(operands)
-        results = [self.outside(operand, inside, None) for operand in operands]
+        is_secret = self.note(operands)
+        results = [
+            self.outside(each, inside, None) if is_secret else self.formula(each, inside)
+            for each in operands
+        ]
         if is_equality and len(operands) == 2:
             index = 0 if self.sides.is_known(operands[0]) else 1
             results[index] = ast.Call(expression("_judge.expect"), [results[index]], [])
         return results
 
-    def _note(self, operands: Sequence[ast.expr]) -> None:
-        if any(map(self.sides.is_known, operands)):
+    def note(self, operands: Sequence[ast.expr]) -> bool:
+        """Adds the event of comparing these. Returns whether one of them is a secret."""
+        is_derived = bool(read(*operands) & self.derived)
+        if any(map(self.sides.is_known, operands)) and not is_derived:
+            if pairs := [pair for each in operands for pair in self.sides.differences(each)]:
+                return all([self.note(pair) for pair in pairs])  # noqa: C419
             self.events.append("secret")
-        elif len(operands) > 1:
-            self.events.append("relation")
+            return True
+        if len(operands) > 1:
+            is_moved = self.depth == "formulas" and (
+                any(
+                    self.sides.is_formula(o) or (self.sides.is_known(o) and read(o) & self.derived)
+                    for o in operands
+                )
+            )
+            self.events.append("formula" if is_moved else "relation")
+        return False
 
 
 def as_written(node: ast.AST) -> str:

@@ -1,7 +1,8 @@
 """On which side an expression can be evaluated.
 
 It is *known* if it can be evaluated without the student's process. It is *open* if it is or holds
-a comparison that can be judged outside, once its other operands have been recorded.
+a comparison that can be judged outside, once its other operands have been recorded. It is a
+*formula* if operators and libraries alone make it from the notebook's values.
 """
 
 import ast
@@ -31,6 +32,8 @@ _COMPARING_FUNCTION = re.compile(
     r"assert(?!_?is_?not$)\w*|\w*(close|equal|equiv)\w*|eq_|ok_|isinstance", re.IGNORECASE
 )
 _COMPARING_METHODS = ("equals", "issubset", "issuperset", "startswith", "endswith")
+# Of arrays and frames. Any other method may well be the student's own.
+_FORMULA_METHODS = re.compile(r"(cum)?(sum|min|max)|mean|median|std|var|corr|dot|reshape|groupby")
 
 
 def called(node: ast.AST) -> str:
@@ -90,6 +93,30 @@ class Sides:
             case ast.BoolOp() | ast.BinOp() | ast.UnaryOp() | ast.List() | ast.Tuple():
                 return any(map(self.is_open, ast.iter_child_nodes(node)))
         return False
+
+    def is_formula(self, node: ast.AST) -> bool:
+        if self.is_known(node) or is_check(node) or called(node) == "type":
+            return False
+        match node:
+            case ast.Call(function):
+                return self.is_known(function) or self.is_formula(function)
+            case ast.Attribute(value, name):
+                is_usual = bool(_FORMULA_METHODS.fullmatch(name))
+                return is_usual or (self.is_formula(value) and _is_pure(node))
+            case ast.Subscript(value):
+                return self.is_formula(value)
+            case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
+                return all(map(Sides(self.names | bound(loop.target)).is_known, (item, *loop.ifs)))
+        return isinstance(node, ast.BinOp | ast.UnaryOp | ast.List | ast.Tuple | ast.Slice)
+
+    def differences(self, node: ast.AST) -> Iterator[list[ast.expr]]:
+        """The two sides of each, since `abs(a - b) < 0.1` really compares `a` with `b`."""
+        match node:
+            case ast.BinOp(left, ast.Sub(), right) if not self.is_known(node):
+                yield [left, right]
+            case _ if self.is_formula(node):
+                for child in ast.iter_child_nodes(node):
+                    yield from self.differences(child)
 
 
 def _is_pure(node: ast.AST) -> bool:

@@ -1,0 +1,63 @@
+"""What a course's `nbgrader_config.py` says about handouts and scores. It is read, never run."""
+
+import ast
+import contextlib
+import re
+from pathlib import Path
+from typing import Any
+
+from grader.authoring.rubric_errors import RubricError
+from grader.authoring.sources.master import SECONDS, parse
+
+FILE = "nbgrader_config.py"
+
+Config = dict[str, Any]
+
+# nbgrader's names and spelling. `timeout` belongs to `Execute` or to its base class.
+_DEFAULTS: Config = {
+    "begin_solution_delimeter": "BEGIN SOLUTION",
+    "end_solution_delimeter": "END SOLUTION",
+    "begin_test_delimeter": "BEGIN HIDDEN TESTS",
+    "end_test_delimeter": "END HIDDEN TESTS",
+    "begin_mark_scheme_delimeter": "BEGIN MARK SCHEME",
+    "end_mark_scheme_delimeter": "END MARK SCHEME",
+    "code_stub": {"python": "# YOUR CODE HERE\nraise NotImplementedError()"},
+    "text_stub": "YOUR ANSWER HERE",
+    "header": "",
+    "footer": "",
+    "source_directory": "source",
+    "include": ["*"],
+    "ignore": ["*.pyc", "feedback"],
+    "timeout": SECONDS,
+    "penalty_method": "none",
+}
+_SECTIONS = r"c\.(Clear\w+|Execute\w*|IncludeHeaderFooter|CourseDirectory|LateSubmissionPlugin)\."
+_OWN_CODE = (
+    r"c\.(AssignLatePenalties\.plugin_class|(Autograde|GenerateAssignment)\.\w*preprocessors)"
+)
+
+
+def read_config(folder: Path) -> Config:
+    """For the assignment in this folder. The paths of its header and footer come out absolute."""
+    for root in (folder, *folder.parents[:2]):
+        with contextlib.suppress(FileNotFoundError):
+            config = _settings((root / FILE).read_text("utf-8-sig", "replace"))
+            return config | {
+                end: config[end] and root / config[end] for end in ("header", "footer")
+            }
+    return _DEFAULTS
+
+
+def _settings(source: str) -> Config:
+    config = dict(_DEFAULTS)
+    for statement in parse(source, FILE):
+        where, text = f"{FILE}, line {statement.lineno}", ast.unparse(statement)
+        if found := re.search(rf"{_SECTIONS}({'|'.join(config)})\b", text):
+            try:
+                config[found[2]] = ast.literal_eval(text.removeprefix(f"{found[0]} = "))
+            except (ValueError, SyntaxError) as error:
+                raise RubricError(where, f"write `{found[0]} =` and a plain value") from error
+        if config["penalty_method"] != "none" or re.search(_OWN_CODE, text):
+            advice = "comment it out, and set any late penalty with `grader late`"
+            raise RubricError(where, f"this may change scores, and cannot run here; {advice}")
+    return config

@@ -176,6 +176,11 @@ def _real(part: Any) -> Any:
             return ...
         case Typed(items, "dict_keys" | "dict_items" | "set"):
             return set(map_parts(_real, items))
+        case Typed([], "range"):
+            return range(0)
+        case Typed([first, *rest], "range"):
+            step = rest[0] - first if rest else 1
+            return range(first, first + step * (len(rest) + 1), step)
         case Typed(items, "dict_values"):
             return dict(enumerate(map_parts(_real, items))).values()
         case Typed(int(number) | float(number), dtype="", digits=""):  # such as SymPy's

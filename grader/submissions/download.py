@@ -15,6 +15,7 @@ from grader.submissions.entries import Entry, OnDisk
 from grader.submissions.filenames import is_code, is_hidden, is_litter, stem, work_among
 from grader.submissions.labels import Label, Labelled, Naming, submissions
 from grader.submissions.limits import DOWNLOAD_INDEX_BYTES, TooMuch, Unreadable
+from grader.submissions.notebooks import collected_time
 from grader.submissions.submission import File, Reader, Submission, as_project
 
 _LONGEST_NAME = 600  # bounds the backtracking of an LMS's pattern
@@ -91,7 +92,9 @@ class Search:
             elif entry.name in labels:
                 yield labels[entry.name], entry
             elif stem(entry) in owners:
-                student = Student(stem(entry), entry=entry.name, source=entry.parent)
+                is_collected = self.suite.notebooks and entry.kind == "folder"
+                time = collected_time(entry, self.suite.name, self.zips) if is_collected else None
+                student = Student(stem(entry), time=time, entry=entry.name, source=entry.parent)
                 doubt = f"{entry.name} holds several answers; check that it is one student's."
                 yield Label(student, doubt=doubt if entry.name in signs else ""), entry
             elif not is_litter(entry.name) and not (lms and entry.name.endswith(".yml")):

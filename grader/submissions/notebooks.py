@@ -1,18 +1,34 @@
 """Finding a student's copy of each notebook of an nbgrader assignment."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from datetime import datetime
 from pathlib import PurePosixPath
+from zoneinfo import ZoneInfo
 
 from grader.records.imported import ImportedNotebook
 from grader.records.work import Part
 from grader.runtime.cells import Cell
 from grader.runtime.project import choose, is_named
+from grader.submissions.entries import Entry
+from grader.submissions.limits import Unreadable
 from grader.submissions.submission import File
 
 
 def of_assignment(files: Sequence[File], assignment: str) -> Sequence[File]:
     """In nbgrader's submitted/, a student's folder holds one folder for each assignment."""
     return [file for file in files if assignment in file.path.split("/")[:-1]] or files
+
+
+def collected_time(student: Entry, assignment: str, zips: ExitStack) -> datetime | None:
+    """From the `timestamp.txt` that nbgrader writes, such as "2030-01-31 23:58:10.5 UTC"."""
+    with suppress(Unreadable, ValueError, KeyError, OSError):  # work without a time is flagged
+        [folder] = (each for each in student.children(zips) if each.name == assignment)
+        [file] = (each for each in folder.children(zips) if each.name == "timestamp.txt")
+        day, time, zone = file.read().decode().split()
+        when = datetime.fromisoformat(f"{day} {time.partition('.')[0]}")
+        return when.replace(tzinfo=ZoneInfo(zone))
+    return None
 
 
 def match(

@@ -1,5 +1,6 @@
 """Grading, auditing and releasing a course that was written for otter or nbgrader."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -238,6 +239,12 @@ def test_a_test_that_splitting_would_break_runs_whole(tmp_path):
     assert "assert Odd() == 3" in only.tests[0].full.inside
 
 
+def test_libraries_that_are_imported_on_one_line_are_used_outside(tmp_path):
+    test = question("name: q", "x = 7 # SOLUTION", "assert math.isclose(x, 7)")
+    suite = built(write(tmp_path / "hw.ipynb", [cell("code", "import re, math"), *test]))
+    assert "isclose" not in suite.questions[0].tests[0].full.inside
+
+
 FINE = question("name: q1", "x = 1 # SOLUTION", "assert x == 1")
 R = {"kernelspec": {"language": "R"}}
 
@@ -353,7 +360,12 @@ def grade_total(tmp_path_factory):
 
 
 def test_a_formula_that_passes_only_beside_the_students_code_is_flagged(grade_total):
-    answers = ("total = 3", "total = 4", "total, data = 3, range(3)", "total, np.sum = 2, len")
+    answers = (
+        "total = 3",
+        "total = 4",
+        "total, data = 3, bytearray([1, 2])",
+        "total, np.sum = 2, len",
+    )
     found = [grade_total((answer, "")) for answer in answers]
     assert found == [(1, False), (0, False), (1, True), (1, True)]
 
@@ -387,3 +399,16 @@ def test_nbgraders_settings_are_followed_or_refused(tmp_path):
         config.write_text(line)
         with pytest.raises(RubricError, match="py, line 1"):
             imported.read(folder)
+
+
+def test_nbgraders_timestamps_say_who_is_late(grader, tmp_path):
+    cells = [cell("code", "x = 1", solution=True, grade_id="x")]
+    cells += [cell("code", "assert x == 1", grade=True, grade_id="t", points=10)]
+    write(tmp_path / "source/ps/ps.ipynb", cells)
+    for name, zone in (("ann", "UTC"), ("bob", "America/Los_Angeles")):
+        copy = write(tmp_path / f"submitted/{name}/ps/ps.ipynb", cells)
+        copy.with_name("timestamp.txt").write_text(f"2030-01-31 23:00:00.948203 {zone}")
+    grader("grade", "source/ps", "submitted")
+    grader("late", "results/ps", "--due", "2030-01-31 23:59", "--zone", "UTC", "--per-day", "10")
+    rows = csv.DictReader((tmp_path / "results/ps/grades.csv").read_text().splitlines())
+    assert [row["total"] for row in rows] == ["10", "9"]

@@ -141,6 +141,11 @@ def test_a_formula_of_the_notebooks_values_is_worked_out_outside(test):
     assert passed == [True, False]
 
 
+@pytest.mark.parametrize("value", ["range(0)", "range(4, 5)", "range(9, 0, -4)"])
+def test_a_range_arrives_as_a_range(value):
+    assert outcome(halves_of(f"assert x == {value}"), f"x = {value}").passed
+
+
 def test_a_running_score_for_a_later_test_counts_only_checks_that_passed():
     halves = halves_of(
         "assert x == 777\nscore += 1", Surroundings(shared={"score"}, carried={"score"})

@@ -12,7 +12,9 @@ from grader.submissions.download import Search
 from grader.submissions.reading import read_work
 
 NAMES = ["mle", "posterior"]
-SUITE = SimpleNamespace(name="coin", answer_names=NAMES)  # all that finding students needs of one
+SUITE = SimpleNamespace(
+    notebooks=(), name="coin", answer_names=NAMES
+)  # all that finding students needs of one
 STUB = '''def mle(flips: list[int]) -> float:
     """The estimate (a float): heads / flips."""
     raise NotImplementedError

@@ -172,8 +172,9 @@ class Unfolder(ast.NodeTransformer):
 
 def single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
     for alias in node.names:
-        yield (single := copy.copy(node))
+        single = copy.copy(node)
         single.names = [alias]
+        yield single
 
 
 def _tables(module: ast.Module) -> Iterator[tuple[str, Any]]:

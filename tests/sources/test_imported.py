@@ -124,6 +124,14 @@ def test_gradescope_shows_public_tests_at_once_and_scales_as_otter_does(suite, f
     assert (visible["q2 (public test)"], visible["q4 (public test)"]) == ("passed", "failed")
 
 
+def test_gradescopes_notes_do_not_tell_whether_a_hidden_test_failed(tmp_path):
+    cells = question("name: q", "x = 7 # SOLUTION", "assert x", "# HIDDEN\nassert x == 7")
+    container = Container(autograder(built(write(tmp_path / "hw.ipynb", cells)), "after_published"))
+    works = (write(tmp_path / f"{x}.ipynb", [cell("code", f"x = {x}\n1 / 0")]) for x in (7, 8))
+    right, wrong = (shown_at_once(container.run({"hw.ipynb": w.read_text()})) for w in works)
+    assert right == wrong and "ZeroDivisionError" in right["output"]
+
+
 def weak_master(folder):
     solution = "def size(n):\n    return n + 2 # SOLUTION"
     tests = ("assert size(2) > 2", "assert callable(size)")

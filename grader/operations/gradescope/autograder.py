@@ -61,7 +61,7 @@ def run(root: Path) -> None:
         if result.fault:
             raise GraderError(result.fault)
         failures = _objections(grader, work, result)
-        if not suite.notebooks and not work.unreadable:
+        if not work.unreadable:
             result = replace(result, notes=tuple(_notes(grader, work)))
     for flag in (*result.flags, *(f"{m.question}: {m.flag}" for m in result.marks if m.flag)):
         print(f"Flagged: {flag!a}")

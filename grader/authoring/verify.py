@@ -10,6 +10,7 @@ from grader.authoring.course import Assignment, read_source, sources
 from grader.authoring.hunting import Fate, Hunt, difference, fails_a_fixed_case
 from grader.errors import GraderError
 from grader.grading.answer_key import AnswerKey
+from grader.grading.attempts import Attempts
 from grader.grading.credit import assess
 from grader.grading.submission import SubmissionGrader
 from grader.records import codec
@@ -66,6 +67,7 @@ def prove(assignment: Assignment, seed: int) -> Proof:
             proof.misses += rubric_misses(key, drawn.proposals[name], rows[name])
         if not basics:  # mutants of a wrong solution prove nothing
             _try_mutants(assignment, grader, drawn, proof)
+            proof.notes += _follow_through(assignment, grader)
     return proof
 
 
@@ -226,9 +228,37 @@ def _settle(survivor: Fate, file: str, hunt: Hunt, proof: Proof) -> None:
     )
 
 
-def _marks(grader: SubmissionGrader, files: Mapping[str, Path]) -> tuple[Mark, ...]:
+def _follow_through(assignment: Assignment, grader: SubmissionGrader) -> Iterator[str]:
+    """Where an earlier answer cannot be put right: its code is withheld, or fails on its own."""
+    right: dict[str, str] = {}
+    for question in grader.suite.questions:
+        right |= {name: code for name, code in question.earlier.items() if code}
+        if withheld := [name for name, code in question.earlier.items() if not code]:
+            yield (
+                f"{question.name}: its solution shares code with {withheld[0]}, so work that fails "
+                "through that is flagged instead of followed through."
+            )
+    tried = {q.name: q.probe.needs[0] for q in grader.suite.questions if q.probe.needs}
+    names = [
+        name for name in tried if tried[name] in right and not grader.keys[name].question.written
+    ]
+    for session, own in grader.sessions(_as_work(assignment.solution_files), names):
+        attempts = Attempts(session, grader.keys, grader.batches, (), ())
+        for name in own:
+            if attempts.with_earlier(name, {tried[name]: right[tried[name]]}).share < 1:
+                yield (
+                    f"{name}: its solution fails apart from the rest of the file, so it cannot "
+                    "stand in for a student's. Set what it uses in plain top-level statements."
+                )
+
+
+def _as_work(files: Mapping[str, Path]) -> Work:
     (main, source), *modules = sources(files).items()
-    result = grader.grade(Work(main, (Cell(None, source),), {n: t.encode() for n, t in modules}))
+    return Work(main, (Cell(None, source),), {name: text.encode() for name, text in modules})
+
+
+def _marks(grader: SubmissionGrader, files: Mapping[str, Path]) -> tuple[Mark, ...]:
+    result = grader.grade(_as_work(files))
     if result.fault:
         raise GraderError(result.fault)
     return result.marks

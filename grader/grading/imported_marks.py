@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.grading.attempts import Attempts
-from grader.grading.imported_run import NotebookRun, Tested, TestId
+from grader.grading.imported_run import NotebookRun, Tested, TestId, has_passed
 from grader.records.behaviour import behaviour
 from grader.records.folders import content_hash
 from grader.records.imported import ImportedNotebook, ImportedTest
@@ -21,6 +21,7 @@ from grader.runtime.judging import Outcome
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Session
 
+PASSES_AT_THE_END = "a test fails at its check, but passes at the end of the notebook"
 PASSED_INSIDE = "a test passed only when run in the student's process, where it can be forged"
 
 
@@ -30,7 +31,7 @@ class ImportedAttempts:
     def __init__(
         self, session: Session, suite: Suite, notebook: ImportedNotebook, rubric: Attempts
     ) -> None:
-        self._run = NotebookRun(session, notebook, suite.setup_seconds)
+        self._run = NotebookRun(session, notebook, suite)
         self._notebook, self._rubric = notebook, rubric
         self._questions = [q for q in suite.questions if q.name in notebook.questions]
         self._doubts: dict[TestId, str] = {}
@@ -51,6 +52,7 @@ class ImportedAttempts:
             k: o.doubt for k, o in outcomes.items() if isinstance(o, Outcome) and o.doubt
         }
         self._doubts |= {key: PASSED_INSIDE for key in retried if has_passed(outcomes[key])}
+        self._doubts |= dict.fromkeys(scored.pass_at_the_end, PASSES_AT_THE_END)
         failed = [key for key in tests if not has_passed(scored.outcomes[key])]
         if any(test.public != test.full for test in tests.values()):
             shown = Tested({}, scored.loaded._replace(answers={}, notes=()))
@@ -91,7 +93,8 @@ class ImportedAttempts:
             return replace(mark, verdict=outcome.cause, hint=text, flag=f"a test {outcome.cause}")
         absence = diagnose_absence(question.probe, source.loaded)
         if outcome.error == "NotImplementedError" or (absence and absence.name == NOT_ATTEMPTED):
-            return replace(mark, verdict="not attempted", flag="", diagnosis=NOT_ATTEMPTED)
+            flag = flag if flag == PASSES_AT_THE_END else ""
+            return replace(mark, verdict="not attempted", flag=flag, diagnosis=NOT_ATTEMPTED)
         verdict: Verdict = (
             "not found" if absence else "raised an error" if outcome.error else "wrong"
         )
@@ -112,10 +115,6 @@ class ImportedAttempts:
 
 def tests_of(questions: Sequence[Question]) -> dict[TestId, ImportedTest]:
     return {(q.name, index): test for q in questions for index, test in enumerate(q.tests)}
-
-
-def has_passed(outcome: Outcome | Stopped) -> bool:
-    return isinstance(outcome, Outcome) and outcome.passed
 
 
 def without_place(obstacle: str) -> str:

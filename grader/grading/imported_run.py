@@ -1,13 +1,13 @@
 """Running an imported notebook's tests on one submission: record beside it, then judge apart."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from grader.records import codec
 from grader.records.imported import Halves, ImportedNotebook
-from grader.records.suite import Question
+from grader.records.suite import Question, Suite
 from grader.runtime.cells import Cell
 from grader.runtime.judging import Outcome
 from grader.runtime.loaded import Loaded
@@ -46,11 +46,13 @@ def probe(nobody, outside, texts, recording):
 class Tested(NamedTuple):
     outcomes: dict[TestId, Outcome | Stopped]
     loaded: Loaded
+    pass_at_the_end: Collection[TestId] = ()  # of those that failed where they stand
 
 
 class NotebookRun:
-    def __init__(self, session: Session, notebook: ImportedNotebook, seconds: float) -> None:
-        self._session, self._seconds = session, seconds
+    def __init__(self, session: Session, notebook: ImportedNotebook, suite: Suite) -> None:
+        self._session, self._seconds = session, suite.setup_seconds
+        self._needs = {question.name: question.probe.needs for question in suite.questions}
         self._in_copy = notebook.tool == "otter"
         self._stopped: dict[TestId, Stopped] = {}
 
@@ -65,26 +67,54 @@ class NotebookRun:
             # A process that had to be replaced has lost what earlier tests did, so start again.
             while (recorded := self._record(tests, end)) is None:
                 pass
-        recordings, loaded = recorded
+            recordings, at_check, loaded = recorded
+            late = {} if only_for else self._record_if_changed(tests, at_check, loaded)
         with session.without_code() as judge:
-            requests = {
-                test: self._request(test, _JUDGE, tests[test].outside, tests[test].texts, recording)
-                for test, recording in recordings.items()
-            }
-            replies = [reply for _, reply in judge.ask(list(requests.values()))]
-        outcomes = dict(zip(requests, map(_outcome, replies), strict=True))
-        return Tested({test: self._stopped.get(test) or outcomes[test] for test in tests}, loaded)
+            outcomes = self._judged(judge, tests, recordings)
+            late = {test: each for test, each in late.items() if not has_passed(outcomes[test])}
+            second = self._judged(judge, tests, late)
+        return Tested(
+            {test: self._stopped.get(test) or outcomes[test] for test in tests},
+            loaded,
+            [test for test, outcome in second.items() if has_passed(outcome)],
+        )
+
+    def _judged(
+        self, judge: Session, tests: Mapping[TestId, Halves], recordings: Mapping[TestId, object]
+    ) -> dict[TestId, Outcome | Stopped]:
+        requests = [
+            self._request(test, _JUDGE, tests[test].outside, tests[test].texts, recording)
+            for test, recording in recordings.items()
+        ]
+        replies = (_outcome(reply) for _, reply in judge.ask(requests))
+        return dict(zip(recordings, replies, strict=True))
+
+    def _record_if_changed(
+        self, tests: Mapping[TestId, Halves], at_check: Mapping[TestId, Loaded], end: Loaded
+    ) -> dict[TestId, object]:
+        """Once more, at the end, the tests of an answer that was set again after its check."""
+        recordings = {}
+        for test, then in at_check.items():
+            if any(
+                then.answers.get(name) != end.answers.get(name) for name in self._needs[test[0]]
+            ):
+                request = self._request(test, _RECORD, tests[test].inside, True)
+                [(_, reply)] = self._session.ask([request])
+                if isinstance(reply, Stopped):
+                    break
+                recordings[test] = reply[0]
+        return recordings
 
     def _record(
         self, tests: Mapping[TestId, Halves], end: Position
-    ) -> tuple[dict[TestId, object], Loaded] | None:
-        session, recordings = self._session, {}
+    ) -> tuple[dict[TestId, object], dict[TestId, Loaded], Loaded] | None:
+        session, recordings, at_check = self._session, {}, {}
         session.start(whole=True, share=SHARE_AFTER_A_STOP if self._stopped else 1)
         stops = session.stopped_statements
         for test in sorted(tests, key=lambda test: session.position_of(test[0])):
             if test in self._stopped:
                 continue
-            session.run_to(session.position_of(test[0]))
+            at_check[test] = session.run_to(session.position_of(test[0]))
             request = self._request(test, _RECORD, tests[test].inside, self._in_copy)
             [(_, reply)] = session.ask([request])
             if isinstance(reply, Stopped):
@@ -92,12 +122,16 @@ class NotebookRun:
                 return None
             recordings[test] = reply[0]
         loaded = session.run_to(end)
-        return (recordings, loaded) if session.stopped_statements == stops else None
+        return (recordings, at_check, loaded) if session.stopped_statements == stops else None
 
     def _request(self, test: TestId, probe: Probe, *arguments: object) -> Batch:
         ask = Ask(probe, codec.encode([arguments]), False, MAX_RECORDING)
         question = Question(test[0], probe, seconds=self._seconds)
         return Batch(question, (0,), False, msgspec.msgpack.encode(ask), MAX_RECORDING)
+
+
+def has_passed(outcome: Outcome | Stopped) -> bool:
+    return isinstance(outcome, Outcome) and outcome.passed
 
 
 def _outcome(reply: list[object] | Stopped) -> Outcome | Stopped:

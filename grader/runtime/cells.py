@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 IGNORED = "otter_ignore"  # the tag of a cell that otter does not run
 
-_PACKED_HANDOUT = re.compile(r'^_unpack\("[A-Za-z0-9+/=]*"\)$', re.MULTILINE)
+_PACKED_HANDOUT = re.compile(r'\n_unpack\("[^"]*"\)$', re.MULTILINE)
 
 
 class Cell(NamedTuple):
@@ -55,10 +55,11 @@ def cell_tag(cell: object) -> str:
 def cell_text(source: object) -> str:
     pieces = source if isinstance(source, list) else [source]
     text = "".join([piece for piece in pieces if isinstance(piece, str)])
-    # JSON can spell half a surrogate pair, which no later stage could encode.
-    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n") if "\r" in text else text
     # The files packed into a handout's set-up cell are most of its text, and none of the work.
-    return _PACKED_HANDOUT.sub('_unpack("")', text) if "_unpack(" in text else text
+    text = _PACKED_HANDOUT.sub('\n_unpack("")', text)
+    # JSON can spell half a surrogate pair, which no later stage could encode.
+    return text.encode(errors="replace").decode()
 
 
 def answered(cells: Sequence[Cell], names: Iterable[str]) -> set[str]:

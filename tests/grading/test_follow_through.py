@@ -6,6 +6,7 @@ import pytest
 
 from grader.authoring.cache import load_suite
 from grader.authoring.course import Course
+from grader.authoring.verify import prove
 from grader.grading.submission import SubmissionGrader
 from grader.operations.release import release
 from tests.grading.conftest import COURSE
@@ -146,6 +147,20 @@ def test_code_that_shares_a_helper_with_the_solution_is_withheld_and_flagged(gra
     ]
     assert mark.score == 0
     assert "may fail only through size" in mark.flag
+
+
+def test_verify_says_where_follow_through_cannot_work(own_cache, tmp_path):
+    course = shutil.copytree(COURSE, tmp_path / "own")
+    hidden_from_analysis = "globals()['TWO'] = 2\ndef double(x):\n    return TWO * x"
+    edit(
+        course / "solutions/chain/solution.py",
+        "def double(x):\n    return 2 * x",
+        hidden_from_analysis,
+    )
+    notes = prove(Course(course).assignment("chain"), seed=0).notes
+    assert any(note.startswith("twice_the_size: its solution shares code") for note in notes)
+    assert any(note.startswith("double: its solution fails apart") for note in notes)
+    assert not any(note.startswith("size:") for note in notes)
 
 
 def test_a_regrade_of_one_question_still_follows_through(chain):

@@ -83,6 +83,15 @@ def test_a_public_failure_cannot_echo_a_hidden_test(grade, fill_in):
     assert "4711" not in repr(result)
 
 
+@pytest.mark.parametrize(("below", "is_flagged"), [("mean = 170.0", True), ("mean = 2.0", False)])
+def test_an_answer_that_is_right_only_below_its_check_is_flagged(grade, fill_in, below, is_flagged):
+    book = json.loads(fill_in(mean="1.0"))
+    book["cells"].append(cell("code", below))
+    mark = marks(grade(json.dumps(book)))["q2"]
+    assert mark.score < mark.points
+    assert ("passes at the end" in mark.flag) == is_flagged
+
+
 def test_a_hidden_failure_says_no_more_than_that(grade, fill_in):
     mark = marks(grade(fill_in(cube="return abs(n) ** 3")))["q1"]
     assert (mark.score, mark.public_passed, mark.failure) == (1, True, None)

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from grader.authoring.sources.master import Imported, Master
-from grader.grading.imported_marks import has_passed, tests_of, without_place
-from grader.grading.imported_run import NotebookRun, Tested, TestId
+from grader.grading.imported_marks import tests_of, without_place
+from grader.grading.imported_run import NotebookRun, Tested, TestId, has_passed
 from grader.grading.submission import SubmissionGrader
 from grader.records.imported import ImportedNotebook, ImportedTest
 from grader.records.suite import Suite
@@ -44,7 +44,7 @@ def _settle(
     """Replaces each test that fails once it is split by its fallback. Returns the last run."""
     while True:
         for session, _ in grader.sessions(work, notebook.questions[:1]):
-            run = NotebookRun(session, notebook, grader.suite.setup_seconds)
+            run = NotebookRun(session, notebook, grader.suite)
             tested = run.test({key: test.full for key, test in tests.items()})
         failed = (key for key in tests if not has_passed(tested.outcomes[key]))
         if not (fallbacks := {key: test for key in failed if (test := tests[key].fallback)}):

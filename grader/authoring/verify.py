@@ -238,7 +238,8 @@ def _follow_through(assignment: Assignment, grader: SubmissionGrader) -> Iterato
                 f"{question.name}: its solution shares code with {withheld[0]}, so work that fails "
                 "through that is flagged instead of followed through."
             )
-    tried = {q.name: q.probe.needs[0] for q in grader.suite.questions if q.probe.needs}
+    # A probe of several names may swap one for another, which code that stands apart cannot see.
+    tried = {q.name: q.probe.needs[0] for q in grader.suite.questions if len(q.probe.needs) == 1}
     names = [
         name for name in tried if tried[name] in right and not grader.keys[name].question.written
     ]

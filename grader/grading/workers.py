@@ -34,7 +34,7 @@ class Task(NamedTuple):
     questions: tuple[str, ...]
 
 
-class Outcome(NamedTuple):
+class GradedTask(NamedTuple):
     student: str
     result: Result
     confinement: str
@@ -48,7 +48,7 @@ class Job(Struct, frozen=True):
 
 def grade_all(
     job: Job, tasks: Iterable[Task], at_most: int, jobs: int, scheduler: str | None
-) -> Iterator[list[Outcome]]:
+) -> Iterator[list[GradedTask]]:
     """Outcomes as they arrive. Tasks are taken only as workers need them, so memory stays flat."""
     tasks = iter(tasks)
     if (first := next(tasks, None)) is None:
@@ -80,7 +80,7 @@ def grade_all(
                 return
             done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
             for future in done:
-                yield msgpack.decode(future.result(), type=list[Outcome])
+                yield msgpack.decode(future.result(), type=list[GradedTask])
 
 
 def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
@@ -89,7 +89,7 @@ def grade_chunk(token: bytes, job: bytes, tasks: bytes) -> bytes:
     confinement = str(grader.sandbox.confinement)
     return msgpack.encode(
         [
-            Outcome(task.student, grader.grade(task.work, task.questions), confinement)
+            GradedTask(task.student, grader.grade(task.work, task.questions), confinement)
             for task in msgpack.decode(tasks, type=list[Task])
         ]
     )

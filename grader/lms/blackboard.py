@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
 from grader.submissions.entries import Entry
@@ -28,7 +28,7 @@ def is_gradebook(titles: list[str]) -> bool:
 
 def read_gradebook(sheet: Sheet) -> GradebookFile:
     items = [
-        Item(column, match[1], match[2])
+        ScoreColumn(column, match[1], match[2])
         for column, title in enumerate(sheet.header.titles)
         if (match := _ITEM.fullmatch(title)) and match[3] not in _NOT_POINTS
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
 
-from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
 from grader.submissions.entries import Entry
@@ -30,7 +30,7 @@ def is_gradebook(titles: list[str]) -> bool:
 
 def read_gradebook(sheet: Sheet) -> GradebookFile:
     items = [
-        Item(column, match[1], match[2] or "")
+        ScoreColumn(column, match[1], match[2] or "")
         for column, title in enumerate(sheet.header.titles)
         if (match := _ITEM.fullmatch(title))
     ]

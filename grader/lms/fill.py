@@ -9,7 +9,7 @@ from grader.errors import UsageError
 from grader.lms.claims import Claim, find_claims
 from grader.lms.directory import Match, Miss, words
 from grader.lms.exports import read_export
-from grader.lms.gradebook_file import GradebookFile, Item, Person
+from grader.lms.gradebook_file import GradebookFile, Person, ScoreColumn
 from grader.lms.scores import NoScore, Note, applying, flags, score_out_of
 from grader.records.results import FinalGrade
 from grader.records.work import Origin
@@ -101,7 +101,7 @@ def fill_gradebook(
     )
 
 
-def _choose(export: GradebookFile, assignment: str, column: str | None) -> Item:
+def _choose(export: GradebookFile, assignment: str, column: str | None) -> ScoreColumn:
     header, items = export.sheet.header, export.items
     if not export.people or not items:
         lacking = "column of points" if export.people else "students"
@@ -124,7 +124,7 @@ def _choose(export: GradebookFile, assignment: str, column: str | None) -> Item:
     )
 
 
-def _maximum(item: Item, title: str) -> float:
+def _maximum(item: ScoreColumn, title: str) -> float:
     maximum = parse_number(item.maximum)
     if _THOUSANDS_OR_DECIMALS.fullmatch(item.maximum):
         raise UsageError(

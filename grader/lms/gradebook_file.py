@@ -19,7 +19,7 @@ HANDLES = (
 GROUPS = ("group", "group name", "group_name", "team")
 
 
-class Item(Struct, frozen=True):
+class ScoreColumn(Struct, frozen=True):
     """A column that takes points."""
 
     column: int
@@ -47,7 +47,7 @@ class Person(Struct, frozen=True, eq=False):
 class GradebookFile(Struct, frozen=True):
     lms: Origin
     sheet: Sheet
-    items: list[Item]
+    items: list[ScoreColumn]
     people: list[Person]
     may_be_group_work: bool = False
 

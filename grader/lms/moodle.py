@@ -9,7 +9,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.gradebook_file import GradebookFile, Item, Person, read_people
+from grader.lms.gradebook_file import GradebookFile, Person, ScoreColumn, read_people
 from grader.records.work import Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import Sheet, fold, parse_number
@@ -90,7 +90,7 @@ def _worksheet(
         for person in read_people(sheet, identifier)
         if (match := _PARTICIPANT.fullmatch(person.id))
     ]
-    item = Item(grade, sheet.header[grade], people[0].row[maximum] if people else "")
+    item = ScoreColumn(grade, sheet.header[grade], people[0].row[maximum] if people else "")
     return GradebookFile("moodle", sheet, [item], people)
 
 

@@ -18,7 +18,7 @@ from grader.gradebook.deliveries import NAMED_ALONE, Deliveries, Delivery, Names
 from grader.gradebook.store import Damaged, Gradebook, hash_of, open_gradebook
 from grader.grading.engine import engine
 from grader.grading.executors import cores
-from grader.grading.workers import Job, Outcome, Task, grade_all
+from grader.grading.workers import GradedTask, Job, Task, grade_all
 from grader.lms.downloads import NAMINGS
 from grader.lms.roster import match
 from grader.operations.earlier_rows import EarlierRows
@@ -123,7 +123,7 @@ class Run:
         self.students = len(ids) + len(self._earlier)
         self._digests = {question.name: question.digest for question in self._suite.questions}
         self._underway: dict[str, _Pending] = {}
-        self._ready: list[tuple[_Pending, Outcome | None]] = []
+        self._ready: list[tuple[_Pending, GradedTask | None]] = []
         self._new_rows: dict[str, str] = {}  # by the name of each file and folder in their work
         self._done, self._saved_at = 0, 0.0
 
@@ -229,7 +229,7 @@ class Run:
             work = pending.work or self.book.work(pending.work_hash)
         except Damaged:
             fault = "the stored work is damaged; grade this student's download again"
-            self._ready.append((pending, Outcome(student, Result(fault=fault), "")))
+            self._ready.append((pending, GradedTask(student, Result(fault=fault), "")))
             return
         self._underway[student] = pending
         stale = (name for name, digest in self._digests.items() if graded_on.get(name) != digest)
@@ -251,7 +251,7 @@ class Run:
                     self.moves.append(move)
         self._saved_at = time.monotonic()
 
-    def _save(self, pending: _Pending, outcome: Outcome | None) -> str:
+    def _save(self, pending: _Pending, outcome: GradedTask | None) -> str:
         """Store one row, and say why its marks may have moved."""
         student, work_hash, work, delivery, known_as, doubts = pending
         old, cause = self._records.get(student.id), "new work"

@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from . import obstacles
-from .probe import Recorder
+from .probe import StepRecorder
 from .statements import place
 from .values.plain import Raised, plain
 
@@ -44,7 +44,7 @@ class Caller:
     def __init__(
         self, function: Callable[..., Any], repeat: int | None = None, forbid: Sequence[str] = ()
     ) -> None:
-        self._recorder = function if isinstance(function, Recorder) else None
+        self._recorder = function if isinstance(function, StepRecorder) else None
         self._function = _repeated(function, repeat) if repeat else function
         if forbid:
             self._function = _forbidding(self._function, forbid)

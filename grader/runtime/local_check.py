@@ -227,7 +227,7 @@ class Handout(NamedTuple):
         ]
 
 
-def _typed(test: PublicTest, place: written.Place, file: Path) -> written.Typed | None:
+def _typed(test: PublicTest, place: written.Place, file: Path) -> written.TypedAnswer | None:
     is_notebook = file.suffix.lower() == ".ipynb"
     prose = notebook_cells(file.read_bytes(), ("markdown", "raw")) if is_notebook else []
     return written.read(test.subject, place, _cells(file), prose)

@@ -36,7 +36,7 @@ class Probe(NamedTuple):
         is_apart = self.in_place and self.needs and not self.is_variable
         context = _own_random_numbers if is_apart else contextlib.nullcontext
         if self.has_steps:
-            return Recorder(bound, ExactType if self.exact else rule, context)
+            return StepRecorder(bound, ExactType if self.exact else rule, context)
 
         def ask(*arguments: Any) -> Any:
             with context():
@@ -69,7 +69,7 @@ class Probe(NamedTuple):
 
 
 @dataclass
-class Recorder:
+class StepRecorder:
     """Runs a probe that yields. Each value is copied at once, since a later step may change it."""
 
     steps: Callable[..., Iterator[Any]]

@@ -44,7 +44,7 @@ class Unfinished(Exception):
     """A call neither returned nor raised. The message says why, in a sentence."""
 
 
-class Run(Protocol):
+class SubmissionRun(Protocol):
     """One run of a submission: in a process at home, in the sandbox on Gradescope."""
 
     def run_to(self, position: Position) -> Loaded: ...
@@ -53,7 +53,7 @@ class Run(Protocol):
 
 
 def objections(
-    tests: Sequence[PublicTest], run: Run, checks: Mapping[str, Position]
+    tests: Sequence[PublicTest], run: SubmissionRun, checks: Mapping[str, Position]
 ) -> dict[str, str]:
     """Why each failing test fails, asked at its check. A function may also pass at the end."""
 

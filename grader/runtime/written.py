@@ -32,7 +32,7 @@ class Place(NamedTuple):
     until: tuple[str, ...] = ()  # the words of the lines below
 
 
-class Typed(NamedTuple):
+class TypedAnswer(NamedTuple):
     text: str
     is_code: bool = False
     cells: tuple[int | None, ...] = ()
@@ -62,7 +62,9 @@ def words(line: str) -> str:
     )
 
 
-def read(name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) -> Typed | None:
+def read(
+    name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]
+) -> TypedAnswer | None:
     """The answer in its proper place; None if that is as the handout had it."""
     if not place.heading:
         return _named(name, place, cells)
@@ -72,7 +74,7 @@ def read(name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) 
         answer.pop()
     if not _is_changed((line.text for line in answer), place.template):
         return None
-    return Typed(_markdown(answer), cells=tuple({line.cell: 0 for line in answer}))
+    return TypedAnswer(_markdown(answer), cells=tuple({line.cell: 0 for line in answer}))
 
 
 def has_place(place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) -> bool:
@@ -145,18 +147,18 @@ def _markdown(lines: Iterable[_Line]) -> str:
     return "\n\n".join(blocks).strip()
 
 
-def _named(name: str, place: Place, cells: Sequence[Cell]) -> Typed | None:
+def _named(name: str, place: Place, cells: Sequence[Cell]) -> TypedAnswer | None:
     """The last attempt to define the name: the inside of a plain string, or else the whole cell."""
     for cell, found in reversed(list(definitions(name, cells))):
         rest = cell.source[found.end() : found.end() + 2 * MAX_ANSWER]
         if found["assigned"] and (string := _STRING.match(rest)):
             as_typed = found[0] + rest[: string.end(2)] + string[1]
             if string[2].strip(". \t\n") and as_typed not in place.template:
-                return Typed(_unescaped(string).strip())
+                return TypedAnswer(_unescaped(string).strip())
         elif not re.match(r"(\.\.\.|None)[ \t]*(#.*)?$", rest, re.M) and _is_changed(
             cell.source.split("\n"), place.template
         ):
-            return Typed(cell.source.strip(), True, (cell.number,))
+            return TypedAnswer(cell.source.strip(), True, (cell.number,))
     return None
 
 

@@ -17,7 +17,7 @@ from grader.runtime.positions import END, Position, check_positions
 from grader.runtime.program import MAX_STOPPED_STATEMENTS
 from grader.runtime.values.plain import leaves, plain
 from grader.sandbox.host import Sandbox
-from grader.sandbox.inside.protocol import Ask, Load, Run, Trace
+from grader.sandbox.inside.protocol import Ask, Load, RunTo, Trace
 from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
 
 MAX_LOADED_SIZE = 512 << 10
@@ -118,7 +118,7 @@ class Session:
         self._position, stopped = position, self._stopped_steps()
         while True:
             self._process = process = self._process or self._fork()
-            process.send(msgspec.msgpack.encode(Run(position)))
+            process.send(msgspec.msgpack.encode(RunTo(position)))
             try:
                 return _decode_loaded(process.receive(self._suite.setup_seconds, MAX_LOADED_SIZE))
             except _UNDECODABLE:

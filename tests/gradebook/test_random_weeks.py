@@ -22,7 +22,7 @@ from grader.authoring.cache import load_suite
 from grader.authoring.course import Course
 from grader.cli import main
 from grader.gradebook.store import Gradebook
-from grader.grading.workers import Outcome
+from grader.grading.workers import GradedTask
 from grader.records.results import Mark, Result
 from grader.records.suite import Suite
 from tests.gradebook.sums import COURSE, fill_sheet
@@ -49,7 +49,7 @@ def grade_all(job, tasks, *_):
             Mark("why", why.digest, "written", 0, why.points, answer=f"answer {version % 2}"),
         )
         asked = tuple(mark for mark in marks if mark.question in task.questions)
-        yield [Outcome(task.student, Result(asked), "")]
+        yield [GradedTask(task.student, Result(asked), "")]
 
 
 @dataclass

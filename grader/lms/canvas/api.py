@@ -48,7 +48,7 @@ class User(Struct):
         return tuple(filter(None, (self.login_id, self.sis_user_id, self.email)))
 
 
-class Group(Struct, frozen=True):
+class CanvasGroup(Struct, frozen=True):
     id: int | None = None
     name: str | None = None
     group_category_id: int | None = None
@@ -75,7 +75,7 @@ class CanvasSubmission(Struct):
     submitted_at: datetime | None = None
     cached_due_date: datetime | None = None  # this student's own, with any extension
     attachments: list[Attachment] = []
-    group: Group | None = None
+    group: CanvasGroup | None = None
     entered_score: float | None = None  # before Canvas's late policy
     points_deducted: float | None = None  # by Canvas's late policy
     grader_id: int | None = None
@@ -126,7 +126,7 @@ class Canvas:
         with explained("list the groups"):
             return [
                 self._list(User, f"groups/{group.id}/users")
-                for group in self._list(Group, f"{self._course}/groups")
+                for group in self._list(CanvasGroup, f"{self._course}/groups")
                 if group.group_category_id == self.assignment.group_category_id
             ]
 

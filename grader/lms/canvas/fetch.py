@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.lms.canvas.api import Attachment, Canvas, CanvasSubmission, Group, User
+from grader.lms.canvas.api import Attachment, Canvas, CanvasGroup, CanvasSubmission, User
 from grader.records.work import Member, Student
 
 
@@ -34,7 +34,7 @@ def read_class(canvas: Canvas) -> tuple[list[HandIn], dict[Student, bool]]:
 
 def _rows(
     submissions: list[CanvasSubmission], by_group: bool
-) -> Iterator[tuple[list[CanvasSubmission], Group | None]]:
+) -> Iterator[tuple[list[CanvasSubmission], CanvasGroup | None]]:
     """The submissions that share a row of the gradebook, and their group if they are one."""
     groups = defaultdict(list)
     for each in submissions:
@@ -59,7 +59,7 @@ def _person(user: User) -> Student:
 
 
 def _student(
-    owners: list[CanvasSubmission], users: dict[int, User], group: Group | None
+    owners: list[CanvasSubmission], users: dict[int, User], group: CanvasGroup | None
 ) -> Student:
     people = [_person(users[each.user_id]) for each in owners]
     owner = people[0]

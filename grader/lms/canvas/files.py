@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.gradebook_file import GradebookFile, Item, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_people
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
 from grader.submissions.entries import Entry
@@ -34,7 +34,7 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
             "The Canvas file has no 'Points Possible' row to scale the scores by; export it again."
         )
     items = [
-        Item(column, match[1], points[column])
+        ScoreColumn(column, match[1], points[column])
         for column, title in enumerate(sheet.header.titles)
         # A total for a grading period can end in a bracketed number too.
         if (match := _ITEM.fullmatch(title)) and not points[column].startswith("(")

@@ -14,10 +14,10 @@ from grader.runtime.program import Program, reseed
 from grader.runtime.values.plain import Opaque
 from grader.sandbox.inside.earlier import EarlierAnswers
 from grader.sandbox.inside.files import lay_out
-from grader.sandbox.inside.protocol import CONFINED, HEADER, Ask, Load, Run, Setup, Trace, frame
+from grader.sandbox.inside.protocol import CONFINED, HEADER, Ask, Load, RunTo, Setup, Trace, frame
 
 _decode_load = msgpack.Decoder(Load).decode
-_decode_request = msgpack.Decoder(Run | Trace | Ask).decode
+_decode_request = msgpack.Decoder(RunTo | Trace | Ask).decode
 
 
 def serve(
@@ -50,7 +50,7 @@ def serve(
     )
     while True:
         match _decode_request(receive()):
-            case Run(position):
+            case RunTo(position):
                 send(frame(msgpack.encode(program.run_to(position))))
             case Trace():
                 scripts = (d for n, d in load.files.items() if n.endswith(".py") and n != load.file)

@@ -46,7 +46,7 @@ class Load(Struct, frozen=True):
     earlier: dict[str, str]  # the solution's code, to stand in for the student's of these names
 
 
-class Run(Struct, frozen=True, tag=True):
+class RunTo(Struct, frozen=True, tag=True):
     """Run the submission on, as far as this. The reply is a `Loaded`."""
 
     position: Position

@@ -20,7 +20,7 @@ from grader.runtime.probe import calling, compiled
 from grader.runtime.program import Program
 from grader.runtime.statements import statements
 from grader.sandbox.inside import child
-from grader.sandbox.inside.protocol import Ask, Load, Run, Setup, frame
+from grader.sandbox.inside.protocol import Ask, Load, RunTo, Setup, frame
 
 TIMES = 10  # Python 3.11 specialises a function after eight calls
 
@@ -50,7 +50,7 @@ def rehearse(setup: Setup) -> None:
     for turn in range(TIMES):
         sources = _SOURCE.format(turn=turn).split("\n---\n")
         cells = tuple(Cell(number, source) for number, source in enumerate(sources, start=1))
-        requests = (Load("f.ipynb", cells, {}, ("f",), False, {}, {}), Run(END), *asks)
+        requests = (Load("f.ipynb", cells, {}, ("f",), False, {}, {}), RunTo(END), *asks)
         stream = BytesIO(b"".join(frame(msgpack.encode(request)) for request in requests))
         step = memoryview(bytearray(8)).cast("q")
         with contextlib.suppress(struct.error):  # the end of the requests

@@ -2,7 +2,7 @@
 
 
 class GraderError(Exception):
-    """A check or the grader failed. Never a student's doing, so never a zero."""
+    """A check or the grader failed. It is not a student's fault, so it never gives a zero."""
 
     exit_status = 1
 

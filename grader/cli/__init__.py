@@ -45,14 +45,12 @@ def main(arguments: list[str] | None = None) -> int:
         command = error.ctx.command_path if error.ctx else "grader"
         return _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
     except click.Abort:
-        return _fail("Interrupted. The same command goes on from here.", 130)
+        return _fail("Interrupted. Run the same command again to continue.", 130)
     except GraderError as error:
         return _fail(str(error), error.exit_status)
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
-        return _fail(
-            f"{subject}{error.strerror or error}. Mend that, and run the command again.", 1
-        )
+        return _fail(f"{subject}{error.strerror or error}. Fix that, and run the command again.", 1)
 
 
 def _fail(message: str, status: int) -> int:

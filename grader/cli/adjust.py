@@ -1,10 +1,11 @@
 """Commands for human judgement. Each records a decision, then rewrites the outputs."""
 
 import contextlib
+import getpass
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,20 +14,24 @@ from grader.cli.terminal import listing, say
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.operations.adjust import Adjustment
+    from grader.gradebook.store import Gradebook
 
 _by = click.option("--by", metavar="NAME", help="Who decided. [default: your login]")
 
 
 @contextlib.contextmanager
-def _adjusting(results: Path, by: str | None) -> Iterator["Adjustment"]:
-    from grader.operations.adjust import adjusting
+def _adjusting(results: Path, author: str | None) -> Iterator["Gradebook"]:
+    """Keep all of the block's decisions or none. Then rewrite the outputs, and say what changed."""
+    from grader.gradebook.store import open_gradebook
     from grader.reports import folder
     from grader.reports.spreadsheet import number
 
-    with adjusting(results, by) as adjustment:
-        yield adjustment
-    pairs = adjustment.changes
+    with open_gradebook(results, author=author or getpass.getuser()) as book:
+        with book.transaction():
+            before = {grade.student.id: grade for grade in book.final_grades(book.finished_suite())}
+            yield book
+        after = folder.refresh(book)
+    pairs = [(before[new.student.id], new) for new in after if new.student.id in before]
     moves = [
         f"{new.student.id}: {number(old.total) or 'none'} → {number(new.total) or 'none'}"
         for old, new in pairs
@@ -54,15 +59,16 @@ def override(
     results: Path, student: str, score: str, question: str, reason: str, by: str | None
 ) -> None:
     """Set a score by hand. It survives regrades; a SCORE of `auto` lifts it."""
-    from grader.gradebook import decisions
+    from grader.gradebook import decisions, queries
     from grader.reports.spreadsheet import parse_number
 
     points = parse_number(score)
     if points is None and score.lower() != "auto":
         raise UsageError(f"{score!r} is not a score; give a number, or `auto`.")
-    with _adjusting(results, by) as adjustment:
-        student = adjustment.ids.require(student)
-        decisions.override(adjustment.book, student, question, points, reason)
+    with _adjusting(results, by) as book:
+        decisions.override(
+            book, queries.StudentIds(book).resolve(student), question, points, reason
+        )
 
 
 @click.command()
@@ -72,11 +78,12 @@ def override(
 @_by
 def drop(results: Path, students: tuple[str, ...], undo: bool, by: str | None) -> None:
     """Leave out rows, such as a test student's, even when their work is graded again."""
-    from grader.gradebook import decisions
+    from grader.gradebook import decisions, queries
 
-    with _adjusting(results, by) as adjustment:
-        ids = list(dict.fromkeys(map(adjustment.ids.require, students)))
-        (decisions.restore if undo else decisions.drop)(adjustment.book, ids)
+    with _adjusting(results, by) as book:
+        ids = dict.fromkeys(map(queries.StudentIds(book).resolve, students))
+        for student in ids:
+            (decisions.restore if undo else decisions.drop)(book, student)
         say(f"{'Restored' if undo else 'Dropped'} {', '.join(ids)}.")
 
 
@@ -86,12 +93,12 @@ def drop(results: Path, students: tuple[str, ...], undo: bool, by: str | None) -
 @_by
 def dismiss(results: Path, students: tuple[str, ...], by: str | None) -> None:
     """Clear the flags on rows that you have looked at, until new work comes in."""
-    from grader.gradebook import decisions
+    from grader.gradebook import decisions, queries
 
-    with _adjusting(results, by) as adjustment:
-        for student in map(adjustment.ids.require, students):
-            for concern in adjustment.book.final_grade(student).concerns:
-                decisions.dismiss(adjustment.book, student, concern)
+    with _adjusting(results, by) as book:
+        for student in map(queries.StudentIds(book).resolve, students):
+            for concern in book.final_grade(student).concerns:
+                decisions.dismiss(book, student, concern)
                 say(f"Dismissed for {student}: {concern.text}")
 
 
@@ -102,8 +109,8 @@ def zero(results: Path, undo: bool) -> None:
     """Give 0 to everyone on the roster who has handed in nothing, until they do."""
     from grader.operations.adjust import zero_for_missing
 
-    with _adjusting(results, None) as adjustment:
-        zero_for_missing(adjustment.book, not undo)
+    with _adjusting(results, None) as book:
+        zero_for_missing(book, not undo)
 
 
 @click.command()
@@ -112,15 +119,15 @@ def zero(results: Path, undo: bool) -> None:
 @click.option("--overwrite", is_flag=True, help="Replace marks given since the sheet was made.")
 @click.option("--by", metavar="NAME", help="Who marked. [default: the sheet's path]")
 def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
-    """Take in the marked sheet of written answers, from `grader export written`."""
-    from grader.operations.adjust import take_in_sheet
+    """Import the marks from a filled-in sheet that `grader export written` made."""
+    from grader.operations.adjust import import_marks
     from grader.reports.pages import counted
 
-    with _adjusting(results, by or str(sheet)) as adjustment:
-        count, refused = take_in_sheet(adjustment.book, sheet.read_bytes(), overwrite=overwrite)
-        say(f"Took in {counted(count, 'new mark')}.")
+    with _adjusting(results, by or str(sheet)) as book:
+        count, refused = import_marks(book, sheet.read_bytes(), overwrite=overwrite)
+        say(f"Imported {counted(count, 'new mark')}.")
         listing(
-            "Left as they were, as someone marked them meanwhile; --overwrite replaces them",
+            "Not imported, because someone else has marked them since; --overwrite replaces theirs",
             [
                 f"{new.student}, {new.question}: {old.score:g} by {old.author}, {new.score:g} here"
                 for new, old in refused
@@ -128,22 +135,26 @@ def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
         )
 
 
+def _share(_: click.Context, __: click.Parameter, percent: float | None) -> float | None:
+    return None if percent is None else percent / 100
+
+
+def _duration(_: click.Context, __: click.Parameter, minutes: int | None) -> timedelta | None:
+    return None if minutes is None else timedelta(minutes=minutes)
+
+
 @click.command()
 @options.results
 @click.option("--due", metavar="TIME", help="Such as '2030-01-31 23:59'.")
-@click.option("--zone", metavar="ZONE", help="Of the times you type, such as America/New_York.")
-@click.option(
-    "--per-day", type=float, metavar="PERCENT", help="Of the score, for each started day."
-)
-@click.option("--flat", type=float, metavar="PERCENT", help="Of the score, for being late at all.")
-@click.option("--grace", type=click.IntRange(0, 10**6), metavar="MINUTES")
+@click.option("--zone", metavar="ZONE", help="The zone of your times, like Europe/Paris.")
+@click.option("--per-day", type=float, callback=_share, help="Percent lost for each started day.")
+@click.option("--flat", type=float, callback=_share, help="Percent lost for being late at all.")
+@click.option("--grace", type=click.IntRange(0, 10**6), callback=_duration, metavar="MINUTES")
 @click.option("--slip-days", type=click.IntRange(0), metavar="N", help="Days that cost nothing.")
 @click.option(
     "--extend", type=(str, str), multiple=True, metavar="STUDENT TIME", help="Their own due time."
 )
-@click.option(
-    "--download-zone", metavar="ZONE", help="Of the download's times, where it names none."
-)
+@click.option("--download-zone", metavar="ZONE", help="The zone of a download that names none.")
 @click.option(
     "--times",
     type=options.INPUT_FILE,
@@ -154,44 +165,28 @@ def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
 @_by
 def late(
     results: Path,
-    due: str | None,
-    zone: str | None,
-    per_day: float | None,
-    flat: float | None,
-    grace: int | None,
-    slip_days: int | None,
     extend: tuple[tuple[str, str], ...],
-    download_zone: str | None,
     times: Path | None,
     off: bool,
     by: str | None,
+    **changes: Any,
 ) -> None:
     """Set or change the late policy. What you leave out stays as it was."""
-    from grader.gradebook import decisions
-    from grader.operations.adjust import set_late_policy, take_in_times
+    from grader.gradebook import decisions, queries
+    from grader.operations.adjust import import_times, set_late_policy
     from grader.reports.pages import counted
 
-    with _adjusting(results, by) as adjustment:
-        book = adjustment.book
+    with _adjusting(results, by) as book:
         if off:
             book.configure("late policy", None)
             return
-        policy = set_late_policy(
-            book,
-            due,
-            zone=zone,
-            per_day=None if per_day is None else per_day / 100,
-            flat=None if flat is None else flat / 100,
-            grace=None if grace is None else timedelta(minutes=grace),
-            slip_days=slip_days,
-            download_zone=download_zone,
-        )
+        policy, ids = set_late_policy(book, changes), queries.StudentIds(book)
         if times:
-            count, strangers = take_in_times(adjustment, times.read_bytes(), policy.zone)
+            count, unknown = import_times(book, ids, times.read_bytes(), policy.zone)
             say(f"Read the times of {counted(count, 'student')}.")
-            listing(f"In {times}, but not in these results", strangers, str(times))
+            listing(f"In {times}, but not in these results", unknown, str(times))
         for student, time in extend:
-            decisions.extend(book, adjustment.ids.require(student), time)
+            decisions.extend(book, ids.resolve(student), time)
         say(
             f"Due {policy.due.isoformat(' ')}, grace {policy.grace}, "
             f"slip days: {policy.slip_days}. "

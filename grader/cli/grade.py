@@ -3,7 +3,7 @@
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +13,6 @@ from grader.cli.terminal import listing, say, table
 
 if TYPE_CHECKING:
     from grader.authoring.course import Course
-    from grader.gradebook.deliveries import Namesakes
     from grader.operations.grade import GradeOptions, Source
 
 FORMATS = (
@@ -36,9 +35,7 @@ FORMATS = (
 @click.option(
     "--unconfined", is_flag=True, help="Grade even if the sandbox leaks. For throwaway machines."
 )
-@click.option(
-    "--format", "format_", type=click.Choice(FORMATS), help="How to read the paths, if in doubt."
-)
+@click.option("--format", type=click.Choice(FORMATS), help="How to read the paths, if in doubt.")
 @click.option("--student", metavar="ID", help="All the paths are this one student's work.")
 @click.option(
     "--roster",
@@ -56,15 +53,9 @@ def grade(
     assignment: str,
     submissions: tuple[str, ...],
     out: Path | None,
-    jobs: int | None,
-    seed: int | None,
-    scheduler: str | None,
-    unconfined: bool,
-    format_: str | None,
-    student: str | None,
     roster: Path | None,
-    namesakes: "Namesakes | None",
     course_folder: Path | None,
+    **given: Any,
 ) -> int:
     """Grade a download, a folder of students' work, single files, or a Canvas address.
 
@@ -77,14 +68,11 @@ def grade(
     from grader.lms.roster import read_roster
     from grader.operations.grade import GradeOptions
 
-    enrolled = read_roster(roster.read_bytes()) if roster else ()
+    settings = GradeOptions(**given, roster=read_roster(roster.read_bytes()) if roster else ())
     course = Course.find(course_folder)
     results = out or Path("results", course.assignment(assignment).name)
-    settings = GradeOptions(
-        jobs, seed, scheduler, not unconfined, namesakes, format_, student, enrolled
-    )
     if any("://" in each for each in submissions):
-        if len(submissions) > 1 or format_ or student or roster:
+        if len(submissions) > 1 or settings.format or settings.student or roster:
             raise click.UsageError("Give an address alone: Canvas says who handed in what.")
         return _grade(course, assignment, from_canvas(submissions[0], results), results, settings)
     return _grade(course, assignment, list(map(Path, submissions)), results, settings)
@@ -104,13 +92,13 @@ def demo(out: Path, course_folder: Path | None) -> int:
     prepare(out)
     name = write_sample_class(course, submissions)
     say(f"Made a synthetic class for {name} in {submissions}: right, mistaken and broken work.\n")
-    return _grade(course, name, [submissions], out, GradeOptions(confined=False))
+    return _grade(course, name, [submissions], out, GradeOptions(unconfined=True))
 
 
 def _grade(
     course: "Course", assignment: str, work: "Source", out: Path, settings: "GradeOptions"
 ) -> int:
-    from grader.cli.summary import print_feedback, print_reading, print_summary
+    from grader.cli.summary import print_summary
     from grader.operations.grade import grade
 
     def show(done: int, students: int) -> None:
@@ -122,12 +110,7 @@ def _grade(
         length=1, label="Grading", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
         run = grade(course, assignment, work, out, settings._replace(progress=show))
-    print_reading(run)
-    for final_grade in run.grades:
-        if [final_grade.student.id] == [student.id for student in run.handed_in[:2]]:
-            print_feedback(final_grade)
-    listing("Left out, since you dropped them; `grader drop --undo` brings them back", run.dropped)
-    print_summary(run.job.suite, run.grades, run, time.monotonic() - started)
+    print_summary(run, time.monotonic() - started)
     return 1 if any(final_grade.status == "grader fault" for final_grade in run.grades) else 0
 
 
@@ -153,18 +136,11 @@ def doctor(course_folder: Path | None) -> int:
         "the run. It trusts the kernel, the course and the installed packages.\n"
     )
     say(f"Confinement here: {sandbox.confinement}\n")
-    table(
-        ("A test submission tried to", "and was", ""),
-        (
-            (
-                trial.description,
-                "allowed" if trial.allowed == sound else "stopped",
-                "ok" if sound else "NOT OK",
-            )
-            for trial, sound in trials
-        ),
-        numeric=(),
-    )
+    rows = []
+    for trial, sound in trials:
+        outcome = "allowed" if trial.allowed == sound else "stopped"
+        rows.append((trial.description, outcome, "ok" if sound else "NOT OK"))
+    table(("A test submission tried to", "and was", ""), rows, numeric=())
     failed = [trial for trial, sound in trials if not sound]
     remedies = dict.fromkeys(remedy(trial, failed) for trial in failed)
     if remedies:

@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from grader.cli.terminal import listing, say, table
 from grader.operations.grade import Run
@@ -10,33 +11,26 @@ from grader.records.results import FinalGrade
 from grader.records.suite import Suite
 from grader.records.work import Student
 from grader.reports import folder
-from grader.reports.overview import tally
 from grader.reports.pages import counted, page_name
+from grader.reports.report import tally
 from grader.reports.spreadsheet import number
 from grader.reports.text import explanation
 
 _MISTAKES_NAMED = 3  # for each question; the report has more
 
 
-def print_reading(run: Run) -> None:
-    paths = run.paths
-    named = ", ".join(map(str, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
-    ways = " and ".join(dict.fromkeys(map(_way, run.handed_in)))
-    say(f"Read {named} as {ways}: {counted(len(run.handed_in), 'submission')}.\n")
-
-
-def _way(student: Student) -> str:
-    if student.origin != "files":
-        return f"a {student.origin.title()} download"
-    return "a class with a file or folder for each student" if student.source else "individual work"
-
-
-def print_summary(
-    suite: Suite, final_grades: Sequence[FinalGrade], run: Run, seconds: float
-) -> None:
-    out = run.book.folder
-    if len(run.download.submissions) > 1:
-        print_questions(suite, final_grades)
+def print_summary(run: Run, seconds: float) -> None:
+    out, final_grades = run.book.folder, run.grades
+    _print_how_it_was_read(run.paths, run.handed_in)
+    if len(run.handed_in) > 1:
+        print_questions(run.suite, final_grades)
+    else:
+        for grade in final_grades:
+            if grade.student.id == run.handed_in[0].id:
+                _print_feedback(grade)
+    listed = {grade.student.id for grade in final_grades}
+    dropped = [student.id for student in run.handed_in if student.id not in listed]
+    listing("Left out, since you dropped them; `grader drop --undo` brings them back", dropped)
     moves = [
         f"{m.student}: {number(m.before) or 'none'} → {number(m.after) or 'none'}, {m.reason}"
         if m.before != m.after
@@ -49,7 +43,7 @@ def print_summary(
         f"{s.student.id} ({s.status}): {' '.join(s.attention)}" for s in final_grades if s.concerns
     ]
     listing("For you to look at", needs, report)
-    listing("Kept the later attempt that was graded before", run.superseded)
+    listing("Kept the later attempt that was graded before", run.deliveries.superseded)
     listing("Attributed to no student", run.download.unattributed, report)
 
     statuses = Counter(grade.status for grade in final_grades)
@@ -64,6 +58,18 @@ def print_summary(
     page = page_name(final_grades[0].student.id) if len(final_grades) == 1 else ""
     say(f"Open {report}\n     {out / folder.GRADES}\n     {out / folder.FEEDBACK}/{page}")
     say(f"To see the code and mark it: grader serve {shlex.quote(str(out))}")
+
+
+def _print_how_it_was_read(paths: Sequence[Path], students: Sequence[Student]) -> None:
+    named = ", ".join(map(str, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
+    formats = " and ".join(dict.fromkeys(map(_format, students)))
+    say(f"Read {named} as {formats}: {counted(len(students), 'submission')}.\n")
+
+
+def _format(student: Student) -> str:
+    if student.origin != "files":
+        return f"a {student.origin.title()} download"
+    return "a class with a file or folder for each student" if student.source else "individual work"
 
 
 def print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
@@ -82,7 +88,7 @@ def print_questions(suite: Suite, final_grades: Sequence[FinalGrade]) -> None:
     table((suite.name, "full marks", "mean", "lost", "why"), rows, numeric=(1, 2, 3))
 
 
-def print_feedback(grade: FinalGrade) -> None:
+def _print_feedback(grade: FinalGrade) -> None:
     result = grade.result
     total = number(grade.total) or "no total yet"
     graded = f" ({result.file})" if result.file else ""

@@ -1,7 +1,7 @@
 """The SQLite file behind a gradebook: its tables, and how several processes share it.
 
-It keeps a rollback journal and not a write-ahead log, which needs shared memory and so is unsafe
-on the network file systems of clusters.
+It uses a rollback journal. A write-ahead log needs shared memory, so it would be unsafe on the
+network file systems that clusters have.
 """
 
 import contextlib
@@ -93,7 +93,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 @contextlib.contextmanager
 def lock(path: Path, *, wait: bool) -> Iterator[None]:
-    """Keep other processes and threads out. A killed process lets go, so no lock is ever stale."""
+    """Keep other processes and threads out. The lock is released even if its holder is killed."""
     with connect(path) as connection:
         if not wait:
             connection.execute("PRAGMA busy_timeout = 1000")

@@ -1,6 +1,6 @@
-"""What people decide. Each decision joins the history with its author, and none is ever removed.
+"""Recording what the staff decide. Each decision is added to the history, and never removed.
 
-Call these inside a transaction, so that what they check still holds when they write.
+Call these functions inside a transaction, so that what they check is still true when they write.
 """
 
 import secrets
@@ -21,7 +21,7 @@ from grader.records.results import Change, Concern, HistoryEntry, LineComment, M
 def override(
     book: Gradebook, student: str, question: str, score: float | None, reason: str
 ) -> None:
-    """Set a question's score, or with no `question` the final total. None lifts an override."""
+    """Set a question's score, or the total if `question` is empty. A score of None undoes it."""
     grade, points = book.final_grade(student), _points(book, question, score)
     if not reason.strip():
         raise UsageError("An override needs a reason, which the student will see.")
@@ -37,7 +37,7 @@ def mark_group(
     comment: str = "",
     items: Sequence[str] = (),
 ) -> None:
-    """Give `score`, plus the points of `items`, to all who answer alike, now or later."""
+    """Give `score` plus the points of `items` to the group, including those who join it later."""
     group = queries.group(book, question, key)
     if group is None:
         raise Conflict("That group has no members any more.")
@@ -45,22 +45,20 @@ def mark_group(
         raise Conflict("One of those rubric items was deleted.")
     student = group.student.id if group.is_apart else ""
     before = group.decision.score if group.decision else group.mark.score
-    entry = _marking(book, student, group.mark, score, comment)
+    entry = _mark_entry(book, student, group.mark, score, comment)
     record(book, replace(entry, before=before, items=tuple(dict.fromkeys(items))))
-    is_decided = score is not None
-    book.sql(
-        "UPDATE groups SET decided = ? WHERE (question, key) = (?, ?)", is_decided, question, key
-    )
+    query = "UPDATE groups SET decided = ? WHERE (question, key) = (?, ?)"
+    book.sql(query, score is not None, question, key)
 
 
 def mark_alone(book: Gradebook, student: str, question: str, score: float, comment: str) -> None:
-    """Mark one student's answer, and nobody else's that is like it."""
-    entry = _marking(book, student, _answer(book, student, question), score, comment)
+    """Mark one student's answer without marking the rest of their group."""
+    entry = _mark_entry(book, student, _answer(book, student, question), score, comment)
     record(book, replace(entry, before=book.final_grade(student).scores[question]))
 
 
 def take_out(book: Gradebook, student: str, question: str) -> None:
-    """Make a member of a group a group of one, with no decision yet."""
+    """Move a student from their group into a group of their own, which has no mark yet."""
     key = behaviour(_answer(book, student, question))
     if question not in book.final_grade(student).apart:
         record(book, HistoryEntry("taken out", student, question, key=key))
@@ -74,7 +72,7 @@ def put_back(book: Gradebook, student: str, question: str) -> None:
 def set_item(
     book: Gradebook, question: str, text: str, points: float | None, item: str = ""
 ) -> str:
-    """Add a rubric item, or change one for everyone who has it. No `points` deletes it."""
+    """Add a rubric item, or change one for all who have it. None as `points` deletes it."""
     most = _points(book, question, None)
     if points is not None and not (text.strip() and abs(points) <= most):
         raise UsageError(f"A rubric item needs a text, and points from -{most:g} to {most:g}.")
@@ -86,7 +84,7 @@ def set_item(
 def comment(
     book: Gradebook, student: str, file: str, cell: int | None, line: int, text: str
 ) -> None:
-    """Comment on a line, counted from 1 within its cell. No `text` deletes the comment."""
+    """Comment on a line, counted from 1 within its cell. An empty `text` deletes the comment."""
     found = None
     if text.strip():
         cells = code_files(book.work(book.record(student).work_hash, ".py")).get(file, ())
@@ -105,25 +103,23 @@ def dismiss(book: Gradebook, student: str, concern: Concern) -> None:
 
 
 def extend(book: Gradebook, student: str, time: str) -> None:
-    """Give a student their own due time, on the late policy's clocks. No `time` lifts it."""
+    """Give a student their own due time, in the policy's zone. An empty `time` removes it."""
     if (policy := book.late_policy()) is None:
         raise UsageError("There is no late policy to extend; set one with `grader late`.")
     due = parse_time(time, policy.zone) if time.strip() else None
     record(book, HistoryEntry("extension", student, when=due))
 
 
-def drop(book: Gradebook, students: Iterable[str]) -> None:
-    """Leave rows out of every output. Their work is still kept, and still graded."""
-    for student in students:
-        record(book, HistoryEntry("dropped", student, before=book.final_grade(student).total))
-        book.sql("UPDATE submissions SET dropped = 1 WHERE student = ?", student)
-        book.reindex([student])
+def drop(book: Gradebook, student: str) -> None:
+    """Leave a row out of every output. Its work is still kept, and still graded."""
+    record(book, HistoryEntry("dropped", student, before=book.final_grade(student).total))
+    book.sql("UPDATE submissions SET dropped = 1 WHERE student = ?", student)
+    book.reindex([student])
 
 
-def restore(book: Gradebook, students: Iterable[str]) -> None:
-    for student in students:
-        book.sql("UPDATE submissions SET dropped = 0 WHERE student = ?", student)
-        record(book, HistoryEntry("restored", student))
+def restore(book: Gradebook, student: str) -> None:
+    book.sql("UPDATE submissions SET dropped = 0 WHERE student = ?", student)
+    record(book, HistoryEntry("restored", student))
 
 
 def record(book: Gradebook, entry: HistoryEntry) -> None:
@@ -138,10 +134,10 @@ def record(book: Gradebook, entry: HistoryEntry) -> None:
 
 
 def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
-    """Keep people's marks when a regrade of the same work gives its behaviour another key.
+    """Keep the staff's marks when a regrade puts the same work into another group.
 
-    New cases change a fingerprint, for example. A mark is let go only where the tests now give
-    more than it does, and more than they did.
+    That happens when the cases change, for example. A mark is discarded only if the tests now
+    give more than it does, and more than they gave before.
     """
     student, earlier = old.student.id, {mark.question: mark for mark in old.result.marks}
     for new in marks:
@@ -161,7 +157,8 @@ def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
         taken = book.latest(moved)
         is_same_mistake = (was.verdict, describe(was)) == (new.verdict, describe(new))
         if not entry.student and taken and taken[1] == moved:
-            continue  # an earlier member brought it along
+            continue  # already moved for another member of the group
+        # The new group gets the mark only if it is the same mistake and is not marked already.
         book.add_to_history(
             moved if is_same_mistake and not taken else replace(moved, student=student)
         )
@@ -170,7 +167,8 @@ def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
 def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:
     revision, last = book.latest(entry) or (0, entry)
     if revision > seen:
-        score = "" if last.after is None or last.items else f"{last.after:g}"  # items change it
+        # With rubric items, `after` is only the starting score, which would mislead.
+        score = "" if last.after is None or last.items else f"{last.after:g}"
         details = (last.kind, score, last.reason)
         raise Conflict(
             f"{last.author or 'Someone'} decided this since you loaded it "
@@ -185,7 +183,7 @@ def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:
 
 
 def _points(book: Gradebook, question: str, score: float | None) -> float:
-    """What the question, or the total, is worth. A score that is not within that is refused."""
+    """What the question is worth, or the total if it is empty. A score out of range is refused."""
     suite = book.outline()
     maxima = {"": suite.points} | {q.name: q.points for q in suite.questions}
     if question not in maxima:
@@ -204,7 +202,7 @@ def _answer(book: Gradebook, student: str, question: str) -> Mark:
     raise UsageError(f"{student} has no answer to {question!r} that is left to mark.")
 
 
-def _marking(
+def _mark_entry(
     book: Gradebook, student: str, mark: Mark, score: float | None, comment: str
 ) -> HistoryEntry:
     kind: Change = "written" if mark.verdict == "written" else "group"

@@ -1,6 +1,11 @@
-"""Where a student stands: their marks, then marks given by people, overrides and lateness."""
+"""Working out a student's final grade from the tests' marks and the staff's decisions.
+
+An override comes first, then a mark given to this student, then one given to their group, and last
+the tests' score. The late penalty comes off the sum, unless the total itself was overridden.
+"""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,11 +31,19 @@ _NO_ANSWERS = "No question is answered. Is this the untouched handout, or anothe
 _UNANSWERED = ("not attempted", "not found")
 
 Subject = tuple[str, str, str]  # topic, key and question
-Decisions = dict[Subject, HistoryEntry]
+Decisions = dict[Subject, HistoryEntry]  # the latest entry on each subject
 
-# Kinds of entry that replace one another share a topic.
+# An entry's topic is its kind, except that kinds which replace one another share a topic.
 _TOPICS = dict.fromkeys(("written", "group", "taken out", "put back"), "mark")
 _TOPICS["restored"] = "dropped"
+
+
+class Rules(NamedTuple):
+    """What is the same for the whole class."""
+
+    maxima: Mapping[str, float]  # the points of each question
+    late_policy: LatePolicy | None
+    zero_for_missing: bool
 
 
 def subject(entry: HistoryEntry) -> Subject:
@@ -47,7 +60,7 @@ def entry_for(mark: Mark, own: Decisions, shared: Decisions) -> HistoryEntry | N
 
 
 def group_key(grade: FinalGrade, mark: Mark) -> str:
-    """The group that an answer is in. One that is correct or overridden is in none."""
+    """The key of the answer's group. It is empty for a correct or overridden answer."""
     decision = grade.decisions.get(mark.question)
     if mark.question not in grade.scores or (decision and decision.kind == "override"):
         return ""
@@ -56,15 +69,10 @@ def group_key(grade: FinalGrade, mark: Mark) -> str:
     return behaviour(mark)
 
 
-def final_grade(
-    maxima: Mapping[str, float],
-    record: Record,
-    own: Decisions,
-    shared: Decisions,
-    policy: LatePolicy | None,
-    zero_for_missing: bool,
-) -> FinalGrade:
+def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules) -> FinalGrade:
+    """`own` has the decisions on this student, and `shared` those on groups and rubric items."""
     student, work_hash, result = record
+    maxima, policy = rules.maxima, rules.late_policy
     maximum = add_up(maxima.values())
     marks = [mark for mark in result.marks if mark.question in maxima]
     entries = {m.question: entry for m in marks if (entry := entry_for(m, own, shared))}
@@ -75,11 +83,11 @@ def final_grade(
         if (decision := decision_of(entry, maxima[question], shared))
     }
     doubts: list[Concern] = []
-    for question, most in {**maxima, "": maximum}.items():
+    for question, most in {**maxima, "": maximum}.items():  # "" stands for the total
         entry = own.get(("override", "", question))
         if entry and (decision := decision_of(entry, most, shared)):
             decisions[question] = decision
-            doubts += _doubts(entry, work_hash, most)
+            doubts += _override_doubts(entry, work_hash, most)
 
     scores: dict[str, float | None] = dict.fromkeys(maxima)
     scores |= {mark.question: mark.score for mark in marks if mark.verdict != "written"}
@@ -90,13 +98,7 @@ def final_grade(
 
     # A group's decision clears no flag, since whoever made it may not have seen this member.
     settled = {q for q, decision in decisions.items() if decision.kind == "override" or q in apart}
-    flags = [Concern("flag", "", flag) for flag in dict.fromkeys(result.flags + result.doubts)] + [
-        Concern("flag", mark.question, f"{mark.question}: {mark.flag}.")
-        for mark in marks
-        if mark.flag and mark.question not in settled
-    ]
-    if marks and not settled and all(mark.verdict in _UNANSWERED for mark in marks):
-        flags.append(Concern("flag", "", _NO_ANSWERS))
+    flags = list(_flags(result, marks, settled))
     terms, penalty = _terms(own, work_hash), 0.0
     if terms.time:
         student = replace(student, time=terms.time)
@@ -105,7 +107,7 @@ def final_grade(
         if not doubts:
             flags = []
     elif result.unreadable == NOTHING_HANDED_IN:
-        total = 0 if total is None and zero_for_missing else total
+        total = 0 if total is None and rules.zero_for_missing else total
     elif policy:
         late = lateness(policy, student, terms)
         if total is not None and late.remark:
@@ -118,7 +120,7 @@ def final_grade(
     concerns = tuple(
         concern
         for concern in (*problems, *flags, *doubts)
-        if not _holds(own.get(("dismissed", concern.text, concern.question)), work_hash)
+        if not _is_about(own.get(("dismissed", concern.text, concern.question)), work_hash)
     )
     status: Status = "flagged" if concerns else "graded"
     if total is None:
@@ -144,10 +146,10 @@ def final_grade(
     )
 
 
-def scaled(entry: HistoryEntry | None, points: float) -> float | None:
-    """A score keeps its share when the points change: 2 of 2 becomes 10 of 10.
+def _scaled(entry: HistoryEntry | None, points: float) -> float | None:
+    """The entry's score out of the question's present points: 2 of 2 becomes 10 of 10.
 
-    A score out of no points has no share, so it lapses once there are some.
+    A score out of 0 points cannot be scaled, so it stops counting once the question has points.
     """
     if entry is None or entry.after is None:
         return None
@@ -156,16 +158,16 @@ def scaled(entry: HistoryEntry | None, points: float) -> float | None:
     return add_up([entry.after * points / entry.points]) if entry.points else None
 
 
-def item(entry: HistoryEntry | None, points: float) -> Item | None:
-    worth = scaled(entry, points)
+def rubric_item(entry: HistoryEntry | None, points: float) -> Item | None:
+    worth = _scaled(entry, points)
     return Item(entry.key, entry.reason, worth) if entry and worth is not None else None
 
 
 def decision_of(entry: HistoryEntry, points: float, shared: Decisions) -> Decision | None:
-    if (start := scaled(entry, points)) is None:
+    if (start := _scaled(entry, points)) is None:
         return None
-    applied = (item(shared.get(("item", key, entry.question)), points) for key in entry.items)
-    items = tuple(filter(None, applied))
+    ticked = (shared.get(("item", key, entry.question)) for key in entry.items)
+    items = tuple(item for each in ticked if (item := rubric_item(each, points)))
     score = min(max(add_up([start, *(i.points for i in items)]), 0), points) if items else start
     return Decision(entry.kind, score, entry.reason, entry.author, entry.time, items, start)
 
@@ -175,7 +177,18 @@ def _remark(decision: Decision) -> str:
     return "\n".join(filter(None, (*items, decision.comment)))
 
 
-def _doubts(override: HistoryEntry, work_hash: str, most: float) -> Iterator[Concern]:
+def _flags(result: Result, marks: list[Mark], settled: set[str]) -> Iterator[Concern]:
+    """`settled` has the questions for which a person has looked at this student's answer."""
+    for flag in dict.fromkeys(result.flags + result.doubts):
+        yield Concern("flag", "", flag)
+    for mark in marks:
+        if mark.flag and mark.question not in settled:
+            yield Concern("flag", mark.question, f"{mark.question}: {mark.flag}.")
+    if marks and not settled and all(mark.verdict in _UNANSWERED for mark in marks):
+        yield Concern("flag", "", _NO_ANSWERS)
+
+
+def _override_doubts(override: HistoryEntry, work_hash: str, most: float) -> Iterator[Concern]:
     question = override.question
     if override.basis != work_hash:
         text = "New work came in after an override, which still holds."
@@ -189,7 +202,7 @@ def _terms(own: Decisions, work_hash: str) -> Terms:
     extension, submitted, slip = (
         own.get((topic, "", "")) for topic in ("extension", "submitted", "slip days")
     )
-    if not _holds(submitted, work_hash):
+    if not _is_about(submitted, work_hash):
         submitted = None
     return Terms(
         due=extension.when if extension else None,
@@ -199,7 +212,8 @@ def _terms(own: Decisions, work_hash: str) -> Terms:
     )
 
 
-def _holds(entry: HistoryEntry | None, work_hash: str) -> bool:
+def _is_about(entry: HistoryEntry | None, work_hash: str) -> bool:
+    """Whether it was decided on this work, and not on work that has since been replaced."""
     return entry is not None and entry.basis == work_hash
 
 

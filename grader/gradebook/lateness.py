@@ -1,7 +1,8 @@
-"""What a late submission loses. Where the download cannot tell, nothing is taken off."""
+"""What a late submission loses. If we cannot tell how late it is, nothing is taken off."""
 
 import math
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -19,8 +20,8 @@ class Terms(Struct, frozen=True):
     """What staff have recorded for one student. Each takes the place of the general value."""
 
     due: datetime | None = None
-    time: datetime | None = None  # of submitting
-    days: float | None = None  # late
+    time: datetime | None = None  # when they handed in
+    days: float | None = None  # how many days late they were
     slip_days: float | None = None
 
 
@@ -31,21 +32,17 @@ class LatePolicy(Struct, frozen=True, omit_defaults=True):
     zone: str  # the IANA zone in which times are shown
     per_day: float = 0  # the share of the score that each started day costs
     grace: timedelta = timedelta(0)
-    download_zone: str | None = None  # of the download's times, where they state none
-    flat: float = 0  # the share that being late at all costs, on top of that
+    download_zone: str | None = None  # for a download whose times have no zone
+    flat: float = 0  # the share that being late at all costs, as well
     slip_days: int = 0  # days that are forgiven
 
     def __post_init__(self) -> None:
         _zone(self.zone)
         if self.download_zone is not None:
             _zone(self.download_zone)
-        if self.due.tzinfo is None:
-            raise UsageError("A due time has no time zone; give it one.")
         for share in (self.per_day, self.flat):
             if not 0 <= share <= 1:
                 raise UsageError(f"A penalty of {share * 100:g}% is out of range; give 0% to 100%.")
-        if self.grace < timedelta(0):
-            raise UsageError("The grace period is negative; give zero or more.")
 
     def due_for(self, student: Student, terms: Terms) -> datetime:
         """An extension given here, else the LMS's if that is later than the policy's time."""
@@ -56,16 +53,20 @@ class Lateness(Struct, frozen=True):
     days: int = 0
     share: float = 0  # of the score that is lost
     remark: str = ""  # for the student
-    attention: str = ""  # for the instructor: why lateness could not be told
+    attention: str = ""  # for the instructor: why we cannot tell how late it is
 
 
-def lateness(policy: LatePolicy, student: Student, terms: Terms = Terms()) -> Lateness:  # noqa: B008
+def lateness(policy: LatePolicy, student: Student, terms: Terms) -> Lateness:
     due, time = policy.due_for(student, terms), terms.time or student.time
     if terms.days is not None:  # counted from the policy's due time, so an extension comes off
         extension = max(timedelta(0), due - policy.due) / _DAY
         return _cost(policy, terms, max(0, math.ceil(terms.days - extension)), "")
+    if time is None and student.late is None:
+        return _unknown("The download gives no submission time")
+    if time is None and student.late:
+        return _unknown("The LMS marks this as late, but the download does not say by how much")
     if time is None:
-        return _without_a_time(student)
+        return Lateness()
     if time.tzinfo is not None:
         readings = [time]
     elif policy.download_zone is not None:
@@ -101,7 +102,10 @@ def _cost(policy: LatePolicy, terms: Terms, days: int, when: str) -> Lateness:
 def parse_time(text: str, zone: str) -> datetime:
     """The moment that `text` names, on the clocks of `zone` unless it has an offset of its own."""
     clocks = _zone(zone)
-    time = _from_iso(" ".join(text.upper().split()))
+    time, iso = None, " ".join(text.upper().split())
+    if _DATE_AND_TIME.match(iso):  # a date alone could mean either end of the day
+        with suppress(ValueError):
+            time = datetime.fromisoformat(iso)
     if time is None:
         raise UsageError(
             f"{text!r} is not a date and time in year-month-day order; "
@@ -122,34 +126,18 @@ def parse_time(text: str, zone: str) -> datetime:
     return first
 
 
-def _from_iso(text: str) -> datetime | None:
-    try:
-        # A date alone is refused: it could mean either end of the day.
-        return datetime.fromisoformat(text) if _DATE_AND_TIME.match(text) else None
-    except ValueError:
-        return None
-
-
-def _without_a_time(student: Student) -> Lateness:
-    if student.late is None:
-        return _unknown("The download gives no submission time")
-    if student.late:
-        return _unknown("The LMS marks this as late, but the download does not say by how much")
-    return Lateness()
-
-
 def _unknown(reason: str) -> Lateness:
     return Lateness(attention=f"{reason}; no late penalty was applied.")
 
 
 def _days_late(submitted: datetime, due: datetime, grace: timedelta) -> int:
-    # Python subtracts two times of one zone by their clock faces, which a clock change falsifies.
+    # Subtracting two times of the same zone would ignore a change of the clocks between them.
     overdue = submitted.astimezone(timezone.utc) - due.astimezone(timezone.utc) - grace
-    return max(0, -(-overdue // _DAY))
+    return max(0, math.ceil(overdue / _DAY))
 
 
 def _readings(clock: datetime, zone: ZoneInfo) -> list[datetime]:
-    """A clock time under the offsets before and after a change of the clocks; usually equal."""
+    """The two moments that a local time may mean. They differ only when the clocks change."""
     offsets = (zone.utcoffset(clock.replace(fold=fold)) or timedelta(0) for fold in (0, 1))
     return [clock.replace(tzinfo=timezone(offset)) for offset in offsets]
 

@@ -53,10 +53,10 @@ def _student(old: Fields) -> Fields:
     return old | {"source": UNRECORDED} if old.get("origin", "files") == "files" else old
 
 
-def is_read_again(old: Work, new: Work) -> bool:
-    """Whether `new` is the submission of which format 1 kept `old`.
+def is_same_work(old: Work, new: Work) -> bool:
+    """Whether `old`, as format 1 stored it, was read from the same submission as `new`.
 
-    That format kept only the main file's code and the files that it seemed to need.
+    That format kept only the main file's code and the files that this code seemed to need.
     """
     kept, read = (
         {tuple(data.removeprefix(codecs.BOM_UTF8).splitlines()) for data in work.files.values()}
@@ -99,7 +99,7 @@ def _copy(connection: sqlite3.Connection, book: "Gradebook") -> None:
         book.add_to_history(HistoryEntry("extension", student, when=convert(due, datetime)))
 
     for id_, details, work_hash, result, confinement in book.sql("SELECT * FROM old_submissions"):
-        if book.latest(HistoryEntry("dropped", id_)):  # grading used to bring such a row back
+        if book.latest(HistoryEntry("dropped", id_)):  # format 1 restored a row by grading it
             book.add_to_history(HistoryEntry("restored", id_))
         student, found = Student(id_), DAMAGED
         with contextlib.suppress(DecodeError):
@@ -113,11 +113,11 @@ def _copy(connection: sqlite3.Connection, book: "Gradebook") -> None:
 
 
 def _entry(old: HistoryEntry, maxima: dict[str, float]) -> HistoryEntry:
-    """Format 1 did not note what a score was out of. Each keeps the worth that it has now."""
+    """Format 1 did not record what a score was out of, so we take the present maximum."""
     points, score = maxima.get(old.question, 0), old.after or 0
-    if old.kind == "override":  # one above the maximum counted as full marks
+    if old.kind == "override":  # a score above the maximum counted as full marks
         return replace(old, points=max(points, score))
-    if old.kind == "written":  # one above the maximum had lapsed
+    if old.kind == "written":  # a score above the maximum no longer counted
         key = behaviour(Mark(old.question, "", "written", 0, points, answer=old.basis))
         return replace(old, key=key, basis="", points=points if score <= points else 0)
     return old

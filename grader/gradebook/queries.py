@@ -1,11 +1,13 @@
-"""Looking things up a page at a time. Nothing here reads the whole class's results."""
+"""Looking up students, groups and flags for the marking app and the commands."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
 from grader.errors import UsageError
-from grader.gradebook.final_grades import item
+from grader.gradebook.final_grades import rubric_item
 from grader.gradebook.store import Gradebook, to_json
 from grader.records.results import Concern, Decision, FinalGrade, Item, Mark
 from grader.records.work import Student
@@ -33,6 +35,7 @@ class Group(NamedTuple):
 
 
 def progress(book: Gradebook) -> dict[str, Progress]:
+    """How much there is to mark for each question, and how much of it is left."""
     rows = book.sql(
         """SELECT question, count(*), sum(size), sum(NOT decided), sum(size * NOT decided)
         FROM groups GROUP BY question"""
@@ -41,7 +44,7 @@ def progress(book: Gradebook) -> dict[str, Progress]:
 
 
 def groups(book: Gradebook, question: str, offset: int, limit: int) -> list[Group]:
-    """The largest first."""
+    """One page of a question's groups, the largest first."""
     return _groups(book, question, f"ORDER BY size DESC, key {_PAGE}", limit, offset)
 
 
@@ -58,15 +61,14 @@ def _groups(book: Gradebook, question: str, clause: str, *values: object) -> lis
             question,
             *values,
         )
-        first = {g.student.id: g for g in book.final_grades(students=[row[2] for row in rows])}
-    return [
-        Group(
-            key, size, grade.student, mark, grade.decisions.get(question), question in grade.apart
-        )
-        for key, size, grade in ((key, size, first[student]) for key, size, student in rows)
-        for mark in grade.result.marks
-        if mark.question == question
-    ]
+        grades = {g.student.id: g for g in book.final_grades(students=[row[2] for row in rows])}
+    found: list[Group] = []
+    for key, size, student in rows:
+        grade = grades[student]
+        decision, is_apart = grade.decisions.get(question), question in grade.apart
+        marks = (mark for mark in grade.result.marks if mark.question == question)
+        found += (Group(key, size, grade.student, mark, decision, is_apart) for mark in marks)
+    return found
 
 
 def rank(book: Gradebook, question: str, key: str) -> int:
@@ -79,7 +81,7 @@ def rank(book: Gradebook, question: str, key: str) -> int:
 def next_undecided(
     book: Gradebook, question: str, after_key: str = "", skip: Iterable[str] = ()
 ) -> str | None:
-    """The next group with no decision, in the order of `groups` and going round at the end."""
+    """The next group with no decision, in the order of `groups`. After the last comes the first."""
     values = (question, after_key, _size(book, question, after_key), to_json([after_key, *skip]))
     for clause in ("size = ?3 AND key > ?2", "size < ?3", "size >= ?3"):
         query = f"""SELECT key FROM groups WHERE question = ?1 AND NOT decided AND {clause}
@@ -104,29 +106,29 @@ def items(book: Gradebook, question: str) -> list[Item]:
     """A question's rubric items, the oldest first."""
     points = sum(q.points for q in book.outline().questions if q.name == question)
     entries = (entry for entry in book.decisions([])[""].values() if entry.question == question)
-    return list(filter(None, (item(entry, points) for entry in entries)))
+    return [item for entry in entries if (item := rubric_item(entry, points))]
 
 
 def students(book: Gradebook, search: str, offset: int, limit: int) -> list[FinalGrade]:
-    """Those whose id or name holds `search`."""
+    """One page of the students whose id or name contains `search`."""
     query = f"SELECT student {_MATCHING} ORDER BY student {_PAGE}"
     rows = book.sql(query, search.casefold(), search.casefold(), limit, offset)
     return book.final_grades(students=[student for (student,) in rows])
 
 
-def count_students(book: Gradebook, search: str = "") -> int:
+def count_students(book: Gradebook, search: str) -> int:
     if not search:
         return int(book.sql("SELECT count(*) FROM submissions WHERE dropped = 0")[0][0])
     return int(book.sql(f"SELECT count(*) {_MATCHING}", search.casefold(), search.casefold())[0][0])
 
 
-def queue(book: Gradebook, offset: int, limit: int) -> list[tuple[Student, Concern]]:
+def queue(book: Gradebook, offset: int, limit: int) -> list[tuple[FinalGrade, Concern]]:
     """What needs a person, apart from answers that await their mark."""
     with book.transaction("read"):
         query = f"SELECT student, concern FROM concerns ORDER BY student, position {_PAGE}"
         rows = book.sql(query, limit, offset)
-        records = book.records(student for student, _ in rows)
-    return [(records[id_].student, book.decode(text, Concern, "a flag")) for id_, text in rows]
+        grades = {g.student.id: g for g in book.final_grades(students=dict(rows))}
+    return [(grades[id_], book.decode(text, Concern, "a flag")) for id_, text in rows]
 
 
 def queue_length(book: Gradebook) -> int:
@@ -134,27 +136,31 @@ def queue_length(book: Gradebook) -> int:
 
 
 class StudentIds:
-    """Finds a row from what a person typed: its id, or a name or email that is only one row's."""
+    """Finds a student from what a person typed: an id, a name or an email address."""
 
     def __init__(self, book: Gradebook) -> None:
-        self._students = {id_: r.student for id_, r in book.records(with_dropped=True).items()}
-        self._rows: dict[str, set[str]] = {}
-        for student in self._students.values():
-            labels = [student.id, student.name, student.email, *student.handles]
-            labels += (label for m in student.members for label in (m.id, m.name, m.email))
-            for label in filter(None, labels):
-                self._rows.setdefault(_words(label), set()).add(student.id)
+        self._book = book
 
     def find(self, text: str) -> str | None:
-        if text in self._students:
+        if self._book.sql("SELECT 1 FROM submissions WHERE student = ?", text):
             return text
-        rows = sorted(self._rows.get(_words(text), ()))
+        rows = sorted(self._by_label.get(_words(text), ()))
         if len(rows) > 1:
             raise UsageError(f"{text!r} could be {' or '.join(rows)}; give the id.")
         return rows[0] if rows else None
 
-    def require(self, text: str) -> str:
+    def resolve(self, text: str) -> str:
         return self.find(text) or text  # an unknown id is refused by whatever is done with it
+
+    @cached_property
+    def _by_label(self) -> dict[str, set[str]]:
+        rows = defaultdict(set)
+        for student, _, _ in self._book.records(with_dropped=True).values():
+            labels = [student.id, student.name, student.email, *student.handles]
+            labels += (label for m in student.members for label in (m.id, m.name, m.email))
+            for label in filter(None, labels):
+                rows[_words(label)].add(student.id)
+        return rows
 
 
 def _words(label: str) -> str:

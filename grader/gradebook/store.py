@@ -1,7 +1,8 @@
 """The record of one assignment's grading, from which every output is derived.
 
 It keeps each student's code and the cases, so a regrade needs no download. Several processes may
-have it open. Each transaction that changes it raises its revision by one.
+have it open at once. Every change raises its revision number, which is how we notice that the
+outputs are out of date, or that a marker was looking at an old page.
 """
 
 import contextlib
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError, UsageError
 from grader.gradebook import database, migrations
-from grader.gradebook.final_grades import Decisions, final_grade, group_key, subject
+from grader.gradebook.final_grades import Decisions, Rules, final_grade, group_key, subject
 from grader.gradebook.lateness import LatePolicy
 from grader.records.behaviour import behaviour
 from grader.records.folders import GRADEBOOK, content_hash
@@ -41,7 +42,7 @@ Setting = Literal[
     "canvas",
     "outputs written at",
 ]
-_GRADING_RULES: tuple[Setting, ...] = ("outline", "late policy", "zero for missing")
+_AFFECT_EVERY_GRADE: tuple[Setting, ...] = ("outline", "late policy", "zero for missing")
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -53,7 +54,11 @@ class Damaged(GraderError):
 def open_gradebook(
     folder: Path, *, create: bool = False, author: str = "", seen: int | None = None
 ) -> Iterator["Gradebook"]:
-    """Decisions are put down to `author`, and refused if their subject changed after `seen`."""
+    """Open the gradebook in `folder`, and upgrade it if it has an older format.
+
+    Decisions are recorded under the name `author`. If `seen` is the revision that the author was
+    looking at, a decision on something that has changed since is refused.
+    """
     path = folder / GRADEBOOK
     if not create and not path.is_file():
         raise UsageError(f"There is no gradebook in {folder}; name the --out of `grader grade`.")
@@ -62,7 +67,7 @@ def open_gradebook(
         if database.format_of(connection, path) != database.FORMAT_VERSION:
             connection.execute("PRAGMA journal_mode = DELETE")
             with book.transaction():
-                version = database.format_of(connection, path)  # another process may have won
+                version = database.format_of(connection, path)  # another process may have done it
                 if version == 0:
                     database.create_tables(connection)
                 elif version == 1:
@@ -83,7 +88,7 @@ class Gradebook:
     def transaction(
         self, mode: Literal["write", "read", "housekeeping"] = "write"
     ) -> Iterator[None]:
-        """All or nothing, on one state of the gradebook. Housekeeping leaves the revision alone."""
+        """Inside another transaction, this just joins it. Housekeeping keeps the revision."""
         if self._connection.in_transaction:
             yield
             return
@@ -105,8 +110,8 @@ class Gradebook:
         with self.transaction():
             if self._stored(name) != (encoded := to_json(value)):
                 self.sql("REPLACE INTO settings VALUES (?, ?)", name, encoded)
-                if name in _GRADING_RULES:
-                    self.reindex(self.records())
+                if name in _AFFECT_EVERY_GRADE:
+                    self.reindex([id_ for (id_,) in self.sql("SELECT student FROM submissions")])
 
     def _stored(self, name: Setting) -> str:
         rows = self.sql("SELECT value FROM settings WHERE name = ?", name)
@@ -145,7 +150,7 @@ class Gradebook:
             self.configure("outline", outline)
 
     def work(self, work_hash: str, suffix: str = "") -> Work:
-        """With a `suffix`, only the files that end so: a page needs no megabytes of data."""
+        """Give a `suffix` such as ".py" to leave out other files, which may be large."""
         work = self._load(work_hash, Work)
         return replace(work, files=self._files(work.files, suffix))
 
@@ -157,7 +162,7 @@ class Gradebook:
         self.sql("REPLACE INTO blobs VALUES (?, ?)", work_hash, msgpack.encode(stored))
 
     def _put_files(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Store those files that are new, and give the hashes that stand for them in a record."""
+        """Store each file once, however many hand it in. Returns their hashes, by path."""
         hashes = _hashes(files)
         for path, data in files.items():
             if not self.sql("SELECT 1 FROM blobs WHERE hash = ?", key := hashes[path].decode()):
@@ -179,6 +184,7 @@ class Gradebook:
         self, students: Iterable[str] | None = None, *, with_dropped: bool = False
     ) -> dict[str, Record]:
         """Everyone's latest work, or that of `students`, in order of id."""
+        # The + stops SQLite from using the index on `dropped`, which would read the whole class.
         query = "SELECT student, details, hash, result FROM submissions WHERE +dropped <= ?"
         if students is None:
             rows = self.sql(query, with_dropped)
@@ -189,10 +195,7 @@ class Gradebook:
     def record(self, student: str) -> Record:
         if found := self.records([student]):
             return found[student]
-        raise UsageError(f"There is no student {student!r}; use an id or a name from grades.csv.")
-
-    def dropped(self) -> set[str]:
-        return {id_ for (id_,) in self.sql("SELECT student FROM submissions WHERE dropped = 1")}
+        raise _no_such_student(student)
 
     def save(self, record: Record, confinement: str) -> None:
         """Store a student's row. `put_work` stores their code, and `reindex` must follow."""
@@ -214,7 +217,7 @@ class Gradebook:
         )
 
     def history(self, student: str | None = None) -> list[HistoryEntry]:
-        """Everything, or what concerns one student and the groups that they are in."""
+        """Every entry, or only those about one student and the groups that they are in."""
         if student is None:
             return self._entries("")
         return [e for e in self._about(self.records([student]).values()) if e.kind != "item"]
@@ -224,7 +227,7 @@ class Gradebook:
         self.sql("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
 
     def latest(self, like: HistoryEntry) -> tuple[int, HistoryEntry] | None:
-        """The entry in force on the same subject, and the revision that added it."""
+        """The last entry on the same subject as `like`, with the revision that added it."""
         query = """SELECT revision, entry FROM history
             WHERE (student, topic, key, question) = (?, ?, ?, ?) ORDER BY id DESC LIMIT 1"""
         for revision, entry in self.sql(query, like.student, *subject(like)):
@@ -232,7 +235,7 @@ class Gradebook:
         return None
 
     def decisions(self, records: Collection[Record]) -> dict[str, Decisions]:
-        """The entries in force for each of these students, and under "" those that they share."""
+        """The latest entries by student id. Those on groups and rubric items have an empty id."""
         found: dict[str, Decisions] = defaultdict(dict)
         for entry in self._about(records):
             found[entry.student][subject(entry)] = entry
@@ -259,17 +262,16 @@ class Gradebook:
             records = self.records(students).values()
             decisions = self.decisions(records)
             maxima = {q.name: q.points for q in (suite or self.outline()).questions}
-            rules = self.late_policy(), bool(self.setting("zero for missing", bool))
-        return [
-            final_grade(maxima, record, decisions[record.student.id], decisions[""], *rules)
-            for record in records
-        ]
+            rules = Rules(maxima, self.late_policy(), bool(self.setting("zero for missing", bool)))
+        return [final_grade(r, decisions[r.student.id], decisions[""], rules) for r in records]
 
     def final_grade(self, student: str) -> FinalGrade:
-        return self.final_grades(students=[self.record(student).student.id])[0]
+        if found := self.final_grades(students=[student]):
+            return found[0]
+        raise _no_such_student(student)
 
     def reindex(self, students: Collection[str]) -> None:
-        """Derive these students' groups and concerns anew, so that no page must read the class."""
+        """Update the tables that let the marking app show a page without reading every row."""
         for table in ("members", "concerns"):
             self.sql(f"DELETE FROM {table} WHERE student {_AMONG}", to_json(list(students)))
         for grade in self.final_grades(students=students):
@@ -318,11 +320,16 @@ def to_json(value: object) -> str:
     return json.encode(value).decode()
 
 
+def _no_such_student(student: str) -> UsageError:
+    return UsageError(f"There is no student {student!r}; use an id or a name from grades.csv.")
+
+
 def _hashes(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {path: content_hash(data).encode() for path, data in files.items()}
 
 
 def _record(student: str, details: str, work_hash: str, result: str) -> Record:
+    """A damaged row becomes a grader fault, so that the rest of the class can still be used."""
     who = Student(student)
     try:
         who = json.decode(details, type=Student)

@@ -1,10 +1,6 @@
-"""Decisions made in bulk or from the command line, with the outputs brought up to date."""
+"""Decisions about many students at once: a sheet of marks or of times, and rules for the class."""
 
-import contextlib
-import getpass
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import asdict
@@ -14,34 +10,15 @@ from grader.gradebook import decisions
 from grader.gradebook.final_grades import UNKNOWN_OWNERS
 from grader.gradebook.lateness import LatePolicy, parse_time
 from grader.gradebook.queries import StudentIds
-from grader.gradebook.store import Gradebook, open_gradebook
-from grader.records.results import Decision, FinalGrade, HistoryEntry
-from grader.reports import folder
+from grader.gradebook.store import Gradebook
+from grader.records.results import Decision, HistoryEntry
 from grader.reports.written import WrittenMark, read_marks
 
 
-@dataclass
-class Adjustment:
-    book: Gradebook
-    ids: StudentIds
-    changes: list[tuple[FinalGrade, FinalGrade]] = field(default_factory=list)  # set at the end
-
-
-@contextlib.contextmanager
-def adjusting(results: Path, author: str | None) -> Iterator[Adjustment]:
-    """Every decision in the block is kept, or none is. The outputs are then written anew."""
-    with open_gradebook(results, author=author or getpass.getuser()) as book:
-        with book.transaction():
-            before = {grade.student.id: grade for grade in book.final_grades(book.finished_suite())}
-            yield (adjustment := Adjustment(book, StudentIds(book)))
-        after = folder.refresh(book)
-    adjustment.changes += ((before[g.student.id], g) for g in after if g.student.id in before)
-
-
-def take_in_sheet(
+def import_marks(
     book: Gradebook, sheet: bytes, *, overwrite: bool
 ) -> tuple[int, list[tuple[WrittenMark, Decision]]]:
-    """Record a sheet's new marks. Returns their number, and those that would undo another's."""
+    """Returns how many marks were recorded, and those that would have undone another marker's."""
     grades = {grade.student.id: grade for grade in book.final_grades()}
     marks, refused = read_marks(sheet, book.outline().questions, list(grades.values())), []
     for mark in marks:
@@ -65,10 +42,11 @@ def zero_for_missing(book: Gradebook, is_on: bool) -> None:
     book.configure("zero for missing", is_on)
 
 
-def set_late_policy(book: Gradebook, due: str | None, **terms: Any) -> LatePolicy:
-    """Make the policy, or change those of its fields that are not None."""
+def set_late_policy(book: Gradebook, changes: Mapping[str, Any]) -> LatePolicy:
+    """Make or change the policy. A field that is None stays as it was, and `due` is text."""
     old = book.late_policy()
-    given = {name: value for name, value in terms.items() if value is not None}
+    given = {name: value for name, value in changes.items() if value is not None}
+    due = given.pop("due", None)
     if old is None and not (due and "zone" in given and given.keys() & {"per_day", "flat"}):
         raise UsageError(
             "There is no late policy yet; give --due, --zone, and --per-day or --flat."
@@ -80,12 +58,13 @@ def set_late_policy(book: Gradebook, due: str | None, **terms: Any) -> LatePolic
     return policy
 
 
-def take_in_times(adjustment: Adjustment, sheet: bytes, zone: str) -> tuple[int, list[str]]:
-    """Record a sheet of times. Returns the number of students, and who in it has no row."""
+def import_times(
+    book: Gradebook, ids: StudentIds, sheet: bytes, zone: str
+) -> tuple[int, list[str]]:
+    """Returns how many students the sheet gave times for, and the names that match no row."""
     from grader.reports.times import read_times  # dateutil is slow to import
 
-    book = adjustment.book
-    found, strangers = read_times(sheet, zone, adjustment.ids.find)
+    found, unknown = read_times(sheet, zone, ids.find)
     for student, (_, work_hash, _) in book.records(found).items():
         terms = found[student]
         for entry in (
@@ -94,7 +73,7 @@ def take_in_times(adjustment: Adjustment, sheet: bytes, zone: str) -> tuple[int,
             HistoryEntry("slip days", student, after=terms.slip_days),
         ):
             _, last = book.latest(entry) or (0, entry)
-            is_news = (last.after, last.when, last.basis) != (entry.after, entry.when, work_hash)
-            if is_news and (entry.after, entry.when) != (None, None):
+            differs = (last.after, last.when, last.basis) != (entry.after, entry.when, work_hash)
+            if differs and (entry.after, entry.when) != (None, None):
                 decisions.record(book, entry)
-    return len(found), strangers
+    return len(found), unknown

@@ -62,7 +62,7 @@ def _manifest(file: Path, assignment: str) -> Manifest:
 
 
 def _digest_at(folder: Path, name: str) -> str | None:
-    """None if the place is free. Whatever is no plain file inside the folder matches no digest."""
+    """None if nothing is there. A link, or a path that leads out of the folder, matches no hash."""
     path = folder / name
     is_inside = path.resolve() == folder.resolve() / name and ".." not in Path(name).parts
     if not is_inside or Path(name).is_absolute() or any(p.is_file() for p in path.parents):

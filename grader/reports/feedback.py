@@ -1,16 +1,19 @@
 """A student's feedback: one page that needs no other file and runs no script."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+
+from markupsafe import Markup
 
 from grader.records.listing import code_files
 from grader.records.results import FinalGrade, Mark, Verdict
 from grader.records.suite import Question, add_up
 from grader.records.work import Work
-from grader.reports.pages import Credit, credit, rounded, template
+from grader.reports.pages import Credit, credit, template
 
-_MOST_FILES = 20  # of a project's code, shown on its page
+_MOST_FILES = 20  # how many of a project's code files the page shows
 _VERDICTS: dict[Verdict, str] = {
     "correct": "Correct",
     "wrong on an edge case": "Right, except in a special case",
@@ -28,29 +31,43 @@ _VERDICTS: dict[Verdict, str] = {
 
 
 class AnswerCard(NamedTuple):
-    """One question, as the page shows it."""
+    """One student's result on one question, with all that a page shows of it."""
 
-    question: Question
+    name: str
+    title: str
+    is_written: bool
+    is_in_place: bool
+    points: float
     mark: Mark | None
-    credit: Credit
-    verdict: str
-    score: str
+    score: float | None
     remark: str
+
+    @property
+    def credit(self) -> Credit:
+        return credit(self.score, self.points, self.mark)
+
+    @property
+    def verdict(self) -> str:
+        if self.score is None:
+            return "Waiting to be marked"
+        if self.mark is None or self.mark.verdict == "written":
+            return _VERDICTS["written"]
+        tested = _VERDICTS[self.mark.verdict]
+        if self.score != self.mark.score:
+            return f"Score set by the course staff (the tests said: {tested.lower()})"
+        return tested
 
 
 def feedback_page(
     title: str, questions: Sequence[Question], grade: FinalGrade, work: Work | None = None
 ) -> str:
-    """The page for one student. Flags and the cause of a grader fault are for staff alone."""
+    """The page for one student. It shows no flags, and not the cause of a grader fault."""
+    cards = answer_cards(questions, grade)
     return template("feedback.html").render(
         title=title,
         grade=grade,
         result=grade.result,
-        answers=[
-            answer
-            for answer in answer_cards(questions, grade)
-            if answer.mark or answer.remark or grade.scores.get(answer.question.name)
-        ],
+        cards=[_rendered(card) for card in cards if card.mark or card.remark or card.score],
         so_far=add_up(score or 0 for score in grade.scores.values()),
         files=dict(islice(code_files(work).items(), _MOST_FILES)) if work else {},
     )
@@ -58,26 +75,21 @@ def feedback_page(
 
 def answer_cards(questions: Sequence[Question], grade: FinalGrade) -> list[AnswerCard]:
     marks = {mark.question: mark for mark in grade.result.marks}
-    return [_card(question, marks.get(question.name), grade) for question in questions]
+    return [
+        AnswerCard(
+            question.name,
+            question.title,
+            question.written is not None,
+            question.probe.in_place,
+            question.points,
+            marks.get(question.name),
+            grade.scores.get(question.name),
+            grade.remarks.get(question.name, ""),
+        )
+        for question in questions
+    ]
 
 
-def _card(question: Question, mark: Mark | None, grade: FinalGrade) -> AnswerCard:
-    score = grade.scores.get(question.name)
-    return AnswerCard(
-        question,
-        mark,
-        credit(score, question.points, mark),
-        _verdict(mark, score),
-        f"{'–' if score is None else rounded(score)} / {rounded(question.points)}",
-        grade.remarks.get(question.name, ""),
-    )
-
-
-def _verdict(mark: Mark | None, score: float | None) -> str:
-    if score is None:
-        return "Waiting to be marked"
-    if mark is None or mark.verdict == "written":
-        return _VERDICTS["written"]
-    if score != mark.score:
-        return f"Score set by the course staff (the tests said: {_VERDICTS[mark.verdict].lower()})"
-    return _VERDICTS[mark.verdict]
+@lru_cache(256)  # all who are right, or who make the same mistake, get the same card
+def _rendered(card: AnswerCard) -> Markup:
+    return Markup(vars(template("answer.html").module)["card"](card))

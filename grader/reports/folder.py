@@ -1,4 +1,8 @@
-"""Writing derived files: each whole or not at all, and never over somebody else's."""
+"""Writing the results folder from the gradebook: grades.csv, the report and the feedback pages.
+
+The gradebook keeps the hash of every file that we write. A file with any other hash has been
+edited or is someone else's, and is never overwritten.
+"""
 
 import contextlib
 import itertools
@@ -12,12 +16,14 @@ from grader.gradebook.store import Damaged, Gradebook
 from grader.records.folders import GRADEBOOK, content_hash, hash_at, write_whole
 from grader.records.results import FinalGrade
 from grader.records.suite import Suite
+from grader.reports.feedback import feedback_page
 from grader.reports.grades import grades_csv, history_csv
 from grader.reports.pages import page_name
+from grader.reports.report import report_page
 
 GRADES, REPORT, HISTORY, FEEDBACK = "grades.csv", "report.html", "history.csv", "feedback"
 SIMILARITY = "similarity.html"
-_AT_A_TIME = 500
+_BATCH = 500  # files held in memory at once
 
 
 def prepare(folder: Path) -> None:
@@ -39,7 +45,7 @@ def prepare(folder: Path) -> None:
 
 
 def refresh(book: Gradebook) -> list[FinalGrade]:
-    """Bring the folder up to date, and return the grades. While grading goes on, it is left be."""
+    """Bring the folder up to date, and return the grades. An unfinished run writes no files."""
     with database.lock(book.folder / ".writing", wait=True):
         with book.transaction("read"):
             revision, suite, grades = book.revision(), book.outline(), book.final_grades()
@@ -58,7 +64,7 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
 
 
 def _remove_other_pages(book: Gradebook, expected: set[str]) -> None:
-    """Those of rows that were dropped or renamed."""
+    """Remove the feedback pages of rows that were dropped or renamed."""
     for name, ours in book.outputs().items():
         is_left_over = name.startswith(f"{FEEDBACK}/") and name not in expected
         if is_left_over and hash_at(book.folder / name) in ours:
@@ -66,7 +72,7 @@ def _remove_other_pages(book: Gradebook, expected: set[str]) -> None:
 
 
 def export(book: Gradebook, path: Path, data: bytes) -> None:
-    """Write one file anywhere."""
+    """Write a file that may lie outside the results folder."""
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}; make it, or choose another --out.")
     _write(book, [(str(path.parent.resolve() / path.name), data)])
@@ -75,8 +81,6 @@ def export(book: Gradebook, path: Path, data: bytes) -> None:
 def _files(
     book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]
 ) -> Iterator[tuple[str, bytes]]:
-    from grader.reports.report import report_page
-
     yield GRADES, grades_csv(suite.questions, final_grades)
     if history := book.history():
         yield HISTORY, history_csv(history)
@@ -96,8 +100,6 @@ def unattributed_files(book: Gradebook) -> list[str]:
 def feedback_pages(
     book: Gradebook, suite: Suite, final_grades: Sequence[FinalGrade]
 ) -> Iterator[tuple[FinalGrade, str]]:
-    from grader.reports.feedback import feedback_page
-
     hashes = _work_hashes(book)
     for grade in final_grades:
         work = None
@@ -107,7 +109,7 @@ def feedback_pages(
 
 
 def class_digest(book: Gradebook) -> str:
-    """Changes whenever anyone's work does."""
+    """A hash that changes whenever anyone's work does."""
     return content_hash(repr(_work_hashes(book)).encode())
 
 
@@ -125,7 +127,7 @@ def write_similarity(book: Gradebook, page: str) -> None:
 
 
 def _mark_similarity_if_stale(book: Gradebook) -> None:
-    """Comparing again is slow, so the page's own hidden notice is uncovered."""
+    """Comparing again would be slow, so we only unhide the page's "out of date" notice."""
     path = book.folder / SIMILARITY
     if path.is_file() and class_digest(book).encode() not in (page := path.read_bytes()):
         with contextlib.suppress(UsageError):  # someone edited it, so it is theirs now
@@ -139,13 +141,12 @@ def _page_path(student: str) -> str:
 def _write(book: Gradebook, files: Iterable[tuple[str, bytes]]) -> None:
     ours, foreign = book.outputs(), []
     files = iter(files)
-    while some := [
-        (n, data, content_hash(data)) for n, data in itertools.islice(files, _AT_A_TIME)
-    ]:
+    while batch := dict(itertools.islice(files, _BATCH)):
+        hashes = {name: content_hash(data) for name, data in batch.items()}
         # Recorded first, so that after a kill at any moment the file on disk is known as ours.
-        book.add_outputs((name, new) for name, _, new in some)
-        for name, data, new in some:
-            path = book.folder / name
+        book.add_outputs(hashes.items())
+        for name, data in batch.items():
+            path, new = book.folder / name, hashes[name]
             if (old := hash_at(path)) == new:
                 continue
             if old is None or old in ours[name]:

@@ -3,7 +3,6 @@
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 
@@ -60,6 +59,8 @@ def _parser() -> "MarkdownIt":
 
 
 def _mathml(latex: str, *, is_block: bool) -> str:
+    from xml.etree import ElementTree
+
     from latex2mathml.converter import convert_to_element
 
     as_typed = Markup("<code>{}</code>").format(latex)

@@ -3,13 +3,16 @@
 import base64
 import hashlib
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
+from platformdirs import user_cache_path
 
 from grader.records.results import Mark
 from grader.reports.markup import highlight, markdown
@@ -44,7 +47,7 @@ def feedback_link(student_id: str) -> str:
 
 
 def credit(score: float | None, points: float, mark: Mark | None) -> Credit:
-    """How much of a question was earned. One that is worth nothing goes by its verdict."""
+    """How much of a question was earned. For one worth 0 points, the verdict decides."""
     if score is None:
         return "pending"
     if not points:
@@ -82,30 +85,46 @@ def in_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def digest(script: str) -> str:
-    """How a content security policy names the one script that may run."""
+def script_hash(script: str) -> str:
+    """The hash by which a content security policy allows this script to run."""
     return f"sha256-{in_base64(hashlib.sha256(script.encode()).digest())}"
 
 
-def template(name: str) -> Template:
+def template(name: str) -> jinja2.Template:
     return environment().get_template(name)
 
 
 @cache
-def environment(*more_folders: Path) -> Environment:
-    loader = FileSystemLoader([_TEMPLATES, *more_folders])
-    jinja = Environment(
+def environment(*more_folders: Path) -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader([_TEMPLATES, *more_folders])
+    jinja = jinja2.Environment(
         loader=loader,
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        optimized=False,  # folding constants costs more at start-up than it ever saves
+        bytecode_cache=_TemplateCache(str(user_cache_path("grader"))),
     )
-    for function in (breakable, counted, digest, feedback_link, in_base64, percent, prose):
+    for function in (breakable, counted, script_hash, feedback_link, in_base64, percent, prose):
         jinja.filters[function.__name__] = function
     jinja.filters.update(highlight=highlight, markdown=markdown, number=rounded, exact=number)
     # One of our own style sheets or scripts, to be inlined as it is.
     jinja.globals = {"asset": cache(lambda name: Markup(loader.get_source(jinja, name)[0]))}
     return jinja
+
+
+class _TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates takes as long as rendering hundreds of pages, so it is done once.
+
+    If the cache cannot be read or written, the pages are only slower.
+    """
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(mode=0o700, parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)

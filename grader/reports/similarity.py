@@ -1,8 +1,10 @@
-"""Pairs of submissions that share code which is rare in the class. Leads, never verdicts.
+"""Pairs of submissions that share code which is rare in the class. A person must judge them.
 
-Names, strings and comments are blanked out, and what is left is winnowed into fingerprints.
-Short right answers all look alike, so only fingerprints that few students hold count. That also
-keeps the work linear: each student meets only the few others who hold one of theirs.
+Names, strings and comments are blanked out. Every run of 20 characters is then hashed, and the
+smallest hash of each four in a row is kept as a fingerprint. This is called winnowing.
+
+Short right answers all look alike, so a fingerprint counts only if few students have it. That also
+keeps the time linear: each student is compared only with the few who share such a fingerprint.
 """
 
 import math

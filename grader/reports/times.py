@@ -25,7 +25,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?\d{2,4}\b")
 def read_times(
     data: bytes, zone: str, find: Callable[[str], str | None]
 ) -> tuple[dict[str, Terms], list[str]]:
-    """The terms by student id, and who in the sheet has no row. `find` gives a label's id."""
+    """The terms by student id, and the names for which `find` gives no id."""
     sheet = spreadsheet.read(
         data,
         "sheet of times",
@@ -49,14 +49,14 @@ def read_times(
         except UsageError:  # two students share a name
             return 0
 
-    # One column says who is who. Falling back on a name could hit a namesake.
+    # Use the one column that matches most. Trying a name when an id fails could find a namesake.
     who = max((c for title in _WHO if (c := sheet.column(title)) is not None), key=known)
     found: dict[str, Terms] = {}
-    strangers = []
+    unknown = []
     for row in rows:
         try:
             if (student := find(label(row, who))) is None:
-                strangers.append(row[who] or f"row {row.number}")
+                unknown.append(row[who] or f"row {row.number}")
                 continue
             due, time = (_time(row[columns[name]], zone, day_first) for name in ("due", "time"))
             terms = Terms(due, time, _days(row[columns["days"]]), _days(row[columns["slip_days"]]))
@@ -64,7 +64,7 @@ def read_times(
                 raise UsageError(f"{student} is listed again, differently; keep one row.")
         except UsageError as error:
             raise UsageError(f"Row {row.number} of the sheet of times: {error}") from None
-    return found, strangers
+    return found, unknown
 
 
 def _is_day_first(cells: Sequence[str]) -> bool | None:
@@ -85,7 +85,7 @@ def _time(cell: str, zone: str, day_first: bool | None) -> datetime | None:
     if date and day_first is None and int(date[1]) != int(date[3]):
         raise UsageError(f"{cell!r} may have the day or the month first; write it year-month-day.")
     try:
-        # Whatever the cell leaves out comes from the default, so two defaults reveal a gap.
+        # dateutil fills in missing parts from a default, so we parse with two and compare.
         time, other = (
             parser.parse(cell, default=default, dayfirst=bool(date and day_first), tzinfos=_offset)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))

@@ -1,8 +1,11 @@
 """The sheet in which written answers are marked, and the marks that come back in it.
 
 A spreadsheet rewrites whatever looks like a number or a date, student ids included. So a row is
-known only by its key, which looks like neither, and which also pins the answer that was marked,
-and the mark that it had when the sheet was made.
+identified only by its key, such as k1f3…_9c0…_4b7…, which is made of three hashes:
+
+- the slot: the student and the question;
+- the answer, so that a mark is never applied to an answer that has changed since;
+- the state: the score and comment when the sheet was made, which shows whether it was edited.
 """
 
 import hashlib
@@ -17,7 +20,7 @@ from grader.records.suite import Question
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import as_text, from_text, number, parse_number
 
-# The key is in the middle so that no sort can take the students and scores and leave it behind.
+# The key is in the middle, so that sorting the columns from student to score moves it too.
 _HEADER = ("student", "question", "key", "answer", "max", "score", "comment")
 _NEEDED = {"key", "score", "comment"}
 _LONGEST_ANSWER = 30_000  # Excel holds 32,767 characters in a cell
@@ -59,7 +62,7 @@ def marking_sheet(questions: Sequence[Question], final_grades: Sequence[FinalGra
 def read_marks(
     data: bytes, questions: Sequence[Question], final_grades: Sequence[FinalGrade]
 ) -> list[WrittenMark]:
-    """The marks that were typed into the sheet and are news. One bad row refuses all of it."""
+    """The marks typed into the sheet that differ from the gradebook's. One bad row stops it all."""
     sheet = spreadsheet.read(
         data,
         "marking sheet",
@@ -69,7 +72,7 @@ def read_marks(
     key, score, comment = map(sheet.column, ("key", "score", "comment"))
     answers = {answer.slot: answer for answer in _answers(questions, final_grades)}
     marks: dict[str, WrittenMark] = {}
-    news = set()
+    changed = set()
     for row in sheet.rows:
         if not row[score]:
             continue
@@ -88,12 +91,12 @@ def read_marks(
             is_stale=exported != answer.state,
         )
         if _state(mark.score, mark.comment) != answer.state:
-            news.add(answer.slot)
+            changed.add(answer.slot)
         if marks.setdefault(answer.slot, mark) != mark:
             raise UsageError(
                 f"{where} marks {mark.student}'s {mark.question} again, differently; keep one row."
             )
-    return [marks[slot] for slot in answers if slot in news]
+    return [marks[slot] for slot in answers if slot in changed]
 
 
 def _answers(

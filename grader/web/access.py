@@ -1,4 +1,4 @@
-"""Who may use the app. Each marker has a secret link, which the browser trades for a cookie."""
+"""Who may use the app. Each marker has a secret link, whose token is then kept in a cookie."""
 
 import hmac
 import re
@@ -15,7 +15,7 @@ from grader.records.folders import content_hash
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")  # any port, for SSH tunnels
 _LONGEST_NAME = 60
 _HEADERS = {
-    # The pages carry the rest of the policy themselves, as they do offline.
+    # The rest of the policy is in page.html, so that the offline pages have it too.
     "Content-Security-Policy": "frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -54,11 +54,11 @@ def require_owner() -> None:
 
 
 def refuse_other_sites() -> None:
-    """A page elsewhere can point its own name at this machine, or post a form to it."""
+    """Guard against DNS rebinding with the Host header, and against forged forms with Origin."""
     address = current_app.config["ADDRESS"]
     if not _LOOPBACK.fullmatch(request.host) and request.host != urlsplit(address).netloc:
         raise Forbidden("The app does not answer to this host name. Behind a proxy, give it --url.")
-    # Cookies alone cannot tell: to a browser, every port of this machine is the same site.
+    # A SameSite cookie is not enough: to a browser, every port of this machine is the same site.
     if request.method == "POST" and request.origin not in (f"http://{request.host}", address):
         raise Forbidden("Marks can be saved only from the app's own pages.")
 

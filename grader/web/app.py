@@ -24,7 +24,7 @@ def create_app(results: Path, address: str, owner: str, outputs: OutputWriter) -
     """`address` is where markers reach the app. Only `owner` may hand out links."""
     app = Flask(__name__, static_folder=None)
     app.config.update(RESULTS=results.resolve(), ADDRESS=address, OWNER=owner, OUTPUTS=outputs)
-    app.config.update(MAX_CONTENT_LENGTH=_LARGEST_REQUEST, WHEREABOUTS=views.Whereabouts())
+    app.config.update(MAX_CONTENT_LENGTH=_LARGEST_REQUEST, OPEN_ANSWERS=views.OpenAnswers())
     app.before_request(_check)
     app.after_request(access.protect)
     app.register_error_handler(GraderError, _explain)

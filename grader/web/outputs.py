@@ -1,6 +1,6 @@
 """Keeping grades.csv, the report and the feedback pages up to date while people mark.
 
-Writing a large class takes seconds, so a process of its own does it, and no marker waits.
+That takes seconds for a large class, so a separate process does it and no marker has to wait.
 """
 
 import os
@@ -43,10 +43,10 @@ class OutputWriter:
         self._is_waiting.clear()
         done = subprocess.run(
             [sys.executable, "-m", __name__, self._results.resolve()],
-            cwd=Path(__file__).parents[2],  # -m imports from here, so not among students' files
+            cwd=Path(__file__).parents[2],  # -m imports from here, never from a student's folder
             capture_output=True,
             text=True,
-            start_new_session=True,  # Ctrl-C lets it finish
+            start_new_session=True,  # so that Ctrl-C does not reach it
         )
         self.problem = (done.stderr.strip() or "it was stopped") if done.returncode else ""
 

@@ -1,4 +1,4 @@
-"""The part of a student's code that answers one question, and a misconception made of it.
+"""Finding the code that answers one question, and rewriting it as a misconception for the rubric.
 
 The code is only ever read here. It is never run.
 """
@@ -23,8 +23,8 @@ _IMPORT = re.compile(r"(import|from)\s")
 
 
 def answer_code(work: Work, names: Sequence[str]) -> list[str]:
-    """The last definition of each name, the first name last, after whatever they mention."""
-    cells = next((part.cells for part in work.parts if {*names[:1]} & {*part.names}), work.cells)
+    """The last definition of each name, preceded by the imports and helpers that it mentions."""
+    cells = next((p.cells for p in work.parts if names and names[0] in p.names), work.cells)
     statements = [text.rstrip() for cell in cells for text in _STATEMENT.findall(cell.source)]
     definitions = {m[1] or m[2]: text for text in statements if (m := _DEFINES.match(text))}
     needed, mentioned = [definitions.pop(n) for n in names if n in definitions], set[str]()

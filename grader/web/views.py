@@ -21,10 +21,10 @@ from grader.runtime.cells import Cell
 from grader.web import access, snippets
 
 PAGE = 12  # rows in a list
-_PRESENT_FOR = 300  # seconds after opening an answer
+_OPEN_FOR = 300  # seconds for which an answer counts as open
 
 
-class Whereabouts:
+class OpenAnswers:
     """Which answer each marker has open, so that two are not sent to the same one."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class Whereabouts:
         return {
             key: name
             for name, (where, key, since) in self._latest.copy().items()
-            if name != marker and where == question and time.monotonic() - since < _PRESENT_FOR
+            if name != marker and where == question and time.monotonic() - since < _OPEN_FOR
         }
 
 
@@ -48,13 +48,13 @@ def home(book: Gradebook) -> dict[str, Any]:
 
 def mark(book: Gradebook) -> dict[str, Any]:
     question = _question()
-    name, whereabouts = question.name, current_app.config["WHEREABOUTS"]
+    name, open_answers = question.name, current_app.config["OPEN_ANSWERS"]
     if "group" not in request.args:  # give the page an address that always means the same answers
         abort(redirect(url_for("mark", question=name, group=_chosen_group(book, name))))
     group = queries.group(book, name, request.args["group"])
     if group is None:
         raise UsageError(f"No answer to {name} is in this group now. Choose the question again.")
-    whereabouts.note(g.marker, name, group.key)
+    open_answers.note(g.marker, name, group.key)
 
     rank = queries.rank(book, name, group.key)
     members = queries.members(book, name, group.key, offset("from"), PAGE)
@@ -68,7 +68,7 @@ def mark(book: Gradebook) -> dict[str, Any]:
     score, hint = (d.score, d.comment) if (d := group.decision) else (group.mark.score, "")
     hides_names = bool(request.cookies.get("grader-hide-names"))
     has_rubric = question.probe.needs and not question.tests  # an imported one has tests instead
-    can_be_named = has_rubric and not group.mark.misconception and score < question.points
+    is_new_mistake = has_rubric and not group.mark.misconception and score < question.points
     return {
         "question": question,
         "progress": queries.progress(book)[name],
@@ -80,9 +80,9 @@ def mark(book: Gradebook) -> dict[str, Any]:
         "sample": sample,
         "mark": next(mark for mark in result.marks if mark.question == name),
         "code": "\n\n".join(cell.source for cell in shortened(Cell(None, each) for each in code)),
-        "misconception": can_be_named and snippets.misconception(question, code, score, hint),
+        "misconception": is_new_mistake and snippets.misconception(question, code, score, hint),
         "items": queries.items(book, name),
-        "others": whereabouts.others(g.marker, name),
+        "others": open_answers.others(g.marker, name),
         "describe": describe,
         "hides_names": hides_names,
         "who": _pseudonym if hides_names else _name,
@@ -101,7 +101,7 @@ def _chosen_group(book: Gradebook, question: str) -> str:
 
 def next_free(book: Gradebook, question: str, after: str) -> str | None:
     """The next group with no decision, if possible one that no other marker has open."""
-    taken = current_app.config["WHEREABOUTS"].others(g.marker, question)
+    taken = current_app.config["OPEN_ANSWERS"].others(g.marker, question)
     free = queries.next_undecided(book, question, after, skip=taken)
     return free or queries.next_undecided(book, question, after)
 
@@ -137,10 +137,9 @@ def student(book: Gradebook) -> dict[str, Any]:
 
 
 def queue(book: Gradebook) -> dict[str, Any]:
-    entries, progress = queries.queue(book, offset("from"), PAGE), queries.progress(book)
-    grades = {g.student.id: g for g in book.final_grades(students=[s.id for s, _ in entries])}
+    progress = queries.progress(book)
     return {
-        "entries": [(grades[student.id], concern) for student, concern in entries],
+        "entries": queries.queue(book, offset("from"), PAGE),
         "progress": progress,
         "unmarked": [q for q in g.suite.questions if q.written and progress[q.name].groups_left],
         "unattributed": unattributed_files(book),
@@ -164,6 +163,7 @@ def _question() -> Question:
 
 
 def offset(name: str) -> int:
+    """A position in a list, from the address. The cap keeps it within SQLite's integers."""
     return min(max(0, request.args.get(name, 0, int)), 10**9)
 
 

@@ -35,6 +35,18 @@ def test_a_folder_that_was_tried_alone_is_still_one_student_of_the_class(grader,
     assert statuses == {"ann": "graded", "bo": "graded", "hw1": "flagged"}
 
 
+def test_a_renamed_file_flags_its_old_row_but_equal_work_from_elsewhere_does_not(grader, tmp_path):
+    def flagged_after(path):
+        grader("grade", "toy", path, "--out", "out", *COURSE)
+        return [id for id, row in grades("out").items() if row["status"] == "flagged"]
+
+    class_ = write_class(tmp_path / "class", ann=RIGHT, jhon=MISTAKEN)
+    assert flagged_after(class_) == []
+    assert flagged_after(write_class(tmp_path / "late", bo=RIGHT)) == []
+    (class_ / "jhon.py").rename(class_ / "john.py")
+    assert flagged_after(class_) == ["jhon"]
+
+
 def test_no_zero_goes_to_someone_who_may_be_in_a_canvas_group(grader, tmp_path):
     write_class(tmp_path / "class", owls_101_9001_toy=RIGHT, ozcy_103_9002_toy=MISTAKEN)
     people = "101,Ann Lee,Owls\n102,Bo Ek,Owls\n103,Cy Oz,\n104,Di Wu,\n"

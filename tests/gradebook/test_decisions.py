@@ -140,7 +140,7 @@ def test_a_flag_leaves_the_queue_when_dismissed_or_overridden(book, grade):
     decisions.override(book, "y", "total", 1, "On paper")
     assert queries.queue_length(book) == 0
     grade(x="x = 2")
-    assert [student.id for student, _ in queries.queue(book, 0, 9)] == ["x"]
+    assert [grade.student.id for grade, _ in queries.queue(book, 0, 9)] == ["x"]
 
 
 def test_a_second_markers_sheet_undoes_nothing_unasked(book, grader):

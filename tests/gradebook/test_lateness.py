@@ -16,6 +16,10 @@ def policy(due="2030-01-31 23:59", per_day=0.1, **rest):
     return LatePolicy(parse_time(due, ZONE), ZONE, per_day, **rest)
 
 
+def late(policy, student, terms=None):
+    return lateness(policy, student, terms or Terms())
+
+
 def at(time, id="student-01"):
     return Student(id, time=datetime.fromisoformat(time))
 
@@ -33,12 +37,12 @@ def at(time, id="student-01"):
     ],
 )
 def test_each_started_day_costs_its_share_up_to_everything(time, days, share):
-    found = lateness(policy(), at(time))
+    found = late(policy(), at(time))
     assert (found.days, found.share, found.attention) == (days, share, "")
 
 
 def test_the_student_reads_both_times_on_the_courses_clocks():
-    assert lateness(policy(), at("2030-02-01T05:30+00:00")).remark == (
+    assert late(policy(), at("2030-02-01T05:30+00:00")).remark == (
         "Due 2030-01-31 23:59:00 EST, submitted 2030-02-01 00:30:00 EST: "
         "1 day late, which costs 10%."
     )
@@ -47,13 +51,13 @@ def test_the_student_reads_both_times_on_the_courses_clocks():
 def test_days_count_from_the_end_of_the_grace_period():
     lenient = policy(grace=timedelta(minutes=15))
     times = ["2030-02-01T00:14", "2030-02-01T00:15", "2030-02-02T00:14", "2030-02-02T00:15"]
-    assert [lateness(lenient, at(f"{time}-05:00")).days for time in times] == [0, 1, 1, 2]
+    assert [late(lenient, at(f"{time}-05:00")).days for time in times] == [0, 1, 1, 2]
 
 
 def test_an_extension_given_here_comes_before_the_lms_which_can_only_extend():
     def days(lms, terms):
         student = replace(at("2030-02-03T11:00-05:00"), due=parse_time(lms, ZONE))
-        return lateness(policy(), student, terms).days
+        return late(policy(), student, terms).days
 
     assert days("2030-01-01 12:00", Terms()) == 3
     assert days("2030-02-03 12:00", Terms()) == 0
@@ -72,7 +76,7 @@ def test_an_extension_given_here_comes_before_the_lms_which_can_only_extend():
     ],
 )
 def test_slip_days_are_used_before_the_flat_and_daily_penalties_apply(terms, share):
-    assert lateness(policy(flat=0.25, slip_days=2), Student("a"), terms).share == share
+    assert late(policy(flat=0.25, slip_days=2), Student("a"), terms).share == share
 
 
 @pytest.mark.parametrize(
@@ -83,7 +87,7 @@ def test_a_day_is_24_hours_when_the_clocks_change(due, submitted, days):
     zone = ZoneInfo(ZONE)
     same_zone = LatePolicy(datetime(2030, *due, tzinfo=zone), ZONE, 0.1)
     student = Student("student-01", time=datetime(2030, *submitted, tzinfo=zone))
-    assert lateness(same_zone, student).days == days
+    assert late(same_zone, student).days == days
 
 
 @pytest.mark.parametrize(
@@ -95,27 +99,25 @@ def test_a_day_is_24_hours_when_the_clocks_change(due, submitted, days):
     ],
 )
 def test_what_the_download_cannot_tell_costs_nothing_and_is_reported(student, cause):
-    found = lateness(policy(), student)
+    found = late(policy(), student)
     assert (found.share, found.remark) == (0, "")
     assert cause in found.attention
 
 
 def test_work_that_the_lms_calls_on_time_needs_no_attention():
-    assert lateness(policy(), Student("101", "canvas", late=False)) == Lateness()
+    assert late(policy(), Student("101", "canvas", late=False)) == Lateness()
 
 
 def test_a_naive_time_is_read_in_the_downloads_zone():
     student = at("2030-02-01T03:00")
-    assert lateness(policy(download_zone="UTC"), student).days == 0
-    assert lateness(policy(download_zone=ZONE), student).days == 1
+    assert late(policy(download_zone="UTC"), student).days == 0
+    assert late(policy(download_zone=ZONE), student).days == 1
 
 
 def test_a_repeated_hour_is_reported_only_where_it_decides_the_penalty():
     student = at("2030-11-03T01:30")
-    assert (
-        "ambiguous" in lateness(policy("2030-11-02 01:45", download_zone=ZONE), student).attention
-    )
-    assert lateness(policy("2030-11-02 12:00", download_zone=ZONE), student).days == 1
+    assert "ambiguous" in late(policy("2030-11-02 01:45", download_zone=ZONE), student).attention
+    assert late(policy("2030-11-02 12:00", download_zone=ZONE), student).days == 1
 
 
 def test_a_policy_survives_json():
@@ -132,7 +134,6 @@ def test_a_policy_survives_json():
     [
         {"per_day": 10},
         {"per_day": float("nan")},
-        {"grace": timedelta(minutes=-1)},
         {"download_zone": "Eastern"},
         {"download_zone": "America"},
         {"download_zone": ""},

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import shutil
 import sqlite3
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,18 @@ def test_a_namesake_in_another_folder_replaces_no_row_unasked(grade, totals):
 def test_a_row_whose_file_is_now_read_as_anothers_is_flagged(grade, totals):
     grade("s1", "--format", "students")
     assert "The new row late holds dan.py too" in grades("out")["dan"]["attention"]
+
+
+def test_a_row_whose_name_was_misread_is_flagged_beside_its_corrected_row(grade, totals):
+    with zipfile.ZipFile("s1.zip", "w") as archive:
+        archive.write("s1/ann.py", "ann.py")
+        archive.write("s1/bo.py", "bø.py")  # format 1 has this work as bo's
+    grade("s1.zip")
+    flagged = {
+        id: row["attention"] for id, row in grades("out").items() if "same code" in row["attention"]
+    }
+    assert list(flagged) == ["bo"]
+    assert "The new row bø has the same code" in flagged["bo"]
 
 
 def test_a_migration_that_fails_changes_nothing(grader, out):

@@ -7,9 +7,8 @@ from grader.cli.summary import print_questions
 from grader.records.results import Decision
 from grader.records.suite import Suite
 from grader.reports.feedback import feedback_page
-from grader.reports.overview import deciles, tally
 from grader.reports.pages import page_name
-from grader.reports.report import report_page
+from grader.reports.report import deciles, report_page, tally
 from tests.reports.reading import PHONE, overflows, unfold, words
 from tests.reports.synthetic_class import (
     FAILURE,

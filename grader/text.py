@@ -1,24 +1,33 @@
-"""The one place where the encoding of a user's file is worked out."""
+"""The one place where a user's file is turned from bytes into text."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last gives any bytes back unchanged
+# Any bytes are valid Latin-1, so a file in some other code page can still be written back intact.
+USUAL_ENCODINGS = ("utf_8", "utf_16", "cp1252", "latin_1")
 
 
-def encoding_of(data: bytes) -> str | None:
-    """The encoding in which `data` decodes, with any byte order mark kept, and encodes back."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str  # to write it back in, with a byte order mark if it had one
+
+
+def decode(data: bytes, encodings: Sequence[str] = USUAL_ENCODINGS) -> Decoded:
+    """Raises UnicodeError if the bytes are valid in none of the encodings."""
     from charset_normalizer import from_bytes  # slow to import, and many commands do without
 
-    # Code and ids look like noise to a test made for prose, so it is given one character to judge:
-    # the first encoding in which the bytes are valid wins.
+    # The library rejects text that does not look like prose, as code and ids do not. These options
+    # turn that test off, so that the first encoding in which the bytes are valid wins.
     match = from_bytes(
         data,
-        cp_isolation=_ENCODINGS,
+        cp_isolation=list(encodings),
         steps=1,
         chunk_size=1,
         threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
-    if match and match.encoding == "utf_16":  # which would write this machine's byte order
-        return "utf_16_be" if data.startswith(b"\xfe") else "utf_16_le"
-    return match.encoding if match else None
+    if match is None:
+        raise UnicodeError(f"is not valid {encodings[0]}")
+    encoding = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+    return Decoded(data.decode(encoding), encoding)

@@ -1,4 +1,4 @@
-"""The commands' side of Canvas's API."""
+"""`grader post`, and how `grader grade` gets work from a Canvas address."""
 
 import sys
 from importlib.util import find_spec
@@ -69,12 +69,11 @@ def _preview(plan: "Posting") -> None:
 
     pending = plan.pending
     listing("To post", [f"{update.who}: {update}" for update in pending])
-    listing(
-        "To post, though flagged", [n for each in pending for n in flags(each.who, [each.grade])]
-    )
+    flagged = [line for update in pending for line in flags(update.who, [update.grade])]
+    listing("To post, though flagged", flagged)
     listing("Left as it is in Canvas", plan.kept)
-    listing("Only in Canvas", plan.without_result)
-    listing("Only in the results", plan.strays)
+    listing("Only in Canvas", plan.only_in_canvas)
+    listing("Only in the results", plan.only_in_results)
     say(
         f"\n{plan.canvas.assignment.name} ({plan.canvas.address}), out of {plan.maximum:g}: "
         f"{len(pending):,} to post, {len(plan.updates) - len(pending):,} up to date, "

@@ -36,8 +36,7 @@ def lms(results: Path, gradebook: Path, out: Path, column: str | None, groups: P
     listing("Only in the results", filled.only_in_results)
     listing("Written, though flagged", filled.flagged)
     listing("Written, though only a draft that was never submitted", filled.drafts)
-    count = len(filled.filled)
-    say(f"\nWrote {count:,} grades, out of {filled.maximum:g}, under {filled.column!r}.")
+    say(f"\nWrote {filled.count:,} grades, out of {filled.maximum:g}, under {filled.column!r}.")
     if filled.lms == "Moodle":
         say(f"1. Upload {out} with 'Upload grading worksheet'.")
         say(f"2. Then upload the zip from `grader export moodle-feedback {results} --out ZIP`.")
@@ -59,9 +58,8 @@ def moodle_feedback(results: Path, out: Path) -> None:
     """Zip the feedback pages for Moodle's "Upload multiple feedback files"."""
     from grader.operations.export import export_moodle_feedback
 
-    listing(
-        "Left out, since their work did not come from Moodle", export_moodle_feedback(results, out)
-    )
+    left_out = export_moodle_feedback(results, out)
+    listing("Left out, since their work did not come from Moodle", left_out)
     say(f"Wrote {out}")
     say(f"1. Upload the grades first, from `grader export lms {results} WORKSHEET --out CSV`.")
     say(f"2. Then upload {out} with 'Upload multiple feedback files in a zip'.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
 
-from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_students
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
 from grader.submissions.entries import Entry
@@ -19,22 +19,23 @@ _UPLOAD = re.compile(
     r"(?: - (?P<file>.+))?"
 )
 _LANGUAGES = ["en", "fr", "es", "nl", "de", "pt", "it", "sv", "da", "nb", "tr", "ja", "ko", "zh"]
-_ITEM = re.compile(r"(.*) points grade(?: ?<.*?maxpoints: ?([\d.,]+).*>)?")
+# Homework 1 Points Grade <Numeric MaxPoints:20 Weight:5>
+_SCORE_COLUMN = re.compile(r"(.*) points grade(?: ?<.*?maxpoints: ?([\d.,]+).*>)?")
 
 
 def is_gradebook(titles: list[str]) -> bool:
     if "orgdefinedid" in titles or "end-of-line indicator" in titles:
         return True
-    return "username" in titles and any(map(_ITEM.fullmatch, titles))
+    return "username" in titles and any(map(_SCORE_COLUMN.fullmatch, titles))
 
 
 def read_gradebook(sheet: Sheet) -> GradebookFile:
-    items = [
+    columns = [
         ScoreColumn(column, match[1], match[2] or "")
         for column, title in enumerate(sheet.header.titles)
-        if (match := _ITEM.fullmatch(title))
+        if (match := _SCORE_COLUMN.fullmatch(title))
     ]
-    return GradebookFile("brightspace", sheet, items, read_people(sheet, None))
+    return GradebookFile("brightspace", sheet, columns, read_students(sheet, None))
 
 
 def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
@@ -52,7 +53,7 @@ def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
     return labels
 
 
-@cache  # parsing takes milliseconds, but a class hands in within few hours
+@cache  # parsing is slow, and the dates of a whole class have only a few different hours
 def _hour(text: str) -> datetime | None:
     """None if the day and the month could be swapped, or the language is unknown."""
     import dateparser

@@ -1,21 +1,38 @@
-"""Which rows of an LMS's file each result belongs in."""
+"""Which rows of an LMS's gradebook file each result belongs in."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from msgspec import Struct
-from msgspec.structs import replace
-
-from grader.lms.directory import Directory, Match, Miss, id_in_lms, letters_and_digits, portable_id
+from grader.errors import UsageError
+from grader.lms.directory import (
+    GROUP_IDS,
+    GROUP_NAMES,
+    HANDLES,
+    Directory,
+    Groups,
+    Match,
+    Miss,
+    Person,
+    id_in_lms,
+    portable_id,
+    read_people,
+)
 from grader.lms.gradebook_file import GradebookFile
-from grader.lms.groups import Groups, read_groups
 from grader.lms.scores import label
 from grader.records.results import FinalGrade
-from grader.records.work import Member, Student
+from grader.records.work import Student
+from grader.reports import spreadsheet
+
+# The titles that a --groups file may use.
+_IDS = ("canvas_user_id", "student", "member", "id")
+_HANDLES = ("student", "member", "id", *HANDLES, "user_id", "login_id", "login", "identifier")
+_NAMES = ("name", "full name", "student", "member")
 
 _UNKNOWN_GROUP = Miss("seems to be a group, whose members are not known; list them with --groups")
 
 
-class Claim(Struct, frozen=True):
+class Claim(NamedTuple):
     """One person whom a result is for, and their row if they have one."""
 
     grade: FinalGrade
@@ -24,90 +41,98 @@ class Claim(Struct, frozen=True):
 
 
 def find_claims(
-    export: GradebookFile, final_grades: Iterable[FinalGrade], membership: bytes | None
+    export: GradebookFile, grades: Iterable[FinalGrade], groups_file: bytes | None
 ) -> list[Claim]:
-    directory = Directory(export.people)
-    groups = read_groups(membership, export, directory)
-    if membership is not None:
-        export = replace(export, may_be_group_work=True)
+    finder = _RowFinder(export, groups_file)
     claims = [
-        Claim(grade, who, found)
-        for grade in final_grades
-        for who, found in _recipients(grade.student, export, directory, groups)
+        Claim(grade, who, found) for grade in grades for who, found in finder.rows(grade.student)
     ]
     return list(_without_namesakes(claims))
 
 
-def _recipients(
-    student: Student, export: GradebookFile, directory: Directory, groups: Groups
-) -> list[tuple[str, Match | Miss]]:
-    who = label(student)
-    if student.members:
-        return [
-            (
-                f"{each.name or each.email or each.id}, in {who}",
-                _find_member(each, student, export, directory),
+class _RowFinder:
+    def __init__(self, export: GradebookFile, groups_file: bytes | None) -> None:
+        self._directory = Directory(export.people, export.lms)
+        self._may_be_group_work = export.may_be_group_work or groups_file is not None
+        # For each member of a group, their row in the gradebook file.
+        self._row_of: dict[Person, Match | Miss] = {}
+        if groups_file is not None:
+            self._row_of = _read_groups_file(groups_file, self._directory)
+        elif export.may_be_group_work:
+            self._row_of = {person: Match(person) for person in export.people}
+        self._groups = Groups(self._row_of)
+        self._group_of: dict[Person, str] = {}
+        for group, members in self._groups.members.items():
+            for found in map(self._row_of.get, members):
+                if isinstance(found, Match):
+                    self._put_in_group(found.person, group)
+        if groups_file is not None and not self._group_of:
+            raise UsageError(
+                "The groups file puts nobody from the gradebook file in a group; "
+                "give each row a group, and a login or email that the gradebook file has."
             )
-            for each in student.members
-        ]
-    found = _find(student, export, directory)
-    if isinstance(found, Miss):
-        members = groups.called(student)
-        return [(f"{each.member}, in {who}", each.found) for each in members] or [(who, found)]
-    # Canvas names a group's work after the group and one member, who may since have left it.
-    named = groups.called(student) if student.origin == "canvas" else []
-    others = [each for each in named or groups.around(found.person) if each.found != found]
-    return [(who, found), *((f"{each.member}, with {who}", each.found) for each in others)]
+
+    def rows(self, student: Student) -> list[tuple[str, Match | Miss]]:
+        """Everyone who gets this submitter's score: how to name them, and their row."""
+        who = label(student)
+        if student.members:
+            return [
+                (f"{m.name or m.email or m.id}, in {who}", self._directory.find_member(m, student))
+                for m in student.members
+            ]
+        found, members = self._own_row(student), self._groups.named_by(student)
+        if isinstance(found, Miss):
+            return [(f"{m.label}, in {who}", self._row_of[m]) for m in members] or [(who, found)]
+        # Canvas names a group's work after the group and one member, who may since have left it.
+        if student.origin != "canvas" or not members:
+            members = self._groups.members.get(self._group_of.get(found.person, ""), [])
+        others = [member for member in members if self._row_of[member] != found]
+        return [(who, found), *((f"{m.label}, with {who}", self._row_of[m]) for m in others)]
+
+    def _put_in_group(self, person: Person, group: str) -> None:
+        if (other := self._group_of.setdefault(person, group)) != group:
+            raise UsageError(
+                f"The groups file puts {person.label} in both {other!r} and {group!r}; "
+                "list only this assignment's groups."
+            )
+
+    def _own_row(self, student: Student) -> Match | Miss:
+        directory = self._directory
+        if student.origin == directory.lms == "moodle" and self._may_be_group_work:
+            return directory.find_by_id_and_name(student) or _UNKNOWN_GROUP
+        if student.group is not None:
+            return _UNKNOWN_GROUP
+        # Brightspace's gradebook file lacks the ids that its download uses.
+        if student.origin == directory.lms and student.origin != "brightspace":
+            return directory.find(id=id_in_lms(student))
+        # The id that a roster gave may be some LMS's own number, so the roster's handles are used.
+        known_as = "" if student.origin == "files" and student.handles else portable_id(student)
+        handles = (known_as, student.email, *student.handles)
+        return directory.find(handles=handles, name=student.name)
 
 
-def _find_member(
-    member: Member, group: Student, export: GradebookFile, directory: Directory
-) -> Match | Miss:
-    if group.origin != "canvas" or group.group is None:
-        return directory.find(handles=(member.id, member.email), name=member.name)
-    if export.lms == "canvas":  # a group from Canvas's API lists Canvas's own ids
-        return directory.find(lms_id=member.id)
-    return directory.find(handles=[member.email], name=member.name)
+def _read_groups_file(data: bytes, directory: Directory) -> dict[Person, Match | Miss]:
+    def is_header(titles: list[str]) -> bool:
+        has_group = any(title in GROUP_NAMES + GROUP_IDS for title in titles)
+        return has_group and any(title in _IDS + _HANDLES + _NAMES for title in titles)
 
-
-def _find(student: Student, export: GradebookFile, directory: Directory) -> Match | Miss:
-    if student.origin == export.lms == "moodle":
-        return _find_participant(student, export, directory)
-    if student.group is not None:
-        return _UNKNOWN_GROUP
-    if student.origin == export.lms != "brightspace":  # whose export lacks its download's ids
-        return directory.find(lms_id=id_in_lms(student))
-    # A roster's id for them may be its LMS's number, so its logins are used instead.
-    known_as = "" if student.origin == "files" and student.handles else portable_id(student)
-    return directory.find(handles=(known_as, student.email, *student.handles), name=student.name)
-
-
-def _find_participant(
-    student: Student, export: GradebookFile, directory: Directory
-) -> Match | Miss:
-    """A Moodle download spells group 7 just like participant 7, so in doubt the name must agree."""
-    found = directory.find(lms_id=student.group or id_in_lms(student))
-    if student.group is None and not export.may_be_group_work:
-        return found
-    if isinstance(found, Miss):
-        return found if student.group is None else _UNKNOWN_GROUP
-    # Under blind marking, the name in the download is the word in the worksheet's identifier.
-    names = map(_letters, (found.person.name, *found.person.handles))
-    return found if _letters(student.name) in filter(None, names) else _UNKNOWN_GROUP
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalpha, letters_and_digits(name)))
+    remedy = "give it the columns group and student, or use Canvas's own export of a group set"
+    sheet = spreadsheet.read(data, "groups file", is_header, remedy)
+    # Only Canvas's ids are used: a Moodle user's id is not the participant's id in a worksheet.
+    id_column = sheet.column(*_IDS) if directory.lms == "canvas" else None
+    return {
+        member: directory.find(id=member.id, handles=member.handles, name=member.name)
+        for member in read_people(sheet, id_column, _HANDLES, _NAMES)
+    }
 
 
 def _without_namesakes(claims: list[Claim]) -> Iterator[Claim]:
-    """A name counts only if no other result leads to the same row."""
-    results: dict[int, set[str]] = {}
-    for claim in claims:
-        if isinstance(claim.found, Match):
-            results.setdefault(claim.found.person.row.number, set()).add(claim.grade.student.id)
-    for claim in claims:
-        found = claim.found
-        if isinstance(found, Match) and found.by_name and len(results[found.person.row.number]) > 1:
-            found = Miss(f"another result also fits the name in row {found.person.row.number}")
-        yield Claim(claim.grade, claim.who, found)
+    """A match by name counts only if no other result leads to the same row."""
+    claimants: dict[Person, set[str]] = defaultdict(set)
+    for grade, _, found in claims:
+        if isinstance(found, Match):
+            claimants[found.person].add(grade.student.id)
+    for grade, who, found in claims:
+        if isinstance(found, Match) and found.by_name and len(claimants[found.person]) > 1:
+            found = Miss(f"another result also fits the name in row {found.person.row}")
+        yield Claim(grade, who, found)

@@ -1,4 +1,4 @@
-"""Telling which system a gradebook file was exported from."""
+"""Reading a gradebook file, whichever LMS it was exported from."""
 
 from grader.lms import blackboard, brightspace, moodle
 from grader.lms.canvas import files as canvas
@@ -7,27 +7,23 @@ from grader.reports import spreadsheet
 from grader.reports.spreadsheet import fold
 
 # Blackboard is last: all that marks its file is "Username", which Brightspace's may have too.
-_READERS = (
-    (moodle.is_gradebook, moodle.read_gradebook),
-    (canvas.is_gradebook, canvas.read_gradebook),
-    (brightspace.is_gradebook, brightspace.read_gradebook),
-    (blackboard.is_gradebook, blackboard.read_gradebook),
-)
+_SYSTEMS = (moodle, canvas, brightspace, blackboard)
 
 
 def read_export(data: bytes, column: str | None) -> GradebookFile:
     """`column` is needed only to find the header of a Moodle worksheet in another language."""
-    sheet = spreadsheet.read(
-        data,
-        "gradebook file",
-        lambda titles: (
-            any(fits(titles) for fits, _ in _READERS)
-            or (column is not None and fold(column) in titles[1:-1])
-        ),
+
+    def is_header(titles: list[str]) -> bool:
+        has_column = column is not None and fold(column) in titles[1:-1]
+        return has_column or any(lms.is_gradebook(titles) for lms in _SYSTEMS)
+
+    remedy = (
         "give a Canvas, Blackboard or Brightspace gradebook export or a Moodle grading worksheet "
-        "(for a worksheet that is not in English, name its grade column with --column)",
+        "(for a worksheet that is not in English, name its grade column with --column)"
     )
-    for fits, read in _READERS:
-        if fits(sheet.header.titles):
-            return read(sheet)
+    sheet = spreadsheet.read(data, "gradebook file", is_header, remedy)
+    for lms in _SYSTEMS:
+        if lms.is_gradebook(sheet.header.titles):
+            export: GradebookFile = lms.read_gradebook(sheet)
+            return export
     return moodle.read_translated_gradebook(sheet, column or "")

@@ -10,7 +10,7 @@ from grader.records.work import Member, Student
 from grader.submissions.entries import Entry
 from grader.submissions.labels import Label
 from grader.submissions.limits import Unreadable
-from grader.submissions.source import decode
+from grader.submissions.source import text_of
 
 # Earlier autograder output is nearly all of the file, and YAML is slow to parse.
 _RESULTS = re.compile(r"^  :(?:results|history):.*\n(?:(?!  :\w|submission_).*\n)*", re.MULTILINE)
@@ -25,7 +25,7 @@ def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so an id keeps its zeros
     try:
-        records = yaml.load(_RESULTS.sub("", decode(metadata.read())), loader)
+        records = yaml.load(_RESULTS.sub("", text_of(metadata.read())), loader)
         return {name: Label(_owner(name, each), upload=name) for name, each in records.items()}
     except (Unreadable, yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError):
         return {}

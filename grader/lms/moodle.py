@@ -1,25 +1,26 @@
 """The files that Moodle hands out, and the zip of feedback that it takes back."""
 
-import io
 import re
-import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.gradebook_file import GradebookFile, Person, ScoreColumn, read_people
+from grader.handout.archive import zipped
+from grader.lms.directory import Person, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn
 from grader.records.work import Student
 from grader.reports import spreadsheet
 from grader.reports.spreadsheet import Sheet, fold, parse_number
 from grader.submissions.entries import Entry
 from grader.submissions.labels import Label
 
+# Student Alpha_101_assignsubmission_file, which is a folder or the start of a file's name.
 _UPLOAD = re.compile(
     r"(?P<name>[^_]*)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
 )
-_PARTICIPANT = re.compile(r"\D+(\d+)")
+_PARTICIPANT = re.compile(r"\D+(\d+)")  # "Participant 101", in any language
 _EMAIL = re.compile(r"\S+@\S+")
 # Moodle splits a name at its underscores to find the participant or the group.
 _FOLDER = re.compile(r"[^_/\\]*_\d+_assignsubmission_[a-z0-9]+_?")
@@ -57,9 +58,10 @@ def read_translated_gradebook(sheet: Sheet, column: str) -> GradebookFile:
 
 
 def read_translated_participants(data: bytes, english: Sequence[str]) -> list[Person]:
-    """The people of a worksheet in another language: every row has the same maximum grade.
+    """The people in a worksheet in another language, or nobody if this is some other table.
 
-    Its first title may be "ID". A table with any other of the `english` titles is no such file.
+    Such a worksheet has a column, the maximum grade, that holds one number in every row. It has
+    none of the `english` titles, except that its first title may be "ID".
     """
     with suppress(UsageError):
         sheet = spreadsheet.read(data, "worksheet", lambda titles: any(titles[4:]), "")
@@ -76,22 +78,24 @@ def read_translated_participants(data: bytes, english: Sequence[str]) -> list[Pe
 def _worksheet(
     sheet: Sheet, identifier: int, name: int | None, grade: int, maximum: int
 ) -> GradebookFile:
-    group, status, changeable = map(sheet.column, ("group", "status", "grade can be changed"))
-    people = [
-        replace(
-            person,
-            id=match[1],
-            handles=(*(person.handles or filter(_EMAIL.fullmatch, person.row.cells)), person.id),
-            name=person.row[name],
-            group=person.row[group],
-            locked=fold(person.row[changeable]) == "no",
-            draft=fold(person.row[status]).startswith("draft"),
-        )
-        for person in read_people(sheet, identifier)
-        if (match := _PARTICIPANT.fullmatch(person.id))
-    ]
-    item = ScoreColumn(grade, sheet.header[grade], people[0].row[maximum] if people else "")
-    return GradebookFile("moodle", sheet, [item], people)
+    status, changeable = sheet.column("status"), sheet.column("grade can be changed")
+    people = []
+    for person in read_people(sheet, identifier):
+        if participant := _PARTICIPANT.fullmatch(person.id):
+            row = sheet.row(person.row)
+            handles = person.handles or filter(_EMAIL.fullmatch, row.cells)  # under any title
+            people.append(
+                replace(
+                    person,
+                    id=participant[1],
+                    handles=(*handles, person.id),
+                    name=row[name],
+                    locked=fold(row[changeable]) == "no",
+                    draft=fold(row[status]).startswith("draft"),
+                )
+            )
+    points = sheet.row(people[0].row)[maximum] if people else ""
+    return GradebookFile("moodle", sheet, [ScoreColumn(grade, sheet.header[grade], points)], people)
 
 
 def feedback_folder(student: Student) -> str | None:
@@ -102,18 +106,17 @@ def feedback_folder(student: Student) -> str | None:
 
 def feedback_zip(pages: Iterable[tuple[Student, str]]) -> bytes:
     """Each page in its student's folder. Those without a `feedback_folder` are left out."""
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for student, page in pages:
-            if folder := feedback_folder(student):
-                member = zipfile.ZipInfo(f"{folder}/feedback.html")  # undated, so reproducible
-                archive.writestr(member, page.encode(errors="replace"), zipfile.ZIP_DEFLATED)
-        if not archive.namelist():
-            raise UsageError(
-                "None of these submissions has a name that Moodle gave it; "
-                "grade the zip from Moodle's 'Download all submissions'."
-            )
-    return data.getvalue()
+    files = {
+        f"{folder}/feedback.html": page.encode(errors="replace")
+        for student, page in pages
+        if (folder := feedback_folder(student))
+    }
+    if not files:
+        raise UsageError(
+            "None of these submissions has a name that Moodle gave it; "
+            "grade the zip from Moodle's 'Download all submissions'."
+        )
+    return zipped(files)
 
 
 def label_download(entries: Sequence[Entry]) -> dict[str, Label]:

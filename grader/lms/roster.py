@@ -11,21 +11,31 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.gradebook.final_grades import UNKNOWN_OWNERS
 from grader.lms import moodle
-from grader.lms.directory import Directory, Match, letters_and_digits, portable_id
+from grader.lms.directory import (
+    HANDLES,
+    Directory,
+    Groups,
+    Match,
+    Miss,
+    Person,
+    id_in_lms,
+    letters_and_digits,
+    portable_id,
+    read_people,
+    spellings,
+)
 from grader.lms.exports import read_export
-from grader.lms.gradebook_file import GROUPS, HANDLES, Person
 from grader.records.work import Member, Origin, Student
 from grader.reports import spreadsheet
-from grader.reports.spreadsheet import Row
 from grader.submissions.download import Download
 
-# The first that a row has becomes the student's id.
+# The titles that a plain table may use. The first cell that a row has becomes the student's id.
 _IDS = ("id", "login", "login_id", "github_username", *HANDLES, "identifier", "student", "name")
 _NAMES = ("name", "full name", "student")
 
 
 def read_roster(data: bytes) -> tuple[Student, ...]:
-    """Each person in an LMS's gradebook export or a plain table, and then each group."""
+    """Each person in an LMS's gradebook file or a plain table, and then each group."""
     origin, people = _people(data)
     if not people:
         raise UsageError("The roster lists nobody; check that it is the right file.")
@@ -33,11 +43,12 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
     groups: dict[str, list[Member]] = defaultdict(list)
     for person in people:
         email = next((handle for handle in person.handles if "@" in handle), "")
-        cells = (person.id or person.handles[0]).removesuffix(".0"), person.name, person.group
+        id_ = person.id or next(iter(person.handles), person.name)
+        cells = id_.removesuffix(".0"), person.name, person.group  # pandas saves 101 as 101.0
         id_, name, group = (" ".join(cell.split()) for cell in cells)  # non-breaking spaces too
         student = Student(id_, origin, name, email, handles=person.handles)
         if students.setdefault(id_, student) != student:
-            raise UsageError(f"Row {person.row.number} of the roster repeats the id {id_}.")
+            raise UsageError(f"Row {person.row} of the roster repeats the id {id_}.")
         if group:
             groups[group].append(Member(id_, name, email))
     teams = (Student(name, name=name, members=tuple(each)) for name, each in groups.items())
@@ -45,10 +56,10 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
 
 
 def _people(data: bytes) -> tuple[Origin, list[Person]]:
+    """The rows, and the LMS whose download uses their ids."""
     with suppress(UsageError):  # a plain table may share a title with an export, but has no grades
         export = read_export(data, None)
-        if export.items or export.lms == "canvas":
-            # Brightspace's export lacks the ids of its download.
+        if export.columns or export.lms == "canvas":
             return "files" if export.lms == "brightspace" else export.lms, export.people
     if participants := moodle.read_translated_participants(data, english=_IDS):
         return "moodle", participants
@@ -58,40 +69,35 @@ def _people(data: bytes) -> tuple[Origin, list[Person]]:
         lambda titles: not set(titles).isdisjoint(_IDS),
         "give it a column id, login, email or name, or use your LMS's gradebook export",
     )
-    ids = [sheet.column(title) for title in _IDS]
-    name, group = sheet.column(*_NAMES), sheet.column(*GROUPS)
-    first, last = sheet.column("first name", "firstname"), sheet.column("last name", "lastname")
-    people = []
-    for row in sheet.rows:
-        handles = tuple(row[column] for column in ids if row[column] and column != name)
-        full_name = row[name] or f"{row[first]} {row[last]}".strip()
-        if handles or full_name:
-            people.append(Person(row, (*handles, full_name)[0], handles, full_name, row[group]))
-    return "files", people
+    handles = [title for title in _IDS if sheet.column(title) != sheet.column(*_NAMES)]
+    return "files", read_people(sheet, None, handles, _NAMES)
 
 
 def match(download: Download, roster: Sequence[Student], assignment: str) -> Download:
     """The download with each submission under its owner's details, and with who is absent."""
-    finder = _Finder(roster)
+    finder = _OwnerFinder(roster)
     students = [submission.student for submission in download.submissions]
-    prefix = finder.clone_prefix(students, assignment)
+    prefix = finder.shared_prefix(students, assignment)
     owners = [finder.owners(student, prefix) for student in students]
     uses = Counter(owner for found in owners for owner in found)
     submissions = []
     for submission, found in zip(download.submissions, owners, strict=True):
-        student, flags = submission.student, submission.flags
+        student, doubt = submission.student, ""
         if not found:
-            flags += (f"{student.id} is not on the roster. {UNKNOWN_OWNERS}",)
+            doubt = f"{student.id} is not on the roster."
         elif shared := [owner.name or owner.id for owner in found if uses[owner] > 1]:
-            flags += (f"Another submission also fits {shared[0]}. {UNKNOWN_OWNERS}",)
-        elif not student.members and not finder.group(student, prefix):
+            doubt = f"Another submission also fits {shared[0]}."
+        elif student.members:
+            pass  # the download lists them
+        elif finder.group(student, prefix):
+            members = (Member(portable_id(each), each.name, each.email) for each in found)
+            student = replace(student, members=tuple(members))
+        else:
             student = _as_enrolled(student, found[0])
             # Canvas names a group's work after the group, and gives it one member's id.
             if student.origin == "canvas" and found[0].name not in ("", student.name):
-                flags += (f"{student.name} may be a group with {found[0].name}. {UNKNOWN_OWNERS}",)
-        elif not student.members:
-            members = (Member(portable_id(each), each.name, each.email) for each in found)
-            student = replace(student, members=tuple(members))
+                doubt = f"{student.name} may be a group with {found[0].name}."
+        flags = (*submission.flags, f"{doubt} {UNKNOWN_OWNERS}") if doubt else submission.flags
         submissions.append(replace(submission, student=student, flags=flags))
     absent = tuple(person for person in roster if not person.members and person not in uses)
     return dataclasses.replace(
@@ -103,60 +109,48 @@ def _as_enrolled(student: Student, person: Student) -> Student:
     """Work that no LMS named takes the roster's id. An LMS's own id stays, to return grades by."""
     if student.origin == "files" and student.id != person.id:
         student = replace(student, id=person.id, own_id=student.id)
-    # Any other name may be a group's.
-    if not student.name or letters_and_digits(student.name) in _spellings(person.name):
+    # A name that is not this person's is kept, since it may be their group's.
+    if not student.name or letters_and_digits(student.name) in spellings(person.name):
         student = replace(student, name=person.name)
     return replace(student, email=student.email or person.email, handles=person.handles)
 
 
-def _spellings(name: str) -> set[str]:
-    """Either name may come first: "Ann Lee" is "Lee, Ann" in a list and "leeann" in Canvas."""
-    parts = name.replace(",", " ").split()
-    return {letters_and_digits(" ".join(parts[cut:] + parts[:cut])) for cut in range(len(parts))}
-
-
-class _Finder:
+class _OwnerFinder:
     def __init__(self, roster: Sequence[Student]) -> None:
-        self._by_id = by_id = {each.id: each for each in roster if not each.members}
-        self._by_name: dict[str, list[Student]] = defaultdict(list)
-        people = []
-        for number, each in enumerate(by_id.values()):
-            for spelling in _spellings(each.name):
-                self._by_name[spelling].append(each)
-            people.append(Person(Row(number, [], ""), each.id, each.handles, each.name))
-        self._directory = Directory(people)
-        self._groups = {
-            letters_and_digits(each.name): [by_id[member.id] for member in each.members]
-            for each in roster
-            if each.members
-        }
+        self._enrolled = {each.id: each for each in roster if not each.members}
+        people = [Person(0, s.id, s.handles, s.name) for s in self._enrolled.values()]
+        self._directory = Directory(people, roster[0].origin)
+        self._groups = Groups(
+            Person(0, member.id, (), member.name, group.name)
+            for group in roster
+            for member in group.members
+        )
+        self._by_spelling: dict[str, list[Person]] = defaultdict(list)
+        for person in people:
+            for spelling in spellings(person.name):
+                self._by_spelling[spelling].append(person)
 
     def owners(self, student: Student, prefix: str) -> list[Student]:
         """The person whose work it is, or the members of the group."""
         if student.members:
-            found = [self._find("", [each.id, each.email], each.name) for each in student.members]
-            return [person for people in found for person in people]
-        if members := self.group(student, prefix):
-            return members
-        if student.origin == "files":
+            found = [self._directory.find_member(each, student) for each in student.members]
+        elif members := self.group(student, prefix):
+            found = [Match(member) for member in members]
+        elif student.origin == "files":
             name = (student.own_id or student.id).removeprefix(prefix)
-            return self._find(name, [name], re.sub(r"[_.]", " ", name))
-        # A Moodle number may be a group's, and a plain roster's may be anything: names must agree.
-        person = self._by_id.get(student.id)
-        if person and person.origin == student.origin != "moodle":
-            return [person]
-        namesakes = self._by_name.get(letters_and_digits(student.name), [])
-        if person and (person in namesakes or not person.name):
-            return [person]
-        handles = [portable_id(student), student.email, *student.handles]
-        return self._find("", handles, "") or (namesakes if len(namesakes) == 1 else [])
+            found = [self._directory.find(id=name, handles=[name], name=re.sub("[_.]", " ", name))]
+        else:
+            found = [self._find_lms_student(student)]
+        return [self._enrolled[each.person.id] for each in found if isinstance(each, Match)]
 
-    def group(self, student: Student, prefix: str) -> list[Student]:
-        names = (student.name or student.id.removeprefix(prefix), *student.handles)
-        return next(filter(None, (self._groups.get(letters_and_digits(n)) for n in names)), [])
+    def group(self, student: Student, prefix: str) -> list[Person]:
+        return self._groups.named_by(replace(student, id=student.id.removeprefix(prefix)))
 
-    def clone_prefix(self, students: Sequence[Student], assignment: str) -> str:
-        """The "hw-1-" of hw-1-<login>, if half the class has it or it is the assignment's name."""
+    def shared_prefix(self, students: Sequence[Student], assignment: str) -> str:
+        """The "hw-1-" in clones named hw-1-<login>.
+
+        It counts if half of the class has it, or if it is the assignment's name.
+        """
         fits = Counter(
             student.id[: cut.end()]
             for student in students
@@ -170,6 +164,15 @@ class _Finder:
                 return prefix
         return ""
 
-    def _find(self, lms_id: str, handles: Sequence[str], name: str) -> list[Student]:
-        found = self._directory.find(lms_id=lms_id, handles=handles, name=name)
-        return [self._by_id[found.person.id]] if isinstance(found, Match) else []
+    def _find_lms_student(self, student: Student) -> Match | Miss:
+        directory = self._directory
+        by_id = directory.find(id=id_in_lms(student))
+        if isinstance(by_id, Match):
+            # A Moodle number may be a group's, and another system's number may be anybody's.
+            is_same_kind = student.origin == directory.lms and student.origin != "moodle"
+            has_only_ids = directory.lms == "files" and not by_id.person.name
+            if is_same_kind or has_only_ids or directory.find_by_id_and_name(student):
+                return by_id
+        found = directory.find(handles=[portable_id(student), student.email, *student.handles])
+        namesakes = self._by_spelling.get(letters_and_digits(student.name), [])
+        return Match(namesakes[0]) if isinstance(found, Miss) and len(namesakes) == 1 else found

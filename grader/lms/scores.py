@@ -2,22 +2,10 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from grader.errors import UsageError
 from grader.gradebook.final_grades import NOTHING_HANDED_IN
 from grader.records.results import FinalGrade
 from grader.records.work import Student
-
-
-class Note(Struct, frozen=True):
-    """One line of the account that the instructor gets."""
-
-    who: str
-    detail: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.who}: {self.detail}" if self.detail else self.who
 
 
 class NoScore(Exception):
@@ -32,8 +20,8 @@ def is_missing(grade: FinalGrade) -> bool:
     return grade.result.unreadable == NOTHING_HANDED_IN
 
 
-def applying(grades: list[FinalGrade]) -> list[FinalGrade]:
-    """Of one student's results, those that count: work done in a group is not missing."""
+def that_count(grades: list[FinalGrade]) -> list[FinalGrade]:
+    """One student's results, without their "missing" row if they worked in a group."""
     return [grade for grade in grades if not is_missing(grade)] or grades
 
 
@@ -48,8 +36,8 @@ def score_out_of(maximum: float, grades: Sequence[FinalGrade]) -> float:
     return score
 
 
-def flags(who: str, grades: Sequence[FinalGrade]) -> list[Note]:
-    return [Note(who, " ".join(each.attention)) for each in grades if each.status == "flagged"]
+def flags(who: str, grades: Sequence[FinalGrade]) -> list[str]:
+    return [f"{who}: {' '.join(each.attention)}" for each in grades if each.status == "flagged"]
 
 
 def _scaled(grade: FinalGrade, maximum: float) -> float | None:

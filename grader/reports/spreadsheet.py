@@ -1,29 +1,28 @@
-"""Delimited files, read as people save them and written so that text stays text."""
+"""Reading CSV files however a spreadsheet saved them, and writing them."""
 
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec import Struct
 
 from grader.errors import UsageError
-from grader.text import encoding_of
+from grader.text import decode
 
-_MAX_MEGABYTES = 100
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _FORMULA = re.compile(r"""[\s"']*[=+\-@]""")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
 # As in 1,500.00 or 1 500,00. Without the decimals, 1,500 could be one and a half.
-_GROUPED = re.compile(r"[+-]?\d{1,3}([.,\s'\u2019])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
-_BOM = "\ufeff"
+_WITH_THOUSANDS = re.compile(r"[+-]?\d{1,3}([.,\s'\u2019])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 
 
 class Row(Struct, frozen=True):
-    number: int  # as a spreadsheet counts
+    number: int  # from 1, as a spreadsheet shows it
     cells: list[str]
     source: str  # as it stands in the file, with its quotes and its line ending
 
@@ -39,10 +38,12 @@ class Row(Struct, frozen=True):
 class Sheet(Struct, frozen=True):
     header: Row
     rows: list[Row]  # those below the header that are not empty
-    sources: list[str]  # of every row of the file
+    all_rows: list[Row]  # including any title above the header
     separator: str
     encoding: str
-    bom: str
+
+    def row(self, number: int) -> Row:
+        return self.all_rows[number - 1]
 
     def column(self, *titles: str) -> int | None:
         """The position of the first of `titles`, given in lower case, that the header has."""
@@ -52,19 +53,21 @@ class Sheet(Struct, frozen=True):
     def decimal_mark(self, columns: Sequence[int]) -> str:
         """The mark that the numbers in `columns` use, else the one that goes with the separator."""
         cells = (row[column] for column in columns for row in self.rows)
-        numbers = filter(_NUMBER.fullmatch, map(_ungrouped, cells))
+        numbers = filter(_NUMBER.fullmatch, map(_without_thousands, cells))
         marks = (mark for text in numbers for mark in ".," if mark in text)
         return next(marks, "," if self.separator == ";" else ".")
 
     def with_numbers(self, column: int, numbers: Mapping[int, str]) -> bytes:
-        """The file with `numbers`, by row number, in `column`, and every other byte as it was."""
-        sources = list(self.sources)
-        for row in self.rows:
-            if row.number in numbers:
-                sources[row.number - 1] = self._spliced(row, column, numbers[row.number])
-        return (self.bom + "".join(sources)).encode(self.encoding)
+        """The file with `numbers`, by row number, in `column`, and all else as it was."""
+        sources = (
+            self._with_cell(row, column, numbers[row.number])
+            if row.number in numbers
+            else row.source
+            for row in self.all_rows
+        )
+        return "".join(sources).encode(self.encoding)
 
-    def _spliced(self, row: Row, column: int, text: str) -> str:
+    def _with_cell(self, row: Row, column: int, text: str) -> str:
         line = row.source.rstrip("\r\n")
         missing = max(0, column + 1 - len(row.cells))
         pieces = line.split(self.separator) + [""] * missing
@@ -82,44 +85,47 @@ def read(data: bytes, what: str, is_header: Callable[[list[str]], bool], remedy:
 
     Messages call the file `what`, and offer `remedy` if it has no such row.
     """
-    text, encoding = _decode(data, what)
-    bom = _BOM if text.startswith(_BOM) else ""
-    lines = io.StringIO(text.removeprefix(bom), newline="").readlines()
+    if data.startswith(_WORKBOOKS):
+        raise UsageError(f"The {what} is a workbook or a zip; save it as CSV and give that file.")
+    text, encoding = decode(data)
+    lines = io.StringIO(text, newline="").readlines()
     found = _find_header(lines, is_header)
     if found is None:
         raise UsageError(f"The {what} has no header that can be recognised; {remedy}.")
     header, separator = found
 
-    everything: list[Row] = []
+    all_rows: list[Row] = []
     try:
-        everything.extend(_rows(lines, separator))
+        all_rows.extend(_rows(lines, separator))
     except csv.Error:
         raise UsageError(
-            f"Row {len(everything) + 1} of the {what} has an unclosed quotation mark or a cell of "
+            f"Row {len(all_rows) + 1} of the {what} has an unclosed quotation mark or a cell of "
             f"more than {csv.field_size_limit():,} characters; correct that row."
         ) from None
-    rows = [row for row in everything[header.number :] if "".join(row.cells).strip()]
+    rows = [row for row in all_rows[header.number :] if "".join(row.cells).strip()]
     _refuse_shifted_cells(header, rows, what, separator)
-    return Sheet(header, rows, [row.source for row in everything], separator, encoding, bom)
+    return Sheet(header, rows, all_rows, separator, encoding)
 
 
 def fold(text: str) -> str:
-    """`text` without differences of case and spacing."""
-    return " ".join(text.casefold().split())
+    """`text` without differences of case, spacing or Unicode form, as in names from macOS."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def parse_number(text: str) -> float | None:
     """The value of a plain number with a decimal point or comma, else None."""
-    text = _ungrouped(text.replace("\N{FULLWIDTH FULL STOP}", "."))  # as East Asian keyboards type
+    text = _without_thousands(
+        text.replace("\N{FULLWIDTH FULL STOP}", ".")
+    )  # as East Asian keyboards type
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def _ungrouped(text: str) -> str:
-    return text.replace(found[1], "") if (found := _GROUPED.fullmatch(text)) else text
+def _without_thousands(text: str) -> str:
+    return text.replace(found[1], "") if (found := _WITH_THOUSANDS.fullmatch(text)) else text
 
 
 def number(value: float | None) -> str:
-    """A score without the dust of floating point. No score is an empty cell, never 0."""
+    """A score to six decimals at most, so 0.1 + 0.2 is 0.3. None is an empty cell, never 0."""
     if value is None:
         return ""
     return f"{round(value, 6) + 0.0:.6f}".rstrip("0").rstrip(".")  # adding 0.0 turns -0.0 to 0.0
@@ -143,9 +149,10 @@ def for_scripts(rows: Iterable[Sequence[str]]) -> bytes:
 def for_excel(rows: Iterable[Sequence[str]]) -> bytes:
     """Excel's own "Unicode text": tabs and UTF-16.
 
-    It splits a CSV by the locale's separator, and a `sep=` line makes it ignore the encoding.
+    A CSV would not open well everywhere. Excel splits it by the locale's separator, and if a `sep=`
+    line names the separator, Excel ignores the encoding.
     """
-    return (_BOM + _join(rows, delimiter="\t", ending="\r\n")).encode("utf-16-le", "replace")
+    return _join(rows, delimiter="\t", ending="\r\n").encode("utf-16", "replace")
 
 
 def _join(rows: Iterable[Sequence[str]], delimiter: str, ending: str) -> str:
@@ -154,22 +161,9 @@ def _join(rows: Iterable[Sequence[str]], delimiter: str, ending: str) -> str:
     return text.getvalue()
 
 
-def _decode(data: bytes, what: str) -> tuple[str, str]:
-    """The text, with its byte order mark if it has one, and the encoding that gives `data` back."""
-    if len(data) > _MAX_MEGABYTES * 10**6:
-        raise UsageError(
-            f"The {what} is over {_MAX_MEGABYTES} MB; check that it is the right file."
-        )
-    if data.startswith(_WORKBOOKS):
-        raise UsageError(f"The {what} is a workbook or a zip; save it as CSV and give that file.")
-    if (encoding := encoding_of(data)) is None:
-        raise UsageError(f"The {what} is not text; save it as CSV and give that file.")
-    return data.decode(encoding), encoding
-
-
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:
-    # An added empty line shows a quote that never closes. The strict mode would too, but it also
-    # refuses a space after a closing quote.
+    # If the added empty line ends up inside a cell, a quote was never closed. The strict mode would
+    # notice that too, but it also refuses a space after a closing quote.
     reader = csv.reader([*lines, ""], delimiter=separator, skipinitialspace=True)
     start = 0
     for count, cells in enumerate(reader, 1):

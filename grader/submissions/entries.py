@@ -80,7 +80,7 @@ class OnDisk(Entry):
     @classmethod
     def at(cls, path: str, ignored: frozenset[str]) -> "OnDisk":
         status = os.lstat(path)
-        parent, _, name = as_text(path).rpartition("/")
+        parent, _, name = _printable(path).rpartition("/")
         return cls(name, parent, _kind(status.st_mode), status.st_size, path, ignored)
 
     @classmethod
@@ -158,8 +158,8 @@ class _ZipStream(io.BufferedReader):
         return super().read(size)
 
 
-def as_text(path: str) -> str:
-    """A name on disk need not be valid text; escaping keeps two such names apart."""
+def _printable(path: str) -> str:
+    """A name on disk need not be valid text. Escaping its odd bytes keeps two such names apart."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from grader.runtime.cells import Cell, defined, notebook_cells, numbered_cells
 from grader.submissions import limits
 from grader.submissions.limits import Unreadable
-from grader.text import encoding_of
+from grader.text import USUAL_ENCODINGS, decode
 
 _NOT_CODE = {
     b"%PDF": "is a PDF, not a script or a notebook",
@@ -20,26 +20,28 @@ _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|meta|\?xml)", re.IGNORECASE)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
-def decode(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     """The text of a file, with Unix line ends. A script's coding line is honoured."""
-    encoding = _declared_encoding(data) or encoding_of(data)
-    if encoding is None or "\0" in (text := data.decode(encoding))[:100]:
+    declared = _coding_line(data)
+    try:
+        text = decode(data, [declared] if declared else USUAL_ENCODINGS).text
+    except UnicodeError:
+        raise Unreadable(f"is not in {declared}, which its coding line names") from None
+    if "\0" in text[:100]:
         raise Unreadable("is not text")
-    text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def importable(module: bytes) -> bytes:
     """The module in an encoding that Python reads, however an editor saved it."""
-    return module if _declared_encoding(module) else decode(module).encode()
+    return module if _coding_line(module) else text_of(module).encode()
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    """What a coding line names, unless that is UTF-8, which editors write whatever they save."""
-    with suppress(SyntaxError, LookupError, ValueError):
+def _coding_line(data: bytes) -> str | None:
+    """The encoding that a script names, unless that is UTF-8: editors put that line in any file."""
+    with suppress(SyntaxError):
         encoding = tokenize.detect_encoding(io.BytesIO(data[:1000]).readline)[0]
-        if not encoding.startswith("utf") and data.decode(encoding).encode():
-            return encoding
+        return None if encoding.lower().startswith("utf") else encoding
     return None
 
 
@@ -48,7 +50,7 @@ def code_cells(name: str, data: bytes) -> tuple[Cell, ...]:
     for signature, reason in _NOT_CODE.items():
         if data.startswith(signature):
             raise Unreadable(reason)
-    text = decode(data)
+    text = text_of(data)
     if not text or text.isspace():
         raise Unreadable("is empty")
     if _WEB_PAGE.match(text):
@@ -73,7 +75,7 @@ def _notebook(text: str) -> tuple[Cell, ...]:
 
 def written_parts(notebook: bytes) -> tuple[tuple[Cell, ...], dict[int, tuple[bytes, ...]]]:
     """A notebook's Markdown and raw cells, and the PNG pictures saved in it, by cell number."""
-    text = decode(notebook)
+    text = text_of(notebook)
     figures: dict[int, tuple[bytes, ...]] = {}
     for number, cell in numbered_cells(text):
         with suppress(AttributeError, TypeError, ValueError):  # a damaged picture is left out

@@ -8,7 +8,6 @@ from grader.errors import UsageError
 from grader.gradebook.final_grades import NOTHING_HANDED_IN
 from grader.lms.fill import fill_gradebook
 from grader.lms.moodle import feedback_folder, feedback_zip
-from grader.lms.scores import Note
 from grader.records.results import FinalGrade, Result
 from grader.records.work import Member, Student
 
@@ -61,9 +60,13 @@ def result(id, total, origin="canvas", **student):
     return FinalGrade(Student(id, origin, **student), Result(), status, {}, total, 8)
 
 
-def fill(file, *standings, old=BLANK, groups=None, column=None, assignment="hw1"):
+def fill(file, *grades, old=BLANK, groups=None, column=None, assignment="hw1"):
     data, groups = file.format(*old).encode(), groups and groups.encode()
-    return fill_gradebook(data, standings, assignment=assignment, column=column, groups=groups)
+    return fill_gradebook(data, grades, assignment=assignment, column=column, groups=groups)
+
+
+def reasons(lines):
+    return [line.partition(": ")[2] for line in lines]
 
 
 def holding(file, *grades):
@@ -82,14 +85,14 @@ def holding(file, *grades):
     ids=["canvas", "moodle", "blackboard", "brightspace"],
 )
 def test_scaled_totals_go_in_and_every_other_byte_stays(file, origin, ids, encoding):
-    standings = [
+    grades = [
         result(ids[0], 7, origin, name="Student Alpha"),
         result(ids[1], 0, origin, name="Student Be\u0301ta"),
     ]
-    done = fill_gradebook(file.format("", "", "3").encode(encoding), standings, assignment="hw1")
+    done = fill_gradebook(file.format("", "", "3").encode(encoding), grades, assignment="hw1")
     assert done.data == file.format("17.5", "0", "3").encode(encoding)
-    assert (done.lms, done.maximum, len(done.filled)) == (origin.title(), 20, 2)
-    assert [note.detail for note in done.only_in_lms] == ["no result; keeps 3"]
+    assert (done.lms, done.maximum, done.count) == (origin.title(), 20, 2)
+    assert reasons(done.only_in_lms) == ["no result; keeps 3"]
 
 
 def test_the_files_own_decimal_mark_is_used():
@@ -125,8 +128,8 @@ def test_flagged_rows_and_drafts_are_named_if_they_are_written():
     )
     done = fill(file, result("101", 8, "moodle"), beta, gamma, old=("", "", "EX"))
     assert done.data == holding(file, "20", "10", "EX")
-    assert done.flagged == [Note("Beta (102)", "Two files tie.")]
-    assert done.drafts == [Note("Alpha (101)")]
+    assert done.flagged == ["Beta (102): Two files tie."]
+    assert done.drafts == ["Alpha (101)"]
 
 
 def test_thirds_round_to_two_decimals_and_full_marks_stay_full():
@@ -138,7 +141,7 @@ def test_excused_grades_and_students_without_a_total_keep_their_cells():
     old = ("EX", "12.00", "N/A")
     done = fill(CANVAS, result("101", 8), result("102", None), result("103", 8), old=old)
     assert done.data == holding(CANVAS, *old)
-    assert [note.detail for note in done.kept] == [
+    assert reasons(done.kept) == [
         "the file says EX",
         "no total: incomplete",
         "the file says N/A",
@@ -148,7 +151,7 @@ def test_excused_grades_and_students_without_a_total_keep_their_cells():
 def test_only_a_grade_that_differs_is_listed_as_changed():
     done = fill(CANVAS, *(result(id, 8) for id in ("101", "102", "103")), old=("9.00", "20.00", ""))
     assert done.data == holding(CANVAS, "20", "20.00", "20")
-    assert done.changed == [Note("Alpha, Student (101)", "9.00 becomes 20")]
+    assert done.changed == ["Alpha, Student (101): 9.00 becomes 20"]
 
 
 def test_blackboards_placeholder_is_no_grade():
@@ -159,7 +162,7 @@ def test_blackboards_placeholder_is_no_grade():
 def test_grades_that_moodle_would_ignore_are_reported():
     locked = MOODLE.replace("Yes", "No", 1)
     done = fill(locked, result("101", 8, "moodle"), result("102", 9, "moodle"))
-    assert [note.detail for note in done.kept] == [
+    assert reasons(done.kept) == [
         "the grade is locked",
         "Moodle would ignore 22.5 out of 20",
     ]
@@ -209,7 +212,7 @@ def test_an_id_is_only_compared_with_ids_of_its_own_kind():
     assert fill(CANVAS, result("101", 8, "gradescope")).data == holding(CANVAS, "", "", "20")
     done = fill(MOODLE, result("101", 8, "canvas"), result("BETA@example.edu", 4, "files"))
     assert done.data == holding(MOODLE, "", "10", "")
-    assert done.only_in_results == [Note("101", "no row in the file")]
+    assert done.only_in_results == ["101: no row in the file"]
 
 
 def test_a_row_that_was_renamed_is_found_by_its_true_ids():
@@ -236,8 +239,8 @@ def test_a_match_by_name_is_listed_and_an_ambiguous_name_is_never_guessed():
     twins = BRIGHTSPACE.replace("Gamma", "Alpha")
     done = fill(twins, alpha, beta)
     assert done.data == holding(twins, "", "10", "")
-    assert done.by_name == [Note("Student Béta (#102)", "taken to be Student Béta (2)")]
-    assert done.only_in_results == [Note("Student Alpha (1)", "rows 2 and 4 both fit this name")]
+    assert done.by_name == ["Student Béta (#102): taken to be Student Béta (2)"]
+    assert done.only_in_results == ["Student Alpha (1): rows 2 and 4 both fit this name"]
 
     namesake = result("3", 8, "brightspace", name="Student Alpha")
     assert fill(BRIGHTSPACE, alpha, namesake, beta).data == holding(BRIGHTSPACE, "", "10", "")
@@ -247,7 +250,7 @@ def test_a_groups_score_goes_to_the_members_that_the_download_lists():
     members = (Member("0071"), Member(email="beta@example.edu"), Member(name="Student Delta"))
     done = fill(CANVAS, result("group-103", 8, "gradescope", group="103", members=members))
     assert done.data == holding(CANVAS, "20", "20", "")
-    assert [note.who for note in done.only_in_results] == ["Student Delta, in group-103"]
+    assert done.only_in_results == ["Student Delta, in group-103: no row in the file"]
 
 
 @pytest.mark.parametrize(
@@ -263,7 +266,7 @@ def test_a_groups_score_goes_to_the_members_that_the_download_lists():
 def test_a_canvas_group_gets_the_score_filed_under_one_member(groups):
     done = fill(CANVAS, result("102", 8), groups=groups)
     assert done.data == holding(CANVAS, "20", "20", "")
-    assert (len(done.filled), done.only_in_results) == (2, [])
+    assert (done.count, done.only_in_results) == (2, [])
 
 
 def test_a_member_with_no_work_of_their_own_gets_the_groups_score_and_not_a_zero():
@@ -276,7 +279,7 @@ def test_results_that_disagree_about_a_student_change_nothing():
     groups = "group,student\nOwls,102\nOwls,103\n"
     done = fill(CANVAS, result("102", 8), result("103", 4), groups=groups)
     assert done.data == holding(CANVAS, *BLANK)
-    assert "102 and 103" in done.kept[0].detail
+    assert "102 and 103" in done.kept[0]
 
 
 def test_a_folder_may_be_named_after_a_group_but_a_canvas_id_is_not():
@@ -356,3 +359,8 @@ def test_moodle_feedback_goes_under_the_downloads_own_names():
 def test_moodle_feedback_needs_a_moodle_download():
     with pytest.raises(UsageError, match="Download all submissions"):
         feedback_zip([(Student("101", "canvas"), "")])
+
+
+def test_a_moodle_participant_is_found_under_the_name_that_a_roster_gave():
+    gamma = result("103", 8, "moodle", name="Gamma, Student")
+    assert fill(MOODLE_TEAMS, gamma).data == holding(MOODLE_TEAMS, "", "", "20")

@@ -9,7 +9,7 @@ from grader.records.work import Student, Work
 from grader.runtime.cells import Cell
 from grader.submissions.entries import OnDisk
 from grader.submissions.reading import read_work
-from grader.submissions.source import decode
+from grader.submissions.source import text_of
 from grader.submissions.submission import Submission, as_project
 from tests.submissions.trees import (
     DONE,
@@ -113,9 +113,18 @@ def test_numbered_data_is_not_copied_under_another_name(tmp_path):
     assert list(work_of(tmp_path, tree).files) == ["run-1.csv", "run-2.csv"]
 
 
-def test_a_scripts_coding_line_is_honoured(tmp_path):
-    source = "# -*- coding: koi8-r -*-\n# орёл\n" + DONE
-    assert code(work_of(tmp_path, {"coin.py": source.encode("koi8-r")})) == source
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("koi8-r", "орёл"), ("KOI8-U", "ґедзь"), ("cp874", "หัว"), ("gbk", "正面"), ("latin-1", "Ã©")],
+)
+def test_a_scripts_coding_line_is_honoured(tmp_path, encoding, word):
+    source = f"# -*- coding: {encoding} -*-\n# {word}\n{DONE}"
+    assert code(work_of(tmp_path, {"coin.py": source.encode(encoding)})) == source
+
+
+def test_an_encoding_that_the_code_only_mentions_is_ignored(tmp_path):
+    source = f"table = read_csv('é.csv', encoding='latin-1')\n{DONE}"
+    assert code(work_of(tmp_path, {"coin.py": source})) == source
 
 
 def test_prose_and_pictures_are_kept_only_when_asked_for(tmp_path):
@@ -144,6 +153,7 @@ UNREADABLE = {
     "renamed PDF": ({"coin.ipynb": PDF}, "is a PDF"),
     "HTML": ({"coin.ipynb": "\n<!DOCTYPE html><pre>" + DONE}, "is a web page"),
     "empty": ({"coin.py": " \n"}, "coin.py is empty"),
+    "wrong coding line": ({"coin.py": "# coding: ascii\né = 1"}, "coin.py is not in ascii"),
     "binary": ({"coin.py": b"\0\1\2"}, "is not text"),
     "truncated": ({"coin.ipynb": notebook(DONE)[:-9]}, "not a whole Jupyter notebook"),
     "truncated beside the stub": (
@@ -189,4 +199,4 @@ def test_so_does_a_notebook(tmp_path, encoding):
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_even_the_shortest_unicode_text_decodes_exactly(text, encoding):
-    assert decode(text.encode(encoding)) == text
+    assert text_of(text.encode(encoding)) == text

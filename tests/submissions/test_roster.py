@@ -78,6 +78,25 @@ def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path, folder,
     assert len(absent) == 3 - len(members)
 
 
+def test_groups_whose_names_differ_only_in_punctuation_are_kept_apart(tmp_path):
+    roster = "login,group\nann,Team 1.1\nbo,Team 1.1\ncy,Team 11\n"
+    students, flags, absent = matched(tmp_path, roster, "Team 1.1/coin.py", "team_1_1/coin.py")
+    assert [member.id for member in students["Team 1.1"].members] == ["ann", "bo"]
+    assert (list(flags), absent) == (["team_1_1"], ["cy"])
+
+
+def test_under_blind_marking_a_moodle_group_is_still_not_a_participant(tmp_path):
+    worksheet = "Identifier,Grade,Maximum grade\nParticipant 7,,10\nParticipant 8,,10\n"
+    names = (f"{name}_assignsubmission_file/coin.py" for name in ("Participant_7", "Owls_8"))
+    _, flags, absent = matched(tmp_path, worksheet, *names)
+    assert (list(flags), absent) == (["8"], ["8"])
+
+
+def test_a_roster_of_bare_ids_matches_a_downloads_ids(tmp_path):
+    _, flags, absent = matched(tmp_path, "id\n101\n102\n", "leeann_101_9001_coin.py")
+    assert (flags, absent) == ({}, ["102"])
+
+
 @pytest.mark.parametrize("maximum", ['"10,00"', "10"])
 def test_a_moodle_worksheet_in_another_language_serves_as_a_roster(tmp_path, maximum):
     worksheet = f"""ID,"Vollständiger Name",E-Mail-Adresse,Status,Bewertung,Bestwertung

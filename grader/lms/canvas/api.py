@@ -174,7 +174,7 @@ class Canvas:
             return list(PaginatedList(read, self._requester, "GET", path, _kwargs=query))
         except TypeError:  # the reply was `null`
             raise ValidationError from None
-        except AttributeError:  # how canvasapi meets a next page that is not under our address
+        except AttributeError:  # canvasapi raises this if the next page is not under our address
             raise GraderError(
                 "Canvas put the next page on another host, which does not get the token; "
                 "use the address by which Canvas calls itself."

@@ -17,7 +17,7 @@ class HandIn(Struct, frozen=True):
 
 
 def read_class(canvas: Canvas) -> tuple[list[HandIn], dict[Student, bool]]:
-    """The work that was handed in; and everyone of whom work is expected, with whether it came."""
+    """The work that was handed in, and for each student who is not excused, whether they did."""
     users = {user.id: user for user in canvas.students()}
     submissions = [each for each in canvas.submissions() if each.user_id in users]
     done = [each for each in submissions if each.submitted_at]
@@ -43,7 +43,7 @@ def _rows(
         else:
             yield [each], None
     for group, members in groups.items():
-        # Whoever changed groups may hold other work than the rest, and is graded on that.
+        # Someone who changed groups may have other files than the rest, and gets their own row.
         latest = max(members, key=lambda each: each.submitted_at or datetime.min).attachments
         same = [each for each in members if _ids(each.attachments) == _ids(latest)]
         yield same, group

@@ -7,20 +7,21 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_people
+from grader.lms.gradebook_file import GradebookFile, ScoreColumn, read_students
 from grader.records.work import Student
 from grader.reports.spreadsheet import Sheet
 from grader.submissions.entries import Entry
 from grader.submissions.labels import Label
 
-# The user's id, which is no year of a date, then the upload's number and name, or a text entry.
+# An upload is <name>[_LATE]_<user id>_<serial number>_<file>, as in leeann_101_9001_hw.py. A text
+# entry has no serial number. A date, as in hw_2030_1_31_ann.py, is not taken for a user's id.
 _REST = (
     r"(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]{5}|(?!20\d\d_\d\d?_)[1-9]\d*)_"
     r"(?:(?P<serial>[1-9]\d{0,18})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
 )
 _UPLOAD = re.compile(rf"(?:(?P<name>[^ A-Z]*?)_|(?=LATE_|anon_)){_REST}")
 _OF_NUMBERED_GROUP = re.compile(rf"(?P<name>(?:(?!_\d+_)[^ A-Z])*_\d+)_{_REST}")
-_ITEM = re.compile(r"(.*) \(\d+\)")
+_SCORE_COLUMN = re.compile(r"(.*) \(\d+\)")  # Homework 1 (501)
 
 
 def is_gradebook(titles: list[str]) -> bool:
@@ -33,39 +34,43 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
         raise UsageError(
             "The Canvas file has no 'Points Possible' row to scale the scores by; export it again."
         )
-    items = [
+    columns = [
         ScoreColumn(column, match[1], points[column])
         for column, title in enumerate(sheet.header.titles)
         # A total for a grading period can end in a bracketed number too.
-        if (match := _ITEM.fullmatch(title)) and not points[column].startswith("(")
+        if (match := _SCORE_COLUMN.fullmatch(title)) and not points[column].startswith("(")
     ]
-    return GradebookFile("canvas", sheet, items, read_people(sheet, sheet.column("id")))
+    return GradebookFile("canvas", sheet, columns, read_students(sheet, sheet.column("id")))
 
 
 def label_download(entries: Sequence[Entry], *, groups: bool = False) -> dict[str, Label]:
-    """In team_1_4713_90003_hw.py, the name may be team_1, or the file's may be 90003_hw.py.
+    """A name such as team_1_4713_90003_hw.py has two readings.
 
-    The reading that is more like the rest of the download wins, and `groups` settles a tie.
+    It may be hw.py from the group team_1 under user 4713, or 90003_hw.py from user 1. The reading
+    that fits the rest of the download better wins, and `groups` settles a tie.
     """
     readings = {entry.name: found for entry in entries if (found := _readings(entry.name))}
-    sure = [found[0].student for found in readings.values() if len(found) == 1]
-    names = {student.id: student.name for student in sure}
-    newest = max((student.attempt for student in sure), default=0)
-    uses = Counter(label.student.attempt for found in readings.values() for label in found)
+    certain = [found[0].student for found in readings.values() if len(found) == 1]
+    names = {student.id: student.name for student in certain}
+    newest = max((student.attempt for student in certain), default=0)
+    serials = Counter(label.student.attempt for found in readings.values() for label in found)
 
-    def likeness(label: Label) -> tuple[bool, bool]:
+    def fit(label: Label) -> tuple[bool, bool]:
+        """A user has one name, and a class's serial numbers are unique and close together."""
         id_, name, serial = label.student.id, label.student.name, label.student.attempt
-        is_possible = names.get(id_, name) == name and (not serial or uses[serial] == 1)
-        return is_possible, 0.8 * newest <= serial <= 1.2 * newest  # uploads are weeks apart
+        is_possible = names.get(id_, name) == name and (not serial or serials[serial] == 1)
+        return is_possible, 0.8 * newest <= serial <= 1.2 * newest
 
     labels = {}
     for name, found in readings.items():
-        best = [label for label in found if likeness(label) == max(map(likeness, found))]
+        best = [label for label in found if fit(label) == max(map(fit, found))]
         doubt = f"{name} may be a group's. Add --format canvas-groups if so, else --format canvas."
         labels[name] = replace(best[-1 if groups else 0], doubt=doubt if best[1:] else "")
     students = [label.student for label in labels.values()]
+    # cs_109_1_ann.py and cs_109_1_bob.py are not from Canvas, which never repeats a serial number.
     if len({student.attempt or student.entry for student in students}) < len(students):
-        return {}  # Canvas numbers each file, so cs_109_1_ann.py and cs_109_1_bob.py are not its
+        return {}
+    # stat_101_1_ann.py and stat_101_2_bob.py could be, but would then both be user 101's.
     users = {student.id for student in students}
     if len({s.name or s.id for s in students}) == 1 and len(students) >= 2 * len(users):
         doubt = "Is this one Canvas user's work? Add --format canvas, or else --format students."

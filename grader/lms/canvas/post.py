@@ -11,12 +11,12 @@ from grader.errors import UsageError
 from grader.lms.canvas.api import Canvas, CanvasSubmission
 from grader.lms.canvas.http import Refused
 from grader.lms.directory import id_in_lms
-from grader.lms.scores import NoScore, Note, applying, is_missing, label, score_out_of
+from grader.lms.scores import NoScore, is_missing, label, score_out_of, that_count
 from grader.records.results import FinalGrade
 from grader.records.work import Student
 from grader.reports.spreadsheet import number
 
-# By Canvas user id, the scores that may be replaced unasked: ours, or none.
+# For each Canvas user, the scores that we posted, and so may replace without --overwrite.
 Replaceable = dict[int, list[float | None]]
 
 _PAGE_NAME = re.compile(r"feedback-[0-9a-f]{12}")
@@ -62,7 +62,7 @@ class Update(Struct, frozen=True):
 
 
 class Posting:
-    """Making one reads Canvas and changes nothing. `send` does the rest."""
+    """A plan of what to post. Making it only reads from Canvas, and `send` carries it out."""
 
     def __init__(
         self,
@@ -84,25 +84,26 @@ class Posting:
         teams = [[user.id for user in group if user.id in self._seen] for group in groups]
         self._team = {user: team for team in teams for user in team}
 
-        self.kept: list[Note] = []  # students who have a result but are left alone, and why
-        self.strays: list[Note] = []  # results that are nobody's in Canvas
+        self.kept: list[str] = []  # students who have a result but are left alone, and why
+        self.only_in_results: list[str] = []
         self._wanted: dict[int, Update] = {}
         results = self._by_user(grades)
         for user, own in results.items():
             try:
-                self._wanted[user] = self._update(self._seen[user], applying(own))
+                self._wanted[user] = self._update(self._seen[user], that_count(own))
             except NoScore as why:
-                self.kept.append(Note(self._who(user), str(why)))
+                self.kept.append(f"{self._who(user)}: {why}")
         self.updates = [each for each in self._wanted.values() if self._suits_team(each)]
-        self.without_result = [self._who(user) for user in self._users if user not in results]
+        self.only_in_canvas = [self._who(user) for user in self._users if user not in results]
 
     @property
     def pending(self) -> list[Update]:
         return [each for each in self.updates if each.changes_grade or each.changes_feedback]
 
-    def send(self, advance: Callable[[int], None]) -> list[Note]:
-        """Post, and return what had to be left after all."""
-        for update in self.updates:  # saved first: after a kill, Canvas holds one or the other
+    def send(self, advance: Callable[[int], None]) -> list[str]:
+        """Post, and return a line for each student whose grade could not be posted after all."""
+        # If we are killed midway, Canvas may hold either score, so both are saved first.
+        for update in self.updates:
             self._replaceable[update.seen.user_id] = [_score(update.seen), update.score]
         self._save()
         left = []
@@ -113,7 +114,7 @@ class Posting:
                         self._send(update)
                     self._replaceable[update.seen.user_id] = [update.score]
                 except (NoScore, Refused) as why:
-                    left.append(Note(update.who, str(why)))
+                    left.append(f"{update.who}: {why}")
                 advance(1)
         finally:
             self._save()
@@ -129,11 +130,11 @@ class Posting:
                 if known_as in users and self._is_canvas_id(student, users[known_as]):
                     results[users[known_as]].append(grade)
                 else:
-                    self.strays.append(Note(label(student), ""))
+                    self.only_in_results.append(label(student))
         return results
 
     def _is_canvas_id(self, student: Student, user: int) -> bool:
-        """Mailed work gets a Canvas id from the roster, with that person's name and logins."""
+        """Other work may have a Canvas id from a roster. Its name or a handle must then agree."""
         if student.origin == "canvas":
             return True
         person = self._users.get(user)
@@ -162,12 +163,15 @@ class Posting:
         return Update(seen, grade, self._who(seen.user_id), score, page, stops_late_policy)
 
     def _suits_team(self, update: Update) -> bool:
-        """Canvas gives one member's grade to all who are in the group today, unless excused."""
+        """Canvas gives one member's grade to all who are in the group today, unless excused.
+
+        So a grade is posted only if all of them are due the same one.
+        """
         for user in self._team.get(update.seen.user_id, []):
             theirs = self._wanted.get(user)
             if not self._seen[user].excused and (theirs is None or theirs.score != update.score):
                 why = f"Canvas would give the same grade to {self._who(user)}, in the same group"
-                self.kept.append(Note(update.who, why))
+                self.kept.append(f"{update.who}: {why}")
                 return False
         return True
 
@@ -191,9 +195,8 @@ class Posting:
     def _require_no_change_since_preview(self, update: Update) -> None:
         for user in self._team.get(update.seen.user_id, [update.seen.user_id]):
             then, now = self._seen[user], self.canvas.submission(user)
-            is_same = (bool(now.excused), now.submitted_at) == (
-                bool(then.excused),
-                then.submitted_at,
+            is_same = (
+                bool(now.excused) == bool(then.excused) and now.submitted_at == then.submitted_at
             )
             if not is_same or _score(now) not in (_score(then), update.score):
                 raise NoScore(f"{self._who(user)} changed in Canvas just now; post again")
@@ -228,4 +231,5 @@ def _is_of_latest_attempt(grade: FinalGrade, seen: CanvasSubmission) -> bool:
         return False
     if student.time and student.time.tzinfo:
         return student.time >= seen.submitted_at
+    # Canvas's zip gives no times, but its serial numbers are the attachments' ids.
     return all(each.id <= student.attempt for each in seen.attachments)

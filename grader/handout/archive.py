@@ -6,10 +6,19 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
 
 Files = Mapping[str, bytes]  # by path, with forward slashes
 
 _UNIX = 3
+
+
+def python_files(package: ModuleType, folder: str) -> dict[str, bytes]:
+    """A copy of the package's source, to be put in `folder`."""
+    root = Path(package.__path__[0])
+    paths = sorted(root.rglob("*.py"))
+    return {f"{folder}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in paths}
 
 
 def zipped(files: Files) -> bytes:

@@ -1,21 +1,20 @@
 """The files that students get.
 
 coin.py, coin.ipynb, README.md, data files
-test_coin.py, pytest.ini     the way in for pytest
-tests/<question>.py          the way in for otter
+test_coin.py, pytest.ini     the public tests, for pytest
+tests/<question>.py          the same tests, for otter
 tests/public/                the examples that both run, and the assignment's checks
-tests/.lib/selfcheck/        `grader.runtime`, as it is; hidden, so intake never looks there
+tests/.lib/selfcheck/        a copy of `grader.runtime`; hidden, so it is never taken for their work
 """
 
 import re
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader import runtime
 from grader.grading.answer_key import keys
 from grader.grading.packages import answer_modules
-from grader.handout.archive import Files
+from grader.handout.archive import Files, python_files
 from grader.handout.notebook import notebook, stub_code
 from grader.handout.packages import distributions
 from grader.handout.public import public_question
@@ -49,7 +48,7 @@ def grader_files(suite: Suite) -> Files:
 
 
 def with_notebook_cells(suite: Suite) -> Suite:
-    """The suite, knowing the cells that its notebook is handed out with."""
+    """The suite with its notebook's cells, so that grading can tell which a student changed."""
     stub = stub_code(suite)
     book = notebook(suite, _module(suite), {})
     released = {cell.source for cell in notebook_cells(book)}
@@ -81,11 +80,7 @@ def _tests(suite: Suite, module: str) -> dict[str, str]:
 
 
 def library() -> dict[str, bytes]:
-    folder = Path(runtime.__file__).parent
-    return {
-        f"tests/.lib/selfcheck/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for path in sorted(folder.rglob("*.py"))
-    }
+    return python_files(runtime, "tests/.lib/selfcheck")
 
 
 def _encoded(texts: dict[str, str]) -> dict[str, bytes]:

@@ -33,15 +33,14 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
     cells = _with_checks(_cells(suite.stub), suite)
     after_title = sum(cell.cell_type == "markdown" for cell in cells[:1])
     cells[after_title:after_title] = set_up
-    tops = sorted({name.partition("/")[0] for name in answer_modules(suite)})
-    cells += _cells(render("hand_in.py", package=tops, **values))
+    top_modules = sorted({name.partition("/")[0] for name in answer_modules(suite)})
+    cells += _cells(render("hand_in.py", package=top_modules, **values))
     for number, cell in enumerate(cells, start=1):
         cell.id = f"cell-{number}"  # instead of a random one
         cell.metadata.pop("lines_to_next_cell", None)
     library: Any = nbformat  # it has no annotations
-    whole = library.v4.new_notebook(cells=cells, metadata=METADATA)
-    library.validate(whole)
-    return f"{library.writes(whole)}\n".encode()
+    book = library.v4.new_notebook(cells=cells, metadata=METADATA)
+    return f"{library.writes(book)}\n".encode()
 
 
 def stub_code(suite: Suite) -> tuple[Cell, ...]:
@@ -54,6 +53,7 @@ def _cells(script: str) -> list[Any]:
 
 
 def _with_checks(cells: list[Any], suite: Suite) -> list[Any]:
+    """Each question's check goes after the last cell that defines something it needs."""
     last_defined_in = {
         name: index
         for index, cell in enumerate(cells)

@@ -8,7 +8,7 @@ from grader.runtime.values.plain import Raised
 
 
 def public_indexes(question: Question) -> list[int]:
-    """What is asked in place has no arguments to hide, though its value may be secret."""
+    """The cases that students may run. A variable's is one, even if its value is secret."""
     return [i for i, case in enumerate(question.cases) if case.public or question.probe.in_place]
 
 

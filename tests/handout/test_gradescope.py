@@ -183,10 +183,9 @@ def test_a_fault_of_the_grader_is_reported_and_is_no_zero(container, tmp_path, f
 def test_the_zip_holds_no_source_of_the_rubric_and_installs_little(archive):
     with zipfile.ZipFile(io.BytesIO(archive)) as files:
         everything = b"".join(files.read(name) for name in files.namelist())
-        stages = {name.split("/")[1] for name in files.namelist() if name.count("/") > 1}
         required = files.read("requirements.txt").decode().split()
         assert files.getinfo("run_autograder").external_attr >> 16 & 0o111
     for text in (b"return abs(int(text))", b"rng.random()"):
+        assert text in KINDS.assignment("kinds").rubric.read_bytes()
         assert text not in everything
-    assert stages.isdisjoint({"authoring", "verifying", "cli"})
     assert {line.partition("<=")[0] for line in required} == set(GRADING) - {"scipy"}

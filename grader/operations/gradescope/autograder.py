@@ -1,7 +1,7 @@
 """What `run_autograder` runs, as root, in Gradescope's container: one submission, confined.
 
-The script has already put the report of a fault in place, so whatever stops this leaves that.
-Standard output reaches the course staff alone.
+The script has already written a results.json that reports a fault, in case this does not finish.
+Only the course staff see standard output.
 """
 
 import json
@@ -46,7 +46,7 @@ def run(root: Path) -> None:
         (root / "source" / EXPORT).read_bytes(), type=AutograderSettings
     )
     suite = export.suite
-    folder = File("", OnDisk.at(str(root / "submission"), frozenset()))
+    folder = File("", OnDisk.at(str(root / "submission")))
     submission = Submission(Student("student"), (folder,))
     work = read_work(
         submission,
@@ -70,7 +70,11 @@ def run(root: Path) -> None:
 
 
 def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[str, str]:
-    """A mark's failure and hint draw on hidden cases, so children that see none are asked anew."""
+    """Why each public test fails, by question.
+
+    A mark's own explanation may quote a hidden case, so the public cases are run again, in a
+    process that has seen no others.
+    """
     # A mark that was kept by follow-through is right, though it fails the public test.
     failed = [
         m for m in result.marks if is_wrong(m) or (m.verdict == "correct" and not m.public_passed)
@@ -96,7 +100,10 @@ def _objections(grader: SubmissionGrader, work: Work, result: Result) -> dict[st
 
 
 def _notes(grader: SubmissionGrader, work: Work) -> Iterator[str]:
-    """Grading's own notes come from a run that is made only if a case fails, and has seen it."""
+    """What went wrong in loading the work, from a run of its own.
+
+    The notes from grading could quote a hidden case, or give away that one failed.
+    """
     yield from grader.notes_on_files(work)
     for session, _ in grader.sessions(work, grader.suite.names):
         session.start(whole=True)
@@ -105,6 +112,8 @@ def _notes(grader: SubmissionGrader, work: Work) -> Iterator[str]:
 
 
 class _SandboxedRun:
+    """Runs the handout's public tests in the sandbox, where students run them at home."""
+
     def __init__(self, grader: SubmissionGrader, session: Session) -> None:
         self._keys, self._session = grader.keys, session
 

@@ -1,4 +1,4 @@
-"""Gradescope's results.json. Each question has a public test at once, and its score later."""
+"""Gradescope's results.json. Students see each public test at once, and the scores later."""
 
 import sys
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from grader.reports.text import explanation
 # Not "hidden": Gradescope then shows the total, which gives the hidden results away.
 Visibility = Literal["after_published", "after_due_date", "visible"]
 
-# The format has no word for a fault. This claims no score, and needs none, since it has no test.
+# The format cannot report a fault. It does allow a file without a score, if there are no tests.
 FAULT = {
     "output": "The grader had a problem. This is not your fault, and it is not a zero. "
     "Ask the course staff to grade your work again.",
@@ -24,7 +24,7 @@ FAULT = {
 def results(
     suite: Suite, result: Result, objections: Mapping[str, str], hidden: Visibility
 ) -> dict[str, Any]:
-    """Only `objections`, by question, and notes from loading are shown at once."""
+    """`objections` says why each failed public test failed. It and the notes are shown at once."""
     if result.unreadable:
         return _results(0, f"Your submission could not be read. {result.unreadable}", [])
     tests = [_public(question, objections.get(question.name)) for question in suite.questions]
@@ -77,7 +77,7 @@ def _scored(mark: Mark) -> dict[str, Any]:
 
 
 def _written(mark: Mark) -> dict[str, Any]:
-    """Its points are not the autograder's to give."""
+    """It gets no points here: the course staff mark it in Gradescope."""
     answer = f"{mark.answer}\n\n{mark.output}".strip()
     output = f"For the course staff to mark:\n\n{answer}" if mark.answer else mark.hint
     return _test(mark.question, mark.verdict == "written", output)

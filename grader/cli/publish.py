@@ -69,6 +69,6 @@ def _checked(name: str, course_folder: Path | None, seed: int) -> tuple["Assignm
 
     course = Course.find(course_folder)
     assignment, suite = course.assignment(name), load_suite(course, name, seed)
-    if not assignment.source:  # which has passed its own solution already
+    if not assignment.source:  # an imported one was tried on its solution while it loaded
         require_basics(assignment, suite)
     return assignment, suite

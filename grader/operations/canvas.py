@@ -80,7 +80,7 @@ def _fetch_files(canvas: Canvas, hand_in: HandIn, store: Path) -> Submission:
     for attachment in hand_in.attachments:
         try:
             path = _fetched(canvas, attachment, store)
-            files.append(File(path.name, OnDisk.at(str(path), frozenset())))
+            files.append(File(path.name, OnDisk.at(str(path))))
         except Refused as why:
             flags.append(str(why))
     return Submission(hand_in.student, tuple(files), flags=tuple(flags))

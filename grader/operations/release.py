@@ -32,5 +32,5 @@ def handout(assignment: Assignment, suite: Suite) -> Files:
             f"rename that file in assignments/{suite.name}/."
         )
     files = {**files, **suite.data}
-    refuse_leaks(assignment, suite, files)  # the rest is made of these and of the grader's code
+    refuse_leaks(assignment, suite, files)  # the notebook holds nothing that these do not
     return {**files, **grader_files(suite)}

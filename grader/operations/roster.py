@@ -14,7 +14,7 @@ _NO_WORK = Work(unreadable=NOTHING_HANDED_IN)
 
 
 def enrol(book: Gradebook, download: Download) -> None:
-    """Store the download's roster, and make the missing rows those of the people who owe work."""
+    """Store the download's roster, and keep a "missing" row for just those who owe work."""
     if not download.roster:
         return
     book.configure("roster", download.roster)
@@ -29,8 +29,9 @@ def enrol(book: Gradebook, download: Download) -> None:
     wanted = {}
     for person in owing:
         if person.id in present:
-            if present[person.id].origin == "files":
+            if present[person.id].origin == "files":  # the roster gave that row its id
                 continue
+            # An LMS gave the same id to somebody else.
             person = replace(person, id=f"roster-{person.id}", own_id=person.id)
         wanted[person.id] = Record(person, hash_of(_NO_WORK), Result(unreadable=NOTHING_HANDED_IN))
     changed = [id_ for id_ in missing | wanted if missing.get(id_) != wanted.get(id_)]

@@ -29,12 +29,13 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ov
 @dataclass(frozen=True, slots=True)
 class Entry(ABC):
     name: str
-    parent: str  # the place of the folder or zip that holds it
+    parent: str  # the `place` of the folder or zip that holds it
     kind: Kind
     size: int
 
     @property
     def place(self) -> str:
+        """Its full path, which may lead through a zip: /home/class.zip/ann/hw.py."""
         return f"{self.parent}/{self.name}"
 
     @property
@@ -50,23 +51,30 @@ class Entry(ABC):
             raise Unreadable(f"is a {self.kind}, which is never opened")
         if self.size > limits.FILE_BYTES:
             raise Unreadable(f"is larger than {limits.FILE_BYTES // limits.MB} MB")
-        return self._bytes()
+        try:
+            return self._bytes()
+        except OSError as error:
+            raise Unreadable(f"cannot be opened ({error.strerror})") from error
 
     def children(
         self, zips: ExitStack, index_bytes: int = limits.SUBMISSION_INDEX_BYTES
     ) -> list["Entry"]:
         """What a folder or zip holds, by name. A zip's members are readable until `zips` closes."""
-        if self.is_zip:
-            found = _members(zips.enter_context(self._stream()), self.place, index_bytes)
-        else:
-            found = self._listing()
+        try:
+            if self.is_zip:
+                stream = zips.enter_context(_ZipStream(self._open()))
+                found = _members(stream, self.place, index_bytes)
+            else:
+                found = self._listing()
+        except OSError as error:
+            raise Unreadable(f"cannot be opened ({error.strerror})") from error
         return sorted(found, key=lambda entry: entry.name)
 
     @abstractmethod
     def _bytes(self) -> bytes: ...
 
     @abstractmethod
-    def _stream(self) -> "_ZipStream": ...
+    def _open(self) -> io.FileIO | io.BytesIO: ...
 
     @abstractmethod
     def _listing(self) -> list["Entry"]: ...
@@ -75,12 +83,13 @@ class Entry(ABC):
 @dataclass(frozen=True, slots=True)
 class OnDisk(Entry):
     path: str
-    ignored: frozenset[str]
+    ignored: frozenset[str]  # paths below it that are never listed, such as the results' folder
 
     @classmethod
-    def at(cls, path: str, ignored: frozenset[str]) -> "OnDisk":
+    def at(cls, path: str, ignored: frozenset[str] = frozenset()) -> "OnDisk":
         status = os.lstat(path)
-        parent, _, name = _printable(path).rpartition("/")
+        # A name on disk need not be valid text. Escaping its odd bytes keeps two such names apart.
+        parent, _, name = os.fsencode(path).decode(errors="backslashreplace").rpartition("/")
         return cls(name, parent, _kind(status.st_mode), status.st_size, path, ignored)
 
     @classmethod
@@ -88,7 +97,7 @@ class OnDisk(Entry):
         """What the instructor's paths lead to, each once."""
         entries: dict[str, Entry] = {}
         for path in paths:
-            # A link named alone is the instructor's own. Among many, as in class/*, it may not be.
+            # A link named alone is the instructor's. One among class/* may be a student's.
             follow = len(paths) == 1 or path.name in ("", "..")
             real = str(path.resolve() if follow else path.parent.resolve() / path.name)
             try:
@@ -98,25 +107,13 @@ class OnDisk(Entry):
         return list(entries.values())
 
     def _bytes(self) -> bytes:
-        try:
-            with self._open() as file:
-                return file.readall()
-        except OSError as error:
-            raise _refusal(error) from error
-
-    def _stream(self) -> "_ZipStream":
-        try:
-            return _ZipStream(self._open())
-        except OSError as error:
-            raise _refusal(error) from error
+        with self._open() as file:
+            return file.readall()
 
     def _listing(self) -> list[Entry]:
-        try:
-            with os.scandir(self.path) as listing:
-                paths = [found.path for found in listing if found.path not in self.ignored]
-            return [OnDisk.at(path, self.ignored) for path in paths]
-        except OSError as error:
-            raise _refusal(error) from error
+        with os.scandir(self.path) as listing:
+            paths = [found.path for found in listing if found.path not in self.ignored]
+        return [OnDisk.at(path, self.ignored) for path in paths]
 
     def _open(self) -> io.FileIO:
         return io.FileIO(os.open(self.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK))
@@ -126,7 +123,7 @@ class OnDisk(Entry):
 class InZip(Entry):
     archive: zipfile.ZipFile
     member: zipfile.ZipInfo
-    below: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)  # of a folder
+    below: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)  # a folder's members
 
     def _bytes(self) -> bytes:
         # zipfile unpacks the other methods in one piece, however large that turns out to be.
@@ -140,15 +137,15 @@ class InZip(Entry):
         except _ZIP_ERRORS as error:
             raise Unreadable("is damaged") from error
 
-    def _stream(self) -> "_ZipStream":
-        return _ZipStream(io.BytesIO(self.read()))
+    def _open(self) -> io.BytesIO:
+        return io.BytesIO(self.read())
 
     def _listing(self) -> list[Entry]:
         return _level(self.archive, self.place, self.below)
 
 
 class _ZipStream(io.BufferedReader):
-    """A stream that can refuse a long read: zipfile takes its table of contents in one."""
+    """Limits the size of a zip's table of contents, which zipfile takes in a single read."""
 
     longest_read: int | None = None
 
@@ -156,11 +153,6 @@ class _ZipStream(io.BufferedReader):
         if size and self.longest_read and size > self.longest_read:
             raise Unreadable("holds too many files")
         return super().read(size)
-
-
-def _printable(path: str) -> str:
-    """A name on disk need not be valid text. Escaping its odd bytes keeps two such names apart."""
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _members(stream: _ZipStream, place: str, index_bytes: int) -> list[Entry]:
@@ -218,7 +210,3 @@ def _kind(mode: int) -> Kind:
     if stat.S_ISDIR(mode):
         return "folder"
     return "link" if stat.S_ISLNK(mode) else "device or pipe"
-
-
-def _refusal(error: OSError) -> Unreadable:
-    return Unreadable(f"cannot be opened ({error.strerror})")

@@ -20,7 +20,7 @@ def is_code(name: str) -> bool:
 
 
 def is_litter(name: str) -> bool:
-    """Whether a tool made it, and nobody would miss it."""
+    """Whether it is a by-product of some tool, as .DS_Store and __pycache__ are."""
     return name in _LITTER or name.startswith("._")
 
 
@@ -36,5 +36,5 @@ def work_among(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def stem(entry: Entry) -> str:
-    """The name without its ending. An unknown ending stays: it may be a surname."""
+    """The name without its ending. An unknown ending stays: in ann.lee, it is a surname."""
     return entry.name if entry.kind == "folder" else _ENDING.sub("", entry.name)

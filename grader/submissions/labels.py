@@ -13,6 +13,8 @@ from grader.submissions.submission import File, Submission, as_project
 
 
 class Label(Struct, frozen=True):
+    """What the name of a file or folder in a download says about it."""
+
     student: Student
     file: str = ""  # the student's own name for it, within the name that an LMS gave
     upload: str = ""  # tells apart the attempts within one download, such as by their dates
@@ -24,24 +26,31 @@ Naming = Callable[[Sequence[Entry]], dict[str, Label]]  # labels the names that 
 
 
 def submissions(found: Iterable[Labelled]) -> Iterator[Submission]:
-    """Namesakes are told apart by their folders, as in s1/alice, and failing that by a number."""
+    """Students who share an id are told apart by their folder, as s1/alice, or else as 101~2."""
     attempts: dict[object, dict[object, list[Labelled]]] = defaultdict(lambda: defaultdict(list))
     for label, entry in found:
-        who = label.student
-        # Only an LMS's ids hold across folders, and Moodle numbers groups as it does people.
-        within = {"files": entry.parent, "moodle": who.name}.get(who.origin)
-        owner = who.origin, within, frozenset(who.members) or who.id
-        attempts[owner][entry.parent, label.upload].append((label, entry))
+        attempts[_owner(label.student, entry)][entry.parent, label.upload].append((label, entry))
     latest = [_latest(sorted(own.values(), key=_recency)) for own in attempts.values()]
     uses, taken = Counter(each.student.id for each in latest), Counter[str]()
     for each in latest:
-        name = own = each.student.id
-        if uses[own] > 1 and each.student.origin == "files":
-            name = f"{PurePath(each.files[0].entry.parent).name.removesuffix('.zip')}/{own}"
-        taken[name] += 1
-        name += f"~{taken[name]}" if taken[name] > 1 else ""
-        student = each.student if name == own else replace(each.student, id=name, own_id=own)
-        yield replace(each, student=student)
+        new_id = own_id = each.student.id
+        if uses[own_id] > 1 and each.student.origin == "files":
+            new_id = f"{PurePath(each.files[0].entry.parent).name.removesuffix('.zip')}/{own_id}"
+        taken[new_id] += 1
+        if taken[new_id] > 1:
+            new_id += f"~{taken[new_id]}"
+        if new_id != own_id:
+            each = replace(each, student=replace(each.student, id=new_id, own_id=own_id))
+        yield each
+
+
+def _owner(student: Student, entry: Entry) -> object:
+    """A key that is the same for all the files and attempts of one student or group."""
+    if student.origin == "files":  # another folder's alice may be somebody else
+        return entry.parent, student.id
+    if student.origin == "moodle":  # which has both a group 7 and a participant 7
+        return "moodle", student.id, student.name
+    return student.origin, frozenset(student.members) or student.id
 
 
 def _latest(attempts: Sequence[Sequence[Labelled]]) -> Submission:
@@ -61,5 +70,6 @@ def _latest(attempts: Sequence[Sequence[Labelled]]) -> Submission:
 
 
 def _recency(attempt: Sequence[Labelled]) -> tuple[float, int]:
+    """Its time and its highest serial number, each 0 if the download does not give it."""
     time = attempt[0][0].student.time
     return time.timestamp() if time else 0, max(label.student.attempt for label, _ in attempt)

@@ -5,9 +5,7 @@ MB = 1_000_000
 FILE_BYTES = 100 * MB  # one notebook or zip
 SUBMISSION_BYTES = 250 * MB  # everything read for one submission, once unpacked
 CODE_CHARACTERS = 5 * MB  # the code in all of its scripts and notebooks
-JSON_VALUES = (
-    5_000_000  # in all of its notebooks; parsed JSON can take thirty times the room of its text
-)
+JSON_VALUES = 5_000_000  # in its notebooks; parsed JSON can take 30 times the room of its text
 PROJECT_BYTES = 50 * MB  # what is laid out beside the main file
 FILES = 10_000
 FOLDER_DEPTH = 32

@@ -36,7 +36,7 @@ def match(
     notebooks: Sequence[ImportedNotebook],
     names: Sequence[str],
 ) -> tuple[list[Part], list[str]]:
-    """A part for each notebook, those that were found first, and what the instructor should know.
+    """A part for each notebook, with the missing ones last, and flags for the instructor.
 
     A file is a copy of the notebook whose name it has, or else whose test cells it has most of.
     """

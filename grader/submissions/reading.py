@@ -60,7 +60,7 @@ def read_work(
 
 
 def _with_prose(program: P, files: Sequence[File]) -> P:
-    if not program.cells or not program.cells[0].number:
+    if not program.cells or not program.cells[0].number:  # it is no notebook
         return program
     notebook = next(file.entry for file in files if file.path == program.file)
     text, figures = written_parts(notebook.read())
@@ -86,7 +86,7 @@ def _project(
     code: Code = {
         file.path: cells for file in files if is_code(file.path) and (cells := reader.code(file))
     }
-    # An empty file hides no answer, as with __init__.py.
+    # An empty file, such as __init__.py, cannot have held a lost answer.
     broken = {path: why for path, why in reader.problems.items() if why != "is empty"}
     if not code and not reader.problems:
         code = _misnamed_code(files, reader, names)
@@ -108,7 +108,7 @@ def _project(
         main, *others = choice.files
         parts = [Part(path, code[path], choice.files[path]) for path in others]
         flags += choice.doubts[:3]
-        if notebooks and parts:  # its tests are run on one notebook
+        if notebooks and parts:  # an imported assignment's tests all run on one notebook
             flags.append(f"{main} was graded, but {parts[0].file} has answers too.")
             parts = []
     if broken:
@@ -122,13 +122,14 @@ def _project(
 
 
 def _misnamed_code(files: Sequence[File], reader: Reader, names: Sequence[str]) -> Code:
+    """Code that was saved under a name such as "Copy of hw" or "hw.txt"."""
     maybe = [
         file
         for file in files
         if _MAYBE_CODE.fullmatch(file.entry.name) or _MAYBE_CODE.fullmatch(file.path)
     ]
     code = {file.path: cells for file in maybe if answered(cells := reader.code(file), names)}
-    reader.problems.clear()  # none of them claimed to be code
+    reader.problems.clear()  # these files were not expected to be code
     return code
 
 

@@ -39,7 +39,7 @@ class Reader:
 
     def __init__(self, zips: ExitStack) -> None:
         self.skipped: list[str] = []  # litter, and hidden folders as a whole
-        self.problems: dict[str, str] = {}  # by path, why it could not be read
+        self.problems: dict[str, str] = {}  # for each file that could not be read, the reason
         self._zips = zips
         self._files = self._bytes = self._code = self._values = 0
 
@@ -65,11 +65,11 @@ class Reader:
                 self.skipped.append(path)
             else:
                 found += self.walk(File(path, child), depth + 1, zip_depth)
-        is_data = depth and file.entry.is_zip and not any(is_code(each.path) for each in found)
+        is_data = depth > 0 and file.entry.is_zip and not any(is_code(each.path) for each in found)
         return [file] if is_data and found else found
 
     def read(self, file: File) -> bytes:
-        self._spend(file.entry)
+        self._count_bytes(file.entry)
         return file.entry.read()
 
     def code(self, file: File) -> tuple[Cell, ...]:
@@ -92,14 +92,14 @@ class Reader:
     def _children(self, file: File) -> list[Entry]:
         entry = file.entry
         if entry.is_zip and not isinstance(entry, OnDisk):
-            self._spend(entry)
+            self._count_bytes(entry)
         try:
             return entry.children(self._zips)
         except Unreadable as reason:
             self.problems[file.path or entry.name] = str(reason)
             return []
 
-    def _spend(self, entry: Entry) -> None:
+    def _count_bytes(self, entry: Entry) -> None:
         if entry.size <= limits.FILE_BYTES:  # a larger one is refused unread
             self._bytes += entry.size
         if self._bytes > limits.SUBMISSION_BYTES:

@@ -25,8 +25,8 @@ from grader.records.work import Student
 from grader.reports import spreadsheet
 
 # The titles that a --groups file may use.
-_IDS = ("canvas_user_id", "student", "member", "id")
-_HANDLES = ("student", "member", "id", *HANDLES, "user_id", "login_id", "login", "identifier")
+_IDS = ("canvas user id", "student", "member", "id")
+_HANDLES = ("student", "member", "id", *HANDLES, "user id", "login id", "login", "identifier")
 _NAMES = ("name", "full name", "student", "member")
 
 _UNKNOWN_GROUP = Miss("seems to be a group, whose members are not known; list them with --groups")

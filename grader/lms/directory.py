@@ -26,8 +26,8 @@ HANDLES = (
     "email",
     "email address",
 )
-GROUP_NAMES = ("group", "group name", "group_name", "team")
-GROUP_IDS = ("group id", "canvas_group_id", "group_id")
+GROUP_NAMES = ("group", "group name", "team")
+GROUP_IDS = ("group id", "canvas group id")
 
 _LONG_NUMBER = re.compile(r"\d{12,}")  # which Excel saves as 1.23457E+11
 _SHORTENED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+")

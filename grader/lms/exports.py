@@ -4,7 +4,7 @@ from grader.lms import blackboard, brightspace, moodle
 from grader.lms.canvas import files as canvas
 from grader.lms.gradebook_file import GradebookFile
 from grader.reports import spreadsheet
-from grader.reports.spreadsheet import fold
+from grader.reports.spreadsheet import fold_title
 
 # Blackboard is last: all that marks its file is "Username", which Brightspace's may have too.
 _SYSTEMS = (moodle, canvas, brightspace, blackboard)
@@ -14,7 +14,7 @@ def read_export(data: bytes, column: str | None) -> GradebookFile:
     """`column` is needed only to find the header of a Moodle worksheet in another language."""
 
     def is_header(titles: list[str]) -> bool:
-        has_column = column is not None and fold(column) in titles[1:-1]
+        has_column = column is not None and fold_title(column) in titles[1:-1]
         return has_column or any(lms.is_gradebook(titles) for lms in _SYSTEMS)
 
     remedy = (

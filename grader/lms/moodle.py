@@ -12,7 +12,7 @@ from grader.lms.directory import Person, read_people
 from grader.lms.gradebook_file import GradebookFile, ScoreColumn
 from grader.records.work import Student
 from grader.reports import spreadsheet
-from grader.reports.spreadsheet import Sheet, fold, parse_number
+from grader.reports.spreadsheet import Sheet, fold, fold_title, parse_number
 from grader.submissions.entries import Entry
 from grader.submissions.labels import Label
 
@@ -46,7 +46,7 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
 
 def read_translated_gradebook(sheet: Sheet, column: str) -> GradebookFile:
     """In any language the identifier and name come first, and the maximum follows the grade."""
-    grade = sheet.header.titles.index(fold(column))
+    grade = sheet.header.titles.index(fold_title(column))
     if not all(
         _PARTICIPANT.fullmatch(row[0]) and parse_number(row[grade + 1]) for row in sheet.rows
     ):

@@ -30,7 +30,7 @@ from grader.reports import spreadsheet
 from grader.submissions.download import Download
 
 # The titles that a plain table may use. The first cell that a row has becomes the student's id.
-_IDS = ("id", "login", "login_id", "github_username", *HANDLES, "identifier", "student", "name")
+_IDS = ("id", "login", "login id", "github username", *HANDLES, "identifier", "student", "name")
 _NAMES = ("name", "full name", "student")
 
 

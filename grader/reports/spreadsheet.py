@@ -32,7 +32,7 @@ class Row(Struct, frozen=True):
 
     @property
     def titles(self) -> list[str]:
-        return [fold(cell) for cell in self.cells]
+        return [fold_title(cell) for cell in self.cells]
 
 
 class Sheet(Struct, frozen=True):
@@ -46,7 +46,7 @@ class Sheet(Struct, frozen=True):
         return self.all_rows[number - 1]
 
     def column(self, *titles: str) -> int | None:
-        """The position of the first of `titles`, given in lower case, that the header has."""
+        """The position of the first of `titles`, given in folded form, that the header has."""
         present = self.header.titles
         return next((present.index(title) for title in titles if title in present), None)
 
@@ -110,6 +110,11 @@ def read(data: bytes, what: str, is_header: Callable[[list[str]], bool], remedy:
 def fold(text: str) -> str:
     """`text` without differences of case, spacing or Unicode form, as in names from macOS."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def fold_title(text: str) -> str:
+    """The same for "First Name" as for "first_name"."""
+    return fold(text.replace("_", " "))
 
 
 def parse_number(text: str) -> float | None:

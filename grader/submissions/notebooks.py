@@ -12,6 +12,7 @@ from grader.runtime.cells import Cell
 from grader.runtime.project import choose, is_named
 from grader.submissions.entries import Entry
 from grader.submissions.limits import Unreadable
+from grader.submissions.source import text_of
 from grader.submissions.submission import File
 
 
@@ -25,7 +26,7 @@ def collected_time(student: Entry, assignment: str, zips: ExitStack) -> datetime
     with suppress(Unreadable, ValueError, KeyError, OSError):  # work without a time is flagged
         [folder] = (each for each in student.children(zips) if each.name == assignment)
         [file] = (each for each in folder.children(zips) if each.name == "timestamp.txt")
-        day, time, zone = file.read().decode().split()
+        day, time, zone = text_of(file.read()).split()
         when = datetime.fromisoformat(f"{day} {time.partition('.')[0]}")
         return when.replace(tzinfo=ZoneInfo(zone))
     return None

@@ -125,6 +125,14 @@ def test_a_roster_reads_the_same_however_it_was_saved():
 
 
 @pytest.mark.parametrize(
+    "header", ["GitHub Username,First Name,Last Name", "github_username,first_name,last_name"]
+)
+def test_a_title_may_have_spaces_or_underscores(header):
+    [student] = read_roster(f"{header},email\nalee,Ann,Lee,ann@example.edu".encode())
+    assert (student.id, student.name) == ("alee", "Ann Lee")
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [("a,b\n1,2", "column id"), ("id\n", "nobody"), ("id,name\n1,A\n1,B", "Row 3 .* repeats")],
 )

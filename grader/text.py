@@ -30,4 +30,4 @@ def decode(data: bytes, encodings: Sequence[str] = USUAL_ENCODINGS) -> Decoded:
     if match is None:
         raise UnicodeError(f"is not valid {encodings[0]}")
     encoding = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
-    return Decoded(data.decode(encoding), encoding)
+    return Decoded(str(match), encoding)

@@ -11,13 +11,7 @@ from grader.grading.credit import Assessment, Slip
 from grader.records.results import Failure, Mark, Shown, Verdict
 from grader.records.suite import Question
 from grader.runtime.calling import FORBIDDEN, MAX_PRINTED, Observation
-from grader.runtime.diagnosis import (
-    BY_HAND,
-    NOT_ATTEMPTED,
-    Diagnosis,
-    diagnose,
-    diagnose_parameters,
-)
+from grader.runtime.diagnosis import BY_HAND, NOT_ATTEMPTED, Diagnosis, diagnose
 from grader.runtime.loaded import Answer
 from grader.runtime.steps import Step, as_code, first_wrong_step
 from grader.runtime.values.grids import View, view
@@ -64,8 +58,8 @@ def incorrect(
 ) -> Mark:
     """The mark for a failed question, showing case `index`.
 
-    `values` came from a child that saw every hidden case, and could carry them. So they decide
-    between fixed sentences only, and whatever is quoted comes from `seen`.
+    `values` came from a process that saw every hidden case, so a student could hide those cases in
+    them. They are never quoted. `seen` came from a process that saw only this case, and is.
     """
     question = key.question
     step, flag = None, ""
@@ -103,9 +97,12 @@ def incorrect(
         error = seen.value.kinds[0]
     if (misconception := assessment.misconception) and diagnosis.name != "other parameters":
         hint = misconception.hint
-    failure = replace(_failed_call(key, index, step), problem=diagnosis.problem[:MAX_PRINTED])
-    if is_shared := isinstance(seen, Stopped) and seen.is_shared:
+    failure = None
+    if isinstance(seen, Stopped) and seen.is_shared:  # the calls were too slow only together
         hint = f"{diagnosis.problem} {hint}"
+    else:
+        failure = _failed_call(key, index, step, diagnosis.problem[:MAX_PRINTED])
+    can_group = verdict in ("wrong", "nearly right", "raised an error") and not misconception
     public = (i for i, case in enumerate(question.cases) if case.public)
     return _mark(
         question,
@@ -115,10 +112,8 @@ def incorrect(
         hint=hint[:MAX_PRINTED],
         misconception=misconception and misconception.name,
         diagnosis=None if misconception else diagnosis.name or None,
-        failure=None if is_shared else failure,
-        fingerprint=patterns.fingerprint(key, values)
-        if verdict in ("wrong", "nearly right", "raised an error") and not misconception
-        else "",
+        failure=failure,
+        fingerprint=patterns.fingerprint(key, values) if can_group else "",
         flag=flag,
         edge=edge,
         error=error,
@@ -139,8 +134,8 @@ def describe_slip(question: Question, slip: Slip) -> Diagnosis:
 
 
 def with_obstacles(mark: Mark, obstacles: Sequence[str]) -> Mark:
-    """Tell the student and the instructor that our own conditions may have cost these marks."""
-    # A failed statement's note ends in its cause, which may have been recorded by itself too.
+    """Say that something like a missing package or the sandbox may have cost these marks."""
+    # One obstacle may quote another in full. Then only the longer one is shown.
     distinct = [a for a in obstacles if not any(a in b and a != b for b in obstacles)]
     causes = [obstacle[:MAX_PRINTED] for obstacle in distinct[:MAX_OBSTACLES_SHOWN]]
     untold = "".join(f"{cause} " for cause in causes if cause not in mark.hint)
@@ -160,9 +155,7 @@ def right_only_at_the_end(mark: Mark, answer: Answer) -> Mark:
 
 def _diagnose(key: AnswerKey, values: list[Any], answer: Answer, at: int, step: Step) -> Diagnosis:
     question, case, seen = key.question, key.question.cases[at], step.seen
-    if blame := diagnose_parameters(question.probe, question.parameters, answer, seen):
-        return blame
-    own = diagnose(question.probe, step.difference, seen)
+    own = diagnose(question.probe, question.parameters, answer, step.difference, seen)
     is_vague = own.name in ("", "missing items", "extra items") and type(seen.value) is not Raised
     pattern = is_vague and not (case.edge or case.large) and patterns.pattern(key, values, at)
     return pattern._replace(problem=own.problem) if pattern else own
@@ -186,25 +179,22 @@ def _verdict(value: Any, diagnosis: Diagnosis) -> Verdict:
     return "not attempted" if diagnosis.name == NOT_ATTEMPTED else "raised an error"
 
 
-def _failed_call(key: AnswerKey, index: int, step: Step | None) -> Failure:
+def _failed_call(key: AnswerKey, index: int, step: Step | None, problem: str) -> Failure:
     probe, case, arguments = key.question.probe, key.question.cases[index], key.arguments(index)
     call = as_code(probe, arguments, step, whole=False)
     whole = as_code(probe, arguments, step, whole=True) if case.size <= MAX_FULL_CALL else ""
     full_call = whole if whole != call and len(whole) <= MAX_FULL_CALL else ""
+    failure = Failure(call, case.public, full_call, problem=problem)
     if step is None:  # it never finished, or fails only after other calls
         is_known = key.check is None and not probe.has_steps
-        return Failure(
-            call, case.public, full_call, _shown(view(key.expected[index])) if is_known else None
-        )
-    seen, (expected, returned) = step.seen, step.views()
-    return Failure(
-        call,
-        case.public,
-        full_call,
-        _shown(expected),
-        _shown(returned),
-        traceback=seen.traceback[-2 * MAX_PRINTED :],
-        printed=seen.printed[: MAX_PRINTED + 1],
+        return replace(failure, expected=_shown(view(key.expected[index]))) if is_known else failure
+    expected, returned = step.views()
+    return replace(
+        failure,
+        expected=_shown(expected),
+        returned=_shown(returned),
+        traceback=step.seen.traceback[-2 * MAX_PRINTED :],
+        printed=step.seen.printed[: MAX_PRINTED + 1],
     )
 
 

@@ -1,7 +1,7 @@
-"""The one encoding for values: MessagePack, with extension types for what it would blur.
+"""The one encoding for values: MessagePack, with extension types for tuples, sets and the like.
 
 `decode` builds plain data only, so it is safe on bytes from a student's process. Real objects, such
-as arrays and data frames, are built only from arguments, which travel the other way.
+as arrays and data frames, are built only by `decode_arguments`, whose bytes come from the rubric.
 """
 
 import dataclasses
@@ -18,7 +18,7 @@ from grader.runtime.values.objects import KINDS, PlainObject, plain_kind
 
 
 class Tag(IntEnum):
-    """Those of built-in types. Each kind of PlainObject has its own."""
+    """The extension types of built-in values. Each subclass of PlainObject declares its own."""
 
     TUPLE = 1
     SET = 2
@@ -33,9 +33,11 @@ class Malformed(Exception):
 
 
 _pack = Encoder().encode
+# What MessagePack holds as it is. It cannot hold a huge int, or text with half a surrogate pair.
 _ALWAYS_NATIVE = frozenset({type(None), bool, float, bytes})
 _MOSTLY_NATIVE = _ALWAYS_NATIVE | {int, str}
 _COLLECTIONS: dict[type, Tag] = {tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
+# Tag.SET is missing on purpose: in plain data every set is frozen, so only an argument has it.
 _BUILT_IN: dict[int, Callable[[Any], Any]] = {
     Tag.TUPLE: tuple,
     Tag.FROZENSET: frozenset,
@@ -83,6 +85,7 @@ def describe_arguments(data: bytes) -> Any:
 
 
 def _tagged(value: Any, native: frozenset[type]) -> Any:
+    """The value with each part that is not of a `native` type turned into an extension type."""
     kind = type(value)
     if kind in native:
         return value
@@ -98,8 +101,9 @@ def _tagged(value: Any, native: frozenset[type]) -> Any:
         return value.encode(errors="backslashreplace").decode()  # half a surrogate pair
     if known := plain_kind(kind):
         return _tagged(known.of(value), native)
-    if kind.__module__ == "numpy" and hasattr(kind, "itemsize"):
-        return _tagged(value.item(), native)
+    is_numpy_scalar = kind.__module__ == "numpy" and getattr(value, "shape", None) == ()
+    if is_numpy_scalar and type(item := value.item()) is not kind:
+        return _tagged(item, native)
     tag, parts = _take_apart(value)
     return Ext(int(tag), _pack(_tagged(parts, native)))
 
@@ -128,6 +132,7 @@ def _take_apart(value: Any) -> tuple[int, Any]:
 
 
 def _put_together(kind: Any, parts: Any) -> PlainObject:
+    """Raises unless the parts have the types of the class's fields, and fit together."""
     types = _field_types(kind)
     made: PlainObject = kind(*msgspec.convert(parts if len(types.__args__) > 1 else [parts], types))
     if not made.is_valid():

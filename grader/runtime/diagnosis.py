@@ -9,7 +9,7 @@ from .calling import FORBIDDEN, Observation
 from .loaded import Answer, Loaded
 from .probe import Probe
 from .values.compare import NUMBERS, SEQUENCES, Difference
-from .values.grids import Spot
+from .values.grids import Location
 from .values.objects import Opaque, Raised, unwrapped
 from .values.show import short
 
@@ -24,7 +24,7 @@ NOT_ATTEMPTED = "not attempted"
 BY_HAND = "Work this call out by hand, then follow your code."
 _NONE = "None is what `print`, a list's `sort` or `append`, and a function without `return` give."
 
-# Python's messages, in a beginner's terms. The first pattern that an error's last line has counts.
+# Python's errors, in a beginner's terms. The first pattern found in the error's last line is used.
 _ERRORS = {
     r"name '(true|false|none)' is not": "Python spells `True`, `False` and `None` with a capital.",
     r"name '(math|re|os|np|pd|plt)' is not": "`{}` has not been imported at that point.",
@@ -49,13 +49,8 @@ _ERRORS = {
 }
 
 
-def is_blank(value: Any) -> bool:
-    """Whether a variable's value is no answer at all."""
-    return value is None or (type(value) is str and not value.strip(" \t\n."))
-
-
 def diagnose_absence(probe: Probe, loaded: Loaded) -> Diagnosis | None:
-    """Why the probe's subject is not there to be graded; None if it is."""
+    """Why the name that the question asks for cannot be graded, or None if it can."""
     if not probe.needs:
         return None
     name = probe.needs[0]
@@ -87,10 +82,36 @@ def _near_match(name: str, answer: Answer, loaded: Loaded) -> str | None:
     return others[matches[0]] if matches else None
 
 
-def diagnose_parameters(
+def diagnose(
+    probe: Probe,
+    parameters: Sequence[str],
+    answer: Answer,
+    difference: Difference,
+    seen: Observation,
+) -> Diagnosis:
+    """What one failing case shows. `parameters` are those that the stub gave the function."""
+    if wrong_parameters := _diagnose_parameters(probe, parameters, answer, seen):
+        return wrong_parameters
+    found = diagnose_call(difference, seen)
+    if type(seen.value) is Raised:
+        return found
+    if probe.is_variable:
+        if unwrapped(seen.value) is None:
+            return Diagnosis("is None", "It is None.", _NONE)
+        return found._replace(hint=found.hint.replace(BY_HAND, "Check the lines that lead to it."))
+    if not probe.is_call or probe.repeat or not seen.ended_at:
+        return found
+    problem = f"{found.problem}\nIt ended at {seen.ended_at}.".lstrip()
+    if seen.single_pass:
+        hint = f"See {seen.single_pass}. Every path leaves this loop in its first pass."
+        return Diagnosis("returns in a loop's first pass", problem, hint)
+    return found._replace(problem=problem)
+
+
+def _diagnose_parameters(
     probe: Probe, wanted: Sequence[str], answer: Answer, seen: Observation
 ) -> Diagnosis | None:
-    """For a failing function: whether its parameters are to blame. Renaming one is harmless."""
+    """Renaming a parameter is harmless. Reordering them, or changing their number, is not."""
     found = answer.parameters
     if not probe.is_call or found is None or tuple(wanted) == found:
         return None
@@ -106,26 +127,11 @@ def diagnose_parameters(
     )
 
 
-def diagnose(probe: Probe, difference: Difference, seen: Observation) -> Diagnosis:
-    """What one failing case shows, with the student's own line where it is known."""
-    found, value = diagnose_call(difference, seen), seen.value
-    if probe.is_variable and type(value) is not Raised:
-        if unwrapped(value) is None:
-            return Diagnosis("is None", "It is None.", _NONE)
-        return found._replace(hint=found.hint.replace(BY_HAND, "Check the lines that lead to it."))
-    if not probe.is_call or probe.repeat or not seen.ended_at or type(value) is Raised:
-        return found
-    problem = f"{found.problem}\nIt ended at {seen.ended_at}.".lstrip()
-    if seen.single_pass:
-        hint = f"See {seen.single_pass}. Every path leaves this loop in its first pass."
-        return Diagnosis("returns in a loop's first pass", problem, hint)
-    return found._replace(problem=problem)
-
-
 def diagnose_call(difference: Difference, seen: Observation) -> Diagnosis:
+    """What the difference itself shows, whatever kind of question it is."""
     stage, expected, returned, path = difference
-    keys = "".join(f"[{short(key)}]" for key in path if type(key) is not Spot)
-    where = ", ".join(filter(None, (keys, *(key.name for key in path if type(key) is Spot))))
+    keys = "".join(f"[{short(key)}]" for key in path if type(key) is not Location)
+    where = ", ".join(filter(None, (keys, *(key.name for key in path if type(key) is Location))))
     subject = f"At {where}, the result" if path else "The result"
     if type(returned) is Raised:
         return _diagnose_exception(returned, expected)

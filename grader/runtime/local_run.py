@@ -1,7 +1,6 @@
 """One run of a saved file on the student's own machine, loaded and asked as in grading."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from types import ModuleType
 
 from . import obstacles, surroundings
@@ -11,14 +10,15 @@ from .loaded import Loaded
 from .positions import Position
 from .program import Program, reseed
 from .public_tests import PublicTest, Unfinished
-from .values.objects import Raised, rebuild
+from .values.objects import Raised
 from .watchdog import TookTooLong, watchdog
 
-SLACK = 3  # times the limit in grading, which counts only CPU time and has libraries loaded
+# Time limits are this many times grading's, which counts only CPU time and has libraries loaded.
+SLACK = 3
 
 
 class LocalRun:
-    """It takes over the process, which must be one made for the purpose."""
+    """This changes global state for good, so make it only in a process started for the run."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ def observe(student: ModuleType, test: PublicTest, index: int) -> Observation:
     caller = Caller(probe.function(student), probe.repeat, probe.forbid)
     try:
         with watchdog(SLACK * test.seconds):
-            seen = caller.observe(rebuild(deepcopy(test.examples[index].arguments), vars(student)))
+            seen = caller.observe(test.examples[index].real_arguments(vars(student)))
     except MemoryError:
         raise Unfinished("It ran out of memory.") from None
     kind = seen.value.kinds[0] if type(seen.value) is Raised else None

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple, Protocol
 
 from .calling import Observation
-from .diagnosis import diagnose, diagnose_absence, diagnose_parameters, is_blank
+from .diagnosis import diagnose, diagnose_absence
 from .loaded import Answer, Loaded
 from .positions import END, Position
 from .probe import Probe
@@ -22,7 +22,11 @@ MAX_WHOLE_CALL = 3000
 class Example(NamedTuple):
     arguments: Sequence[Any]
     expected: Any = None  # left out where a check decides, since several answers are right
-    is_secret: bool = False  # as a variable's value is, so any answer passes here
+    is_secret: bool = False  # the right value is hidden, as a variable's is, so any answer passes
+
+    def real_arguments(self, namespace: Mapping[str, Any] | None = None) -> Any:
+        """A fresh copy, with real DataFrames, dates and so on in place of their plain forms."""
+        return rebuild(deepcopy(self.arguments), namespace)
 
 
 class PublicTest(NamedTuple):
@@ -37,6 +41,7 @@ class PublicTest(NamedTuple):
 
     @property
     def subject(self) -> str:
+        """The name in the student's code that the question is about."""
         return (*self.probe.needs, self.name)[0]
 
 
@@ -55,7 +60,10 @@ class SubmissionRun(Protocol):
 def objections(
     tests: Sequence[PublicTest], run: SubmissionRun, checks: Mapping[str, Position]
 ) -> dict[str, str]:
-    """Why each failing test fails, asked at its check. A function may also pass at the end."""
+    """For each test that fails, the reason.
+
+    A test is run where its `grader.check` cell stands. A function gets a second try at the end.
+    """
 
     def failure(test: PublicTest, position: Position) -> str | None:
         return objection(test, run.run_to(position), lambda index: run.observe(test, index))
@@ -70,16 +78,17 @@ def objections(
 
 
 def objection(
-    question: PublicTest, loaded: Loaded, observe: Callable[[int], Observation]
+    test: PublicTest, loaded: Loaded, observe: Callable[[int], Observation]
 ) -> str | None:
-    """Why an answer fails its public test; None if it passes."""
-    if absence := diagnose_absence(question.probe, loaded):
+    """Why an answer fails its public test, or None if it passes. `observe` runs one example."""
+    if absence := diagnose_absence(test.probe, loaded):
         return absence.hint
-    for index, example in enumerate(question.examples):
+    answer = loaded.answers.get(test.subject, Answer())
+    for index, example in enumerate(test.examples):
         try:
-            text = _failure(question, example, observe(index), loaded)
+            text = _failure(test, example, observe(index), answer)
         except Unfinished as reason:
-            text = evidence(_call(question, example), problem=str(reason))
+            text = evidence(_call(test, example), problem=str(reason))
         if text:
             return text
     return None
@@ -109,15 +118,12 @@ def evidence(
     return "\n".join(lines)
 
 
-def _failure(
-    question: PublicTest, example: Example, seen: Observation, loaded: Loaded
-) -> str | None:
-    probe, tolerance, check = question.probe, question.tolerance, question.check
-    subject = question.subject
+def _failure(test: PublicTest, example: Example, seen: Observation, answer: Answer) -> str | None:
+    probe, tolerance, check = test.probe, test.tolerance, test.check
     if example.is_secret and type(seen.value) is not Raised:
-        is_unfilled = probe.in_place and is_blank(unwrapped(seen.value))
-        return f"`{subject}` is not filled in yet." if is_unfilled else None
-    arguments = rebuild(deepcopy(example.arguments)) if check else ()
+        is_unfilled = probe.in_place and _is_blank(unwrapped(seen.value))
+        return f"`{test.subject}` is not filled in yet." if is_unfilled else None
+    arguments = example.real_arguments() if check else ()
     difference = judge(example.expected, seen.value, tolerance, check, arguments)
     if difference is None:
         return None
@@ -125,28 +131,32 @@ def _failure(
     step = first_wrong_step(
         probe, example.expected, seen, difference, tolerance, has_check=is_unknown
     )
-    seen, value, answer = step.seen, step.seen.value, loaded.answers.get(subject, Answer())
-    blame = diagnose_parameters(probe, question.parameters, answer, seen)
-    diagnosis = blame or diagnose(probe, step.difference, seen)
-    # A live notebook's frames are not traced, but its error is still worth reading.
-    error = f"{value.kinds[0]}: {value.message}" if _is_error(value) else ""
+    seen = step.seen
+    diagnosis = diagnose(probe, test.parameters, answer, step.difference, seen)
     expected, returned = (view.text if view else "" for view in step.views())
     return evidence(
-        _call(question, example, step),
+        _call(test, example, step),
         expected,
         returned,
         diagnosis.problem,
-        seen.traceback or error,
+        seen.traceback or _error_message(seen.value),
         seen.printed,
         seen.obstacle or diagnosis.hint,
     )
 
 
-def _is_error(value: Any) -> bool:
-    return type(value) is Raised and "BaseException" in value.kinds and bool(value.message)
+def _is_blank(value: Any) -> bool:
+    return value is None or (type(value) is str and not value.strip(" \t\n."))
 
 
-def _call(question: PublicTest, example: Example, step: Step | None = None) -> str:
-    whole = as_code(question.probe, example.arguments, step, whole=True)
+def _error_message(value: Any) -> str:
+    """In a running notebook we get no traceback, but the message is still worth reading."""
+    is_error = type(value) is Raised and "BaseException" in value.kinds and value.message
+    return value.last_line if is_error else ""
+
+
+def _call(test: PublicTest, example: Example, step: Step | None = None) -> str:
+    arguments = example.real_arguments()
+    whole = as_code(test.probe, arguments, step, whole=True)
     is_short = len(whole) <= MAX_WHOLE_CALL
-    return whole if is_short else as_code(question.probe, example.arguments, step, whole=False)
+    return whole if is_short else as_code(test.probe, arguments, step, whole=False)

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from grader.records import codec
+from grader.runtime.values.objects import KINDS
 from grader.runtime.values.plain import Opaque, Raised
-from grader.runtime.values.show import literal
+from grader.runtime.values.show import literal, source
 from tests.runtime.values import plain_values
 
 
 @given(plain_values)
 def test_plain_data_comes_back_as_it_was(value):
-    assert literal(codec.decode(codec.encode(value))) == literal(value)
+    assert source(codec.decode(codec.encode(value))) == source(value)
 
 
 @given(
@@ -41,9 +42,10 @@ def test_a_generator_that_has_been_used_is_refused():
         codec.encode(generator)
 
 
-def test_what_has_no_encoding_is_refused_by_name():
-    with pytest.raises(TypeError, match="Fraction"):
-        codec.encode([Fraction(1, 2)])
+@pytest.mark.parametrize("value", [Fraction(1, 2), np.longdouble(1), np.ones(1).view(np.recarray)])
+def test_what_has_no_encoding_is_refused_by_name(value):
+    with pytest.raises(TypeError, match=type(value).__name__):
+        codec.encode([value])
 
 
 def test_half_a_surrogate_pair_becomes_valid_text():
@@ -63,7 +65,7 @@ def test_an_exception_without_a_name_is_malformed():
 
 tagged = st.builds(
     lambda tag, value: msgspec.msgpack.encode(msgspec.msgpack.Ext(tag, codec.encode(value))),
-    st.integers(0, 12),
+    st.sampled_from([0, *map(int, codec.Tag), *KINDS]),
     plain_values,
 )
 

@@ -113,9 +113,7 @@ def test_a_list_that_holds_itself_is_opaque():
 
 @given(comparable_values)
 def test_every_value_equals_itself_once_written_out_and_pasted(value):
-    text = show.literal(value)
-    if "inf" not in text and "nan" not in text:  # complex numbers spell these as bare names
-        assert stage(value, eval(text)) is None
+    assert stage(value, eval(show.literal(value))) is None
 
 
 @given(plain_values, plain_values)

@@ -184,5 +184,5 @@ def test_a_record_with_any_field_altered_is_malformed_or_can_be_judged(sample, p
 def test_rows_in_any_order_mark_the_wrong_cell_of_the_closest_row():
     right = pd.DataFrame({"city": ["Lyon", "Metz", "Nice"], "n": [5, 5, 5]})
     given = pd.DataFrame({"n": [5, 5, 3], "city": ["Nice", "Metz", "Lyon"]})
-    [spot] = compare(plain(any_order(right)), plain(given), Tolerance()).path
-    assert [draw().marked for draw in spot.draw] == [(1, 2), (3, 1)]
+    [location] = compare(plain(any_order(right)), plain(given), Tolerance()).path
+    assert [draw().marked for draw in location.draw] == [(1, 2), (3, 1)]

@@ -85,6 +85,8 @@ def assert_same(copy, value):
         COUNTED.sort_values("x"),
         COUNTED.set_index(["x", "square"]).assign(one=1),
         COUNTED.groupby("x").agg(["min", "max"]),
+        EVERYTHING.set_index(["text", "day"])["small"],
+        CITIES.set_index("rank", append=True),
         COUNTED[["x", "x"]],
         CITIES[[]],
         CITIES.astype(object),
@@ -172,6 +174,13 @@ def test_the_same_labelled_value_in_another_form_is_right(expected, returned):
 )
 def test_a_value_under_the_wrong_label_or_without_one_is_wrong(expected, returned):
     assert difference(expected, returned)
+
+
+def test_an_argument_with_several_levels_of_labels_sorts_and_unstacks_as_the_original_does():
+    table = pd.Series([1, 2, 3], pd.MultiIndex.from_tuples([("b", 9), ("a", 2), ("b", 2)]))
+    copy = codec.decode_arguments(codec.encode(table))
+    assert [list(level) for level in copy.index.levels] == [["a", "b"], [2, 9]]
+    assert_same(copy.unstack(), table.unstack())
 
 
 def test_the_first_differing_cell_is_marked_where_each_table_has_it():

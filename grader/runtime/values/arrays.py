@@ -1,4 +1,4 @@
-"""NumPy's arrays and generators as arguments. As a result, an array is a list."""
+"""NumPy's arrays and random generators as arguments. A returned array becomes a list instead."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,11 +24,11 @@ class Array(PlainObject):
             raise TypeError(f"an array of {value.dtype} cannot be sent to a student's process")
         return cls(value.dtype.str, list(value.shape), value.tobytes())
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         array = self.rebuilt({})
         items = (array.astype(str) if array.dtype.kind == "M" else array).tolist()
         dtype = "str" if array.dtype.kind == "U" else array.dtype.name
-        return array_spelling(items, dtype, array.shape)
+        return array_expression(items, dtype, array.shape)
 
     def rebuilt(self, namespace: Any) -> Any:
         import numpy
@@ -38,6 +38,8 @@ class Array(PlainObject):
 
 @dataclass(frozen=True)
 class UnusedGenerator(PlainObject):
+    """A random generator that nothing has been drawn from, so that its seed describes it."""
+
     tag = 10
     is_argument_only = True
     seed: int
@@ -53,11 +55,11 @@ class UnusedGenerator(PlainObject):
             raise TypeError("a Generator that has been used cannot be sent to a student's process")
         return unused
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         return Expression("np.random.default_rng", self.seed)
 
 
-def array_spelling(items: Any, dtype: str, shape: tuple[int, ...]) -> Expression:
+def array_expression(items: Any, dtype: str, shape: tuple[int, ...]) -> Expression:
     if 0 in shape:
         return Expression("np.empty", shape, dtype=dtype)
     is_inferred = dtype in ("float64", "int64", "bool", "str")

@@ -18,14 +18,14 @@ def judge(
     check: Check | None = None,
     arguments: Sequence[Any] = (),
 ) -> Difference | None:
-    """None if `returned` is right. A check's objection is the `expected` of a Difference."""
+    """None if `returned` is right. If there is a `check`, it decides in place of `compare`."""
     if check is None or type(expected) is Raised or type(returned) is Raised:
         return compare(expected, returned, tolerance)
     try:
         keywords = {"expected": for_check(expected)} if wants_expected(check) else {}
         objection = check(for_check(returned), *arguments, **keywords)
     except Exception as error:
-        return Difference("unjudged", _described(error, check), returned)
+        return Difference("unjudged", _describe_error(error, check), returned)
     if objection is None:
         return None
     if not isinstance(objection, str):
@@ -39,7 +39,7 @@ def wants_expected(check: Check) -> bool:
     return "expected" in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
 
 
-def _described(error: Exception, check: Check) -> str:
+def _describe_error(error: Exception, check: Check) -> str:
     """The error, and where in the check it arose. For the instructor only."""
     file = inspect.unwrap(check).__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]

@@ -1,6 +1,7 @@
 """Whether a returned value is the expected one, and if not, the first thing that differs.
 
-Both sides are plain data. The stages are presence, kind, shape, keys and numbers.
+Both sides are plain data. In order, we ask whether there is a value at all, and whether it has the
+right kind, shape, keys and values.
 """
 
 import cmath
@@ -8,18 +9,18 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from .grids import first_differing_line
 from .matching import match
 from .objects import Difference, Opaque, PlainObject, Raised, Tolerance, Wrapper, leaves, unwrapped
 
-__all__ = ["NUMBERS", "SEQUENCES", "Difference", "Tolerance", "compare", "match_labels"]
+__all__ = ["Difference", "Tolerance", "compare"]
 
-NEAR_ZERO = 1e-9
+NEAR_ZERO = 1e-9  # how far from an expected 0 a number may be
 ROUNDING = 1e-12  # the relative error that is allowed in a whole number or a key
-LONG = 20  # items, from which it pays to screen two sequences at C speed
+LONG = 20  # from this many items, it pays to look for differences with `map`, which runs in C
 
 NUMBERS = (float, int, bool, complex)
 SEQUENCES = (list, tuple)
@@ -43,33 +44,36 @@ def compare(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | 
         return _compare_parts(indexes, expected, returned, tolerance)
     if kind is dict and returned_kind is dict:
         if expected.keys() != returned.keys():
-            has_as_many = len(expected) == len(returned)
-            if not has_as_many or None in (places := match_labels([*expected], [*returned])):
+            keys, values = list(expected), list(returned.values())
+            pairs = match_labels(keys, list(returned)) if len(keys) == len(values) else {}
+            if not len(pairs) == len(keys) == len(values):
                 return Difference("keys", expected, returned)
-            values = list(returned.values())
-            returned = {key: values[i or 0] for key, i in zip(expected, places, strict=True)}
+            returned = {keys[index]: values[place] for index, place in pairs.items()}
         return _compare_parts(expected, expected, returned, tolerance)
     return _compare_others(expected, returned, tolerance)
 
 
-def match_labels(expected: Sequence[Any], returned: Sequence[Any]) -> list[int | None]:
-    """Where each expected key or label is in `returned`. Repeated ones pair up in order."""
+def match_items(expected: list[Any], returned: list[Any], tolerance: Tolerance) -> dict[int, int]:
+    """Pairs of indexes at which the two lists have the same item, within the tolerance."""
+    return match(expected, returned, lambda a, b: not compare(a, b, tolerance))
+
+
+def match_labels(expected: list[Any], returned: list[Any]) -> dict[int, int]:
+    """Pairs of indexes at which the two lists have the same label. Repeats pair up in order."""
     if expected == returned:
-        return list(range(len(expected)))
+        return {index: index for index in range(len(expected))}
     free: dict[Any, list[int]] = {}
     for place in reversed(range(len(returned))):
         free.setdefault(returned[place], []).append(place)
-    places = [free[label].pop() if free.get(label) else None for label in expected]
-    lost = [index for index, place in enumerate(places) if place is None]
-    if lost:  # 0.1 + 0.2 is the key 0.3, and what is left of 0.1 + 0.2 - 0.3 is the key 0
-        floats = [abs(leaf) for leaf in leaves(list(expected)) if type(leaf) is float]
+    pairs = {index: free[label].pop() for index, label in enumerate(expected) if free.get(label)}
+    if unpaired := [index for index in range(len(expected)) if index not in pairs]:
+        # Allow for rounding: 0.1 + 0.2 is the label 0.3, and 0.1 + 0.2 - 0.3 is the label 0.
+        floats = [abs(leaf) for leaf in leaves(expected) if type(leaf) is float]
         tolerance = Tolerance(ROUNDING, ROUNDING * max(filter(math.isfinite, floats), default=0))
-        left = sorted(itertools.chain(*free.values()))
-        wanted, spare = [expected[i] for i in lost], [returned[i] for i in left]
-        pairs = match(wanted, spare, lambda a, b: not compare(a, b, tolerance))
-        for index, place in pairs.items():
-            places[lost[index]] = left[place]
-    return places
+        spare = sorted(itertools.chain(*free.values()))
+        near = match_items([expected[i] for i in unpaired], [returned[i] for i in spare], tolerance)
+        pairs |= {unpaired[index]: spare[place] for index, place in near.items()}
+    return pairs
 
 
 def _compare_others(expected: Any, returned: Any, tolerance: Tolerance) -> Difference | None:
@@ -90,8 +94,7 @@ def _compare_others(expected: Any, returned: Any, tolerance: Tolerance) -> Diffe
         return Difference("shape" if are_numeric else "kind", expected, returned)
     if kind is frozenset:
         missing, extra = list(expected - returned), list(returned - expected)
-        pairs = match(missing, extra, lambda a, b: not compare(a, b, tolerance))
-        is_right = len(pairs) == len(missing) == len(extra)
+        is_right = len(match_items(missing, extra, tolerance)) == len(missing) == len(extra)
         return None if is_right else Difference("keys", expected, returned)
     if kind is str and "\n" in expected:
         return first_differing_line(expected.split("\n"), returned.split("\n"))
@@ -104,7 +107,7 @@ def _close(expected: Any, returned: Any, tolerance: Tolerance) -> bool:
         if type(returned) in (int, bool) and not absolute:
             return False
         relative = ROUNDING
-    if expected != expected:
+    if expected != expected:  # NaN
         return bool(returned != returned)
     try:
         return cmath.isclose(

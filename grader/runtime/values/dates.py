@@ -11,7 +11,7 @@ _MICROSECOND = datetime.timedelta(microseconds=1)
 
 @dataclass(frozen=True)
 class Moment(PlainObject):
-    """A date is the same as its midnight, and one instant is the same in any time zone."""
+    """A date or a time. A date equals its midnight, and an instant is the same in any time zone."""
 
     tag = 13
     text: str  # ISO 8601
@@ -45,7 +45,7 @@ class Moment(PlainObject):
             return None
         return super().compare(returned, tolerance)
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         if self.type_name == "datetime64":
             return Expression("np.datetime64", self.text)
         if self.type_name == "Timestamp":
@@ -88,7 +88,7 @@ class Duration(PlainObject):
             return None
         return super().compare(returned, tolerance)
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         seconds, microseconds = divmod(self.microseconds, 10**6)
         days, seconds = divmod(seconds, 86_400)
         return Expression("datetime.timedelta").given(

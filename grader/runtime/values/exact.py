@@ -1,15 +1,18 @@
-"""Types that comparing usually overlooks: noting them, restoring them and insisting on them."""
+"""Exact types. Usually a tuple or an array will do for a list, and 1.0 for 1.
+
+Where that is not so, `Typed` records what type a value had, and `ExactType` requires that type.
+"""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .arrays import array_spelling
+from .arrays import array_expression
 from .compare import compare
 from .objects import Difference, Expression, Tolerance, Wrapper, rebuild
 
-# No item size beyond a number's, so a reply cannot make NumPy allocate much more than it sent.
+# A student's process names these. One such as U999999999 would make NumPy allocate gigabytes.
 SAFE_DTYPE = r"bool|object|str|(u?int|float|complex)\d{1,3}|(datetime|timedelta)64\[\w+\]"
 _EXACT = {"Fraction": "fractions.Fraction", "Decimal": "decimal.Decimal"}
 
@@ -26,6 +29,7 @@ class Typed(Wrapper):
 
     @classmethod
     def note(cls, contents: Any, original: Any) -> Any:
+        """`contents`, the built-in form of `original`, with the type of `original` recorded."""
         kind = type(original)
         if kind.__module__ == "numpy" and hasattr(kind, "dtype"):
             dtype = "str" if original.dtype.kind == "U" else original.dtype.name
@@ -37,13 +41,13 @@ class Typed(Wrapper):
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         return compare(self.contents, returned, tolerance)
 
-    def spelling(self) -> Any:
+    def expression(self) -> Any:
         if self.name != "ndarray" or not re.fullmatch(SAFE_DTYPE, self.dtype):
             return self.contents
-        return array_spelling(self.contents, self.dtype, self.shape)
+        return array_expression(self.contents, self.dtype, self.shape)
 
     def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
-        value = rebuild(self.spelling(), namespace)
+        value = rebuild(self.expression(), namespace)
         if self.name != "ndarray" and re.fullmatch(SAFE_DTYPE, self.dtype):
             return Expression("np.array", value, self.dtype).evaluate(namespace)[()]
         if self.name in _EXACT:
@@ -53,6 +57,8 @@ class Typed(Wrapper):
 
 @dataclass(frozen=True)
 class ExactType(Wrapper):
+    """The rule `exact_type`."""
+
     tag = 12
 
     def __eq__(self, other: object) -> bool:
@@ -63,8 +69,8 @@ class ExactType(Wrapper):
 
 
 def _other_type(expected: Any, returned: Any) -> Difference | None:
-    """For two values that are otherwise alike."""
-    is_in_order = not any(wrapper.reorders for wrapper in _wrappers(expected))
+    """The first part that has the wrong type, in two values that are otherwise equal."""
+    is_in_order = not _may_be_reordered(expected)
     (wanted, expected), (found, returned) = _named(expected), _named(returned)
     if wanted != found:
         sentence = f"the type is `{found[:80]}`, where `{wanted}` was expected"
@@ -74,7 +80,7 @@ def _other_type(expected: Any, returned: Any) -> Difference | None:
     if type(expected) is dict:
         keys = [key for key in expected if key in returned]
     elif type(expected) in (list, tuple) and wanted != "ndarray":
-        # Where the items may have moved, only a type that they all share can be required.
+        # In any order, we cannot tell which item is which, unless all have the same type.
         is_known = is_in_order or len({_named(item)[0] for item in expected}) == 1
         keys = list(range(len(expected) if is_known else 0))
     else:
@@ -83,8 +89,8 @@ def _other_type(expected: Any, returned: Any) -> Difference | None:
     return next((difference.under(key) for key, difference in differences if difference), None)
 
 
-def _wrappers(value: Any) -> list[Wrapper]:
-    return [value, *_wrappers(value.contents)] if isinstance(value, Wrapper) else []
+def _may_be_reordered(value: Any) -> bool:
+    return isinstance(value, Wrapper) and (value.reorders or _may_be_reordered(value.contents))
 
 
 def _named(value: Any) -> tuple[str, Any]:

@@ -50,11 +50,11 @@ class Fields(Container):
     def unlabelled(self) -> Any:
         return self.contents if self.is_tuple else self
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         return Expression(self.type_name, **self._by_name())
 
     def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
-        """An object of the namespace's class of that name, or else of a stand-in."""
+        """An instance of the student's class of that name. If none fits, we make such a class."""
         kind = namespace.get(self.type_name)
         parts = rebuild(self._by_name(), namespace)
         if not isinstance(kind, type) or not self._fits(kind):

@@ -28,12 +28,17 @@ class Grid(NamedTuple):
 
 
 class View(NamedTuple):
+    """A value as feedback shows it."""
+
     text: str
     grid: Grid  # empty unless the value is a table
 
 
-class Spot:
-    """A step in a Difference's path that leads into a table or a text, and can draw both sides."""
+class Location:
+    """A cell of a table or a line of a text, as a step in a Difference's path.
+
+    `draw` holds two functions, which show the expected and the returned value around that place.
+    """
 
     def __init__(self, name: str, *draw: Callable[[], Grid]) -> None:
         self.name, self.draw = name, draw
@@ -49,24 +54,31 @@ def excerpt(
     row: int | None = None,
     column: int = 0,
 ) -> Grid:
-    """The part of a table around one cell. `row_of` gives a row's label, then those columns."""
+    """The part of a table around one cell, which is marked if `row` is given.
+
+    `row_of(index, columns)` gives a row's label, followed by its cells in those columns.
+    """
     corner, *columns = header
     down, across = _around(row or 0, height, MAX_ROWS), _around(column, len(columns), MAX_COLUMNS)
     rows = [[corner, *(columns[i] for i in across)], *(list(row_of(i, across)) for i in down)]
     if len(across) < len(columns):
-        rows = [[*rows[0], f"… ({len(columns):,} columns)"], *([*cells, "…"] for cells in rows[1:])]
+        rows[0].append(f"… ({len(columns):,} columns)")
+        for cells in rows[1:]:
+            cells.append("…")
     if len(down) < height:
         rows.append([f"… ({height:,} rows)", *[""] * (len(rows[0]) - 1)])
-    is_marked = row is not None and row < height and bool(columns)
-    marked = (1 + (row or 0) - down.start, 1 + column - across.start) if is_marked else None
-    cut = (
-        tuple(text[:MAX_CELL] + "…" * (len(text) > MAX_CELL) for text in cells) for cells in rows
-    )
-    return Grid(tuple(cut), marked)
+    marked = None
+    if row is not None and row < height and columns:
+        marked = (1 + row - down.start, 1 + column - across.start)
+    return Grid(tuple(tuple(map(_cut, cells)) for cells in rows), marked)
+
+
+def _cut(cell: str) -> str:
+    return cell if len(cell) <= MAX_CELL else f"{cell[:MAX_CELL]}…"
 
 
 def tidy_lines(text: str) -> list[str]:
-    """Without the spaces at their ends, and without blank lines around the whole."""
+    """The lines without trailing spaces, and without blank lines at the start and the end."""
     return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n").split("\n")
 
 
@@ -86,14 +98,14 @@ def first_differing_line(
     def draw(lines: list[str]) -> Grid:
         return excerpt(["line", "text"], len(lines), lambda i, _: (str(i + 1), repr(lines[i])), at)
 
-    spot = Spot(f"line {at + 1}", *(functools.partial(draw, side) for side in (expected, returned)))
-    return Difference("rule", sentence, returned, (spot,))
+    sides = (functools.partial(draw, lines) for lines in (expected, returned))
+    return Difference("rule", sentence, returned, (Location(f"line {at + 1}", *sides),))
 
 
 def view(value: Any, path: tuple[Any, ...] = (), *, is_returned: bool = False) -> View:
     """One side of a comparison. Where `path` leads into a table or a text, only that is shown."""
-    if spot := next((step for step in path if type(step) is Spot), None):
-        grid = spot.draw[is_returned]()
+    if location := next((step for step in path if type(step) is Location), None):
+        grid = location.draw[is_returned]()
     elif hasattr(bare := unwrapped(value), "grid"):
         grid = bare.grid()
     else:
@@ -102,7 +114,7 @@ def view(value: Any, path: tuple[Any, ...] = (), *, is_returned: bool = False) -
 
 
 def _nested(value: Any, path: tuple[Any, ...]) -> Grid:
-    """A small collection of like collections reads best as a table too."""
+    """A small matrix or a dict of dicts as a table. For any other value the grid is empty."""
     if type(value) not in (list, tuple, dict) or not 0 < len(value) <= MAX_NESTED_ROWS:
         return Grid()
     if not all(type(row) in (list, dict) and row for row in _labelled(value).values()):

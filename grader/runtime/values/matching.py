@@ -1,4 +1,8 @@
-"""Pairing up the items of two collections, where being alike is only approximate."""
+"""Pairing up the items of two lists, where items need only be close and not equal.
+
+Sorting both is not enough, since an item may be close to several others. This is bipartite
+matching: each item takes a free partner, or else makes earlier items move to other partners.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -9,62 +13,56 @@ Alike = Callable[[Any, Any], bool]
 
 
 def match(expected: Sequence[Any], returned: Sequence[Any], alike: Alike) -> dict[int, int]:
-    """A partner in `returned` for each index of `expected`, if there is any way to find them all.
+    """For each index of `expected`, the index of its partner in `returned`.
 
-    If not, the search stops at the first that has none, in the order of `sorted_indexes`.
-    Sorting puts partners nearly opposite each other, so the search starts there.
+    If not all can have one, the search stops at the first that cannot, in `sorted_indexes` order.
     """
     free = sorted_indexes(returned)
-    owners: dict[int, int] = {}  # the pairs, by the index in `returned`
-    start = 0
+    owners: dict[int, int] = {}  # the pairs so far, by the index in `returned`
+
+    def make_room(index: int) -> bool:
+        """Look for an augmenting path: a chain of moves that ends at a free item."""
+        unvisited = dict.fromkeys([*free, *owners])
+        queue: list[tuple[int, dict[int, int]]] = [(index, {})]  # an item, and the moves so far
+        tried: list[Any] = []
+        for item, moves in queue:
+            if expected[item] in tried:
+                continue
+            tried.append(expected[item])
+            for place in [place for place in unvisited if alike(expected[item], returned[place])]:
+                del unvisited[place]
+                if place not in owners:
+                    owners.update(moves | {place: item})
+                    free.remove(place)
+                    return True
+                queue.append((owners[place], moves | {place: item}))
+        return False
+
+    start = 0  # both sides are sorted, so the next partner is usually beside the last one
     for index in sorted_indexes(expected):
-        near = _outwards(start, len(free))
-        spot = next((i for i in near if alike(expected[index], returned[free[i]])), None)
-        if spot is not None:
-            owners[free.pop(spot)], start = index, spot
-        elif not _make_room(index, expected, returned, alike, owners, free):
+        nearby = _outwards(start, len(free))
+        found = next((i for i in nearby if alike(expected[index], returned[free[i]])), None)
+        if found is not None:
+            owners[free.pop(found)], start = index, found
+        elif not make_room(index):
             break
     return {index: place for place, index in owners.items()}
 
 
-def _make_room(
-    index: int,
-    expected: Sequence[Any],
-    returned: Sequence[Any],
-    alike: Alike,
-    owners: dict[int, int],
-    free: list[int],
-) -> bool:
-    """Move earlier items to other partners so that this one gets one: an augmenting path."""
-    unvisited = dict.fromkeys([*free, *owners])
-    queue: list[tuple[int, list[tuple[int, int]]]] = [(index, [])]  # an item, and the moves so far
-    tried: list[Any] = []
-    for item, moves in queue:
-        if expected[item] in tried:
-            continue
-        tried.append(expected[item])
-        for place in [place for place in unvisited if alike(expected[item], returned[place])]:
-            del unvisited[place]
-            path = [*moves, (place, item)]
-            if place not in owners:
-                owners.update(path)
-                free.remove(place)
-                return True
-            queue.append((owners[place], path))
-    return False
-
-
 def _outwards(start: int, count: int) -> Iterator[int]:
+    """The indexes below `count`, the nearest to `start` first."""
     for step in range(count + 1):
         yield from (i for i in (start + step, start - step - 1) if 0 <= i < count)
 
 
 def sorted_indexes(items: Sequence[Any]) -> list[int]:
-    """An order for any plain values, in which those that are alike stand close together."""
+    """The indexes of any plain values, ordered so that similar values come close together."""
 
     def key(index: int) -> tuple[list[Any], list[Any]]:
         ranks = [_rank(leaf) for leaf in leaves(items[index])]
-        return sorted(ranks), ranks  # the first is the same for dicts filled in another order
+        return sorted(
+            ranks
+        ), ranks  # sorted first, so that the order of a dict's keys matters little
 
     return sorted(range(len(items)), key=key)
 

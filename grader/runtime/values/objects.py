@@ -1,4 +1,4 @@
-"""The base of every kind of plain value that is not built in, and walking through nested ones."""
+"""`PlainObject`, the base of all plain data that is not built in, and walks over nested values."""
 
 from __future__ import annotations
 
@@ -26,9 +26,13 @@ class Tolerance(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """At the stages "rule" and "check", `expected` says in words what is wrong."""
+    """The first thing that is wrong with a returned value.
 
-    stage: str  # or "presence", "kind", "shape", "keys" or "value"
+    At the stages "presence", "kind", "shape", "keys" and "value", `expected` and `returned` are the
+    two parts that differ. At "rule", "check" and "unjudged", `expected` is a sentence instead.
+    """
+
+    stage: str
     expected: Any
     returned: Any
     path: tuple[Any, ...] = ()  # the indexes and keys that lead to the two parts
@@ -40,14 +44,15 @@ class Difference(NamedTuple):
 class Expression:
     """A call that makes a value. Feedback writes it out, and `rebuild` evaluates it.
 
-    `function` starts with a module or its alias. ".name" is a method of the first argument.
+    `Expression("np.array", [1], dtype="int8")` stands for `np.array([1], dtype="int8")`. A leading
+    dot means a method, so `Expression(".astimezone", moment, zone)` is `moment.astimezone(zone)`.
     """
 
     def __init__(self, function: str, /, *arguments: Any, **keywords: Any) -> None:
         self.function, self.arguments, self.keywords = function, arguments, keywords
 
     def given(self, **keywords: Any) -> Expression:
-        """The call with those of these keywords added that are not None."""
+        """The same call with these keywords added, except any that are None."""
         self.keywords |= {name: value for name, value in keywords.items() if value is not None}
         return self
 
@@ -63,7 +68,10 @@ class Expression:
 
 
 class PlainObject:
-    """Subclasses are frozen dataclasses. The codec sends their fields and checks their types."""
+    """Stands for an object such as a date or a DataFrame, and holds only plain data.
+
+    Subclasses are frozen dataclasses. The codec sends their fields and checks the fields' types.
+    """
 
     tag: ClassVar[int]  # stored in gradebooks, so never changed or used again
     is_argument_only: ClassVar[bool] = False  # never accepted from a student's process
@@ -79,7 +87,7 @@ class PlainObject:
 
     @classmethod
     def of(cls, value: Any) -> Any:
-        """The object taken apart. The caller converts the parts in their turn."""
+        """The plain form of `value`. The caller converts any objects left in its fields."""
         raise NotImplementedError
 
     def is_valid(self) -> bool:
@@ -87,40 +95,44 @@ class PlainObject:
         return True
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
-        """How `returned` differs from this expected value, which it does not equal."""
+        """How `returned` differs from this expected value. Called only if `==` has failed."""
         return Difference("value" if type(returned) is type(self) else "kind", self, returned)
 
     def unlabelled(self) -> Any:
-        """What this counts as where a built-in value is expected."""
+        """What to compare where a built-in value is expected, such as a list for a Series."""
         return self
 
-    def spelling(self) -> Any:
-        """What a person is shown: an Expression, another value, or else the fields as they are."""
+    def expression(self) -> Any:
+        """How to write it in Python: an Expression, another value, or `self` to show the fields."""
         return self
 
     def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
         """The object that this stands for. `namespace` is where to find the student's classes."""
-        spelling = self.spelling()
-        return self if spelling is self else rebuild(spelling, namespace)
+        expression = self.expression()
+        return self if expression is self else rebuild(expression, namespace)
 
     def for_check(self) -> Any:
+        """What an instructor's check receives in its place."""
         return self.rebuilt({})
 
 
 @dataclass(frozen=True)
 class Container(PlainObject):
-    """A kind that holds other values."""
+    """A PlainObject that holds other values, which `leaves` and `map_floats` look into."""
 
     contents: Any
 
 
 @dataclass(frozen=True)
 class Wrapper(Container):
-    """A value with a note on it. On a returned value the note changes nothing."""
+    """A value with a rule for comparing it, or with the name of its type.
+
+    Only the expected value's rules apply, so a student cannot loosen one by wrapping an answer.
+    """
 
     reorders: ClassVar[bool] = False  # whether the returned items may stand in other places
 
-    def spelling(self) -> Any:
+    def expression(self) -> Any:
         return self.contents
 
     def for_check(self) -> Any:
@@ -137,7 +149,7 @@ class Raised(PlainObject):
 
     @property
     def last_line(self) -> str:
-        """As a traceback ends."""
+        """The last line of its traceback, such as `ValueError: too many`."""
         return f"{self.kinds[0]}: {self.message}".removesuffix(": ")
 
     @classmethod
@@ -195,7 +207,7 @@ def for_check(value: Any) -> Any:
 
 
 def map_parts(change: Callable[[Any], Any], value: Any) -> Any:
-    """A copy, with each part changed that is neither an atom nor a built-in collection."""
+    """A copy, with `change` applied to each part that is not of a built-in type."""
     kind = type(value)
     if kind in (list, tuple, set, frozenset):
         if ATOMS.issuperset(map(type, value)):
@@ -221,9 +233,9 @@ def map_floats(change: Callable[[float], Any], value: Any) -> Any:
 
 
 def leaves(value: Any, whole: type | None = None) -> Iterator[Any]:
-    """What its lists, tuples, dicts and containers hold, in the order of `map_floats`.
+    """The innermost items of nested lists, tuples, dicts and Containers, in `map_floats`' order.
 
-    A container of the kind `whole` is not opened.
+    A Container of the class `whole` is yielded itself, in place of its items.
     """
     pending = [value]
     while pending:

@@ -1,7 +1,7 @@
 """Whatever a function returns, reduced to plain data that can be sent, compared and shown.
 
 Plain data is None, numbers, text, bytes, lists, tuples, sets, dicts, and the kinds of PlainObject.
-It has no methods of the student's left, so nothing in it can claim to equal anything.
+None of the student's classes is left in it, so an `__eq__` that always says yes gains nothing.
 """
 
 import math
@@ -20,7 +20,7 @@ MAX_DEPTH = 50
 def plain(value: Any, exact: bool = False) -> Any:
     """A copy of `value` as plain data. Arrays become lists; fractions and decimals become floats.
 
-    With `exact`, each of those carries a note of its type, so that `rebuild` can restore it.
+    With `exact`, each converted value also records its type, so that `rebuild` can restore it.
     """
     if type(value) in ATOMS:
         return value
@@ -62,13 +62,14 @@ def _plain(value: Any, depth: int, exact: bool) -> Any:
 def _as_built_in(value: Any, depth: int, exact: bool) -> Any:
     if hasattr(type(value), "tolist"):  # NumPy, and what imitates it
         if str(getattr(getattr(value, "dtype", None), "kind", "")) in ("M", "m"):
-            return _plain([*value] if value.ndim else value[()], depth - 1, False)  # not as ints
+            # `tolist` would turn dates and durations in nanoseconds into ints.
+            return _plain([*value] if value.ndim else value[()], depth - 1, False)
         if type(listed := value.tolist()) is not type(value):
             return _plain(listed, depth - 1, False)
     if hasattr(type(value), "to_numpy"):  # such as xarray's arrays
         return _plain(value.to_numpy(), depth - 1, False)
     if isinstance(value, str):
-        return str.__str__(value)
+        return str.__str__(value)  # a real str, whatever the subclass overrides
     if isinstance(value, Number):
         return _number(value)
     if isinstance(value, Mapping):

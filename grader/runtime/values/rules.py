@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from .compare import SEQUENCES, compare
+from .compare import SEQUENCES, compare, match_items
 from .exact import ExactType
-from .grids import Spot, first_differing_line, tidy_lines
-from .matching import match, sorted_indexes
+from .grids import Location, first_differing_line, tidy_lines
+from .matching import sorted_indexes
 from .objects import ATOMS, Difference, PlainObject, Tolerance, Wrapper, unwrapped
 from .show import literal, short
 from .tables import Table
@@ -61,7 +61,7 @@ def as_text(value: Any, *, case: bool = True, spaces: bool = True) -> Any:
 
 
 def within(value: Any, *, relative: float = Tolerance().relative, absolute: float = 0) -> Any:
-    """A value with a tolerance of its own. No tiny number in it is taken for rounding noise."""
+    """A value with a tolerance of its own, in place of the question's."""
     if min(relative, absolute) < 0:
         raise ValueError("a tolerance must be 0 or more")
     return Within(value, float(relative), float(absolute))
@@ -73,13 +73,15 @@ class AnyOrder(Wrapper):
     reorders = True
 
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
+        if (difference := compare(self.contents, returned, tolerance)) is None:
+            return None  # the same order is common, and much quicker to confirm
         expected, found = unwrapped(self.contents), unwrapped(returned)
         if type(expected) is type(found) is Table and not expected.has_row_labels:
             return _rows_in_any_order(expected, found, tolerance)
         is_labelled = type(expected) is Table and expected.has_labels
         if not is_labelled and (wanted := _items(expected)) and (given := _items(found)):
             return _unmatched("item", wanted, given, tolerance)
-        return compare(self.contents, returned, tolerance)
+        return difference
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class AnyLabels(Wrapper):
     def compare(self, returned: Any, tolerance: Tolerance) -> Difference | None:
         if not (pairs := _paired(self.contents, returned)):
             return compare(self.contents, returned, tolerance)
-        # Two labellings are alike if each item's group starts at the same item in both.
+        # Rename each label to the index of its first item: 'bba' and [7, 7, 3] both give [0, 0, 2].
         places = list(pairs)
         wanted, given = (_first_of_its_group(side) for side in zip(*pairs.values(), strict=True))
         for place, right, first in zip(places, wanted, given, strict=True):
@@ -161,7 +163,7 @@ class Within(Wrapper):
 
 
 def _items(value: Any) -> list[Any]:
-    """Those of a sequence, or none."""
+    """The items of a sequence, each with the sequence's own tolerance. Empty for anything else."""
     if type(value) is Within:
         return [replace(value, contents=item) for item in _items(value.contents)]
     value = unwrapped(value)
@@ -170,7 +172,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _paired(expected: Any, returned: Any) -> dict[Any, tuple[Any, Any]]:
-    """The two sides' items, by key, label or index. There are none unless those agree."""
+    """The expected and returned item under each key, label or index. Empty if the keys differ."""
     sides = [unwrapped(expected), unwrapped(returned)]
     if type(sides[0]) is Table and sides[0].has_labels:
         are_series = all(type(side) is Table and side.is_series for side in sides)
@@ -192,7 +194,7 @@ def _first_of_its_group(labels: Sequence[Any]) -> list[int]:
 
 
 def _innermost(value: Any, wrap: Callable[[Any], Any]) -> Any:
-    """A tolerance or an exact type holds for the whole, whichever way round they are written."""
+    """Wrap inside any `within` or `exact_type`, so that the rules can be nested either way."""
     if type(value) in (Within, ExactType):
         return replace(value, contents=_innermost(value.contents, wrap))
     return wrap(value)
@@ -204,7 +206,7 @@ def _unmatched(
     if len(expected) != len(returned):
         sentence = f"the number of {noun}s is {len(returned):,}, not {len(expected):,}"
         return Difference("rule", sentence, returned)
-    if (index := _first_lost(expected, returned, tolerance)[0]) is None:
+    if (index := _unpaired(expected, returned, tolerance)[0]) is None:
         return None
     is_there = any(not compare(expected[index], item, tolerance) for item in returned)
     fault = "occurs too few times" if is_there else "is missing"
@@ -212,13 +214,14 @@ def _unmatched(
     return Difference("rule", sentence, returned)
 
 
-def _first_lost(
+def _unpaired(
     expected: list[Any], returned: list[Any], tolerance: Tolerance
 ) -> tuple[int | None, set[int]]:
-    """The first expected item that can have no partner, and the returned ones that are left."""
-    pairs = match(expected, returned, lambda a, b: not compare(a, b, tolerance))
-    spare = {*range(len(returned))} - {*pairs.values()}
-    return next(i for i in sorted_indexes(expected) if i not in pairs) if spare else None, spare
+    """The indexes of the first expected item with no partner, and of the spare returned ones."""
+    pairs = match_items(expected, returned, tolerance)
+    spare = set(range(len(returned))).difference(pairs.values())
+    lost = next(i for i in sorted_indexes(expected) if i not in pairs) if spare else None
+    return lost, spare
 
 
 def _rows_in_any_order(expected: Table, found: Table, tolerance: Tolerance) -> Difference | None:
@@ -228,24 +231,26 @@ def _rows_in_any_order(expected: Table, found: Table, tolerance: Tolerance) -> D
     wanted, given = expected.rows(range(len(across))), found.rows(across)
     if len(wanted) != len(given):
         return _unmatched("row", wanted, given, tolerance)
-    lost, spare = _first_lost(wanted, given, tolerance)
+    lost, spare = _unpaired(wanted, given, tolerance)
     if lost is None:
         return None
 
-    def unlike(row: int) -> list[bool]:
-        return [
-            bool(compare(a, b, tolerance)) for a, b in zip(wanted[lost], given[row], strict=True)
-        ]
+    def wrong_cells(row: int) -> list[bool]:
+        cells = zip(wanted[lost], given[row], strict=True)
+        return [bool(compare(a, b, tolerance)) for a, b in cells]
 
-    closest = min(spare, key=lambda row: (sum(cells := unlike(row)), cells))
-    column = unlike(closest).index(True)
+    closest = min(spare, key=lambda row: (sum(wrong := wrong_cells(row)), wrong))
+    column = wrong_cells(closest).index(True)
     draw = partial(expected.grid, lost, column), partial(found.grid, closest, across[column])
     sentence = "an expected row differs from your closest one. Any order of rows will do"
-    return Difference("rule", sentence, found, (Spot("the marked cell", *draw),))
+    return Difference("rule", sentence, found, (Location("the marked cell", *draw),))
 
 
 def _components(parts: list[Any], ways: tuple[str | None, ...]) -> list[Any] | None:
-    """Each component's share of every part, or None if the parts do not fit together."""
+    """The parts regrouped by component, or None if they do not fit together.
+
+    For (weights, means), that is [(weight 0, mean 0), (weight 1, mean 1), ...].
+    """
     if len(parts) != len(ways):
         return None
     each = [(way, _items(part)) for way, part in zip(ways, parts, strict=True)]

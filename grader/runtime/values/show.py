@@ -1,6 +1,7 @@
 """Values and calls as Python source: in full to paste, shortened to read, or for a handout."""
 
 import cmath
+import contextlib
 import itertools
 import math
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,7 @@ def literal(value: Any, items: int | None = None) -> str:
 
 
 def source(value: Any, depth: int = 0) -> str:
-    """Source for a module that evaluates to the same plain data, wrapped at this indentation."""
+    """Source that gives the same plain data, for a handout's tests. Long lines are wrapped."""
     return _write(value, _Style(depth=depth, is_exact=True))
 
 
@@ -37,10 +38,10 @@ def call(name: str, arguments: Sequence[Any], *, whole: bool = False) -> str:
 
 
 class _Style(NamedTuple):
-    items: int | None = None
-    depth: int | None = None  # None keeps to one line
-    is_exact: bool = False  # a PlainObject is written as itself, not as what it stands for
-    is_key: bool = False  # where braces would not do for a frozenset
+    items: int | None = None  # how many of a collection to show; None shows all
+    depth: int | None = None  # of the indentation; None keeps to one line
+    is_exact: bool = False  # write `Table(...)`, and not the `pd.DataFrame(...)` that it stands for
+    is_key: bool = False  # a set within a key or a set must be written `frozenset(...)`
 
 
 def _write(value: Any, style: _Style) -> str:
@@ -60,15 +61,18 @@ def _write(value: Any, style: _Style) -> str:
     if kind is Expression:
         return _expression(value, style, inner)
     if hasattr(kind, "_field_defaults") and kind.__module__.startswith(_RUNTIME):
-        defaults = kind._field_defaults  # one of our own records; its defaults go without saying
+        defaults = kind._field_defaults  # one of our own named tuples: leave out its defaults
         fields = {k: v for k, v in value._asdict().items() if k not in defaults or v != defaults[k]}
         return _write(Expression(kind.__name__, **fields), style)
     if isinstance(value, PlainObject):
         return _plain_object(value, style)
     if known := plain_kind(kind):
-        return _write(known.of(value), style)
-    if hasattr(kind, "item"):  # a NumPy scalar
-        return _write(value.item(), style) if type(value.item()) is not kind else repr(value)
+        with contextlib.suppress(TypeError):  # such as an array of objects, which has no plain form
+            return _write(known.of(value), style)
+    if (
+        hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind
+    ):  # NumPy's and pandas'
+        return _write(listed, style)
     return f"checks.{value.__name__}" if style.is_exact and callable(value) else repr(value)
 
 
@@ -99,9 +103,9 @@ def _plain_object(value: PlainObject, style: _Style) -> str:
         return f"raises {value.kinds[0]}"
     if not style.is_exact and type(value) is Opaque:
         return f"<{value.description}>"
-    is_spelt = value.is_argument_only or not style.is_exact
-    if is_spelt and (spelling := value.spelling()) is not value:
-        return _write(spelling, style)
+    wants_original = value.is_argument_only or not style.is_exact
+    if wants_original and (expression := value.expression()) is not value:
+        return _write(expression, style)
     return _write(Expression(type(value).__name__, *vars(value).values()), style)
 
 

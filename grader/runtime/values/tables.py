@@ -1,7 +1,7 @@
 """Series and data frames, from pandas or polars. Their labels are part of their value.
 
-Columns go by name. Rows go by label where the index means something, and in order where it only
-counts them. Neither library is imported until a table is rebuilt.
+Columns are matched by name. Rows are matched by label, or by position if the index only numbers
+them. Neither library is imported until a table is rebuilt.
 """
 
 import functools
@@ -17,15 +17,15 @@ from .compare import compare, match_labels
 from .dates import Moment
 from .exact import SAFE_DTYPE
 from .fields import Fields
-from .grids import Grid, Spot, excerpt
+from .grids import Grid, Location, excerpt
 from .objects import Container, Difference, Expression, PlainObject, Tolerance, for_check, rebuild
 from .show import short
 
 Dtype = str | tuple[list[Any], bool]  # a name, or the categories and whether they are ordered
 _PANDAS_DTYPE = rf"{SAFE_DTYPE}|string|boolean|(U?Int|Float)\d+|(period|datetime64)\[[\w ,/+:-]+\]"
 _POLARS_DTYPE = r"(U?Int|Float)\d+|Boolean|String|Date|Time|Categorical"
-_OBJECTS_AND_NAN = "object, nan"  # the gaps in a column of objects may be NaN or None
-_INFERRED = ("int64", "float64", "bool", "str")
+_OBJECTS_AND_NAN = "object, nan"  # a column of objects whose gaps were NaN, not None
+_INFERRED = ("int64", "float64", "bool", "str")  # pandas picks these without being told
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ class Axis(PlainObject):
         return cls(labels, list(index.names), _dtype(index), getattr(index, "freqstr", None))
 
     def is_valid(self) -> bool:
-        hash((*self.labels, *self.names))
+        hash((*self.labels, *self.names))  # raises if one could not be a key
         levels = len(self.names)
         return levels == 1 or all(type(x) is tuple and len(x) == levels > 1 for x in self.labels)
 
     def in_levels(self, names: list[Any]) -> list[Any]:
-        """The labels, with their parts in this order if these are the names of the levels."""
+        """The labels with their levels in the order of `names`, if the levels have those names."""
         are_the_same = len(names) == len({*names} & {*self.names}) == len(self.names)
         if names == self.names or not are_the_same:
             return self.labels
@@ -63,13 +63,45 @@ class Axis(PlainObject):
     def is_range(self) -> bool:
         return self.names == [None] and self.labels == list(range(len(self.labels)))
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         if len(self.names) > 1:
             return Expression("pd.MultiIndex.from_tuples", self.labels, names=self.names)
         labels = _pandas_column(self.labels, self.dtype)
         if self.freq and str(self.dtype).startswith("datetime"):
             return Expression("pd.DatetimeIndex", labels, freq=self.freq).given(name=self.names[0])
         return Expression("pd.Index", labels).given(name=self.names[0])
+
+    def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
+        """What the expression gives, but quicker: `from_tuples` is slow on a small index."""
+        parts = list(zip(*self.labels, strict=True)) if len(self.names) > 1 else []
+        if not parts or any({*map(type, part)} not in ({str}, {int}) for part in parts):
+            return super().rebuilt(namespace)
+        import pandas
+
+        levels = [sorted(set(part)) for part in parts]
+        codes = list(map(_codes, parts, levels))
+        names = rebuild(self.names, namespace)
+        return pandas.MultiIndex(levels, codes, names=names, verify_integrity=False)
+
+
+@dataclass(frozen=True)
+class _Categorical(PlainObject):
+    """A categorical column within a Table's expression. It is never sent, so it has no tag."""
+
+    cells: list[Any]
+    categories: list[Any]
+    ordered: bool
+
+    def expression(self) -> Expression:
+        column = Expression("pd.Categorical", self.cells, categories=self.categories)
+        return column.given(ordered=self.ordered or None)
+
+    def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
+        """What the expression gives, but quicker: pandas need not look up each cell."""
+        import pandas
+
+        codes, categories = _codes(self.cells, self.categories), rebuild(self.categories, namespace)
+        return pandas.Categorical.from_codes(codes, categories, self.ordered)
 
 
 @dataclass(frozen=True)
@@ -116,18 +148,18 @@ class Table(Container):
 
     @property
     def has_row_labels(self) -> bool:
-        """An unnamed index of whole numbers only counts rows, unless `value_counts` made it."""
+        """False for mere row numbers: an unnamed index of ints that `value_counts` did not make."""
         is_tally = self.is_series and self.columns.labels[0] in ("count", "proportion")
         are_numbers = {*map(type, self.index.labels)} <= {int}
         return self.index.names != [None] or not are_numbers or (is_tally and self._is_pandas)
 
     @property
     def has_labels(self) -> bool:
-        """Whether a list of its rows would lose something."""
+        """Whether it has row labels or column names, so that a plain list cannot stand for it."""
         return self.has_row_labels or not (self.is_series or self.columns.is_range)
 
     def by_label(self) -> dict[Any, Any]:
-        """A Series' values. A label that comes again is paired with its count."""
+        """A Series as a dict. A repeated label "a" gets the keys "a", ("a", 1), ("a", 2)..."""
         seen: Counter[Any] = Counter()
         keys = []
         for label in self.index.labels:
@@ -159,12 +191,12 @@ class Table(Container):
         row, column, difference = min(found, key=lambda each: each[:2])
         name = f"row {_text(self.index.labels[row]) if has_labels else down[row]}"
         name += "" if self.is_series else f", column {_text(self.columns.labels[column])}"
-        spot = Spot(
+        location = Location(
             name,
             functools.partial(self.grid, row, column),
             functools.partial(returned.grid, down[row], across[column]),
         )
-        return difference._replace(path=(spot, *difference.path[1:]))
+        return difference._replace(path=(location, *difference.path[1:]))
 
     def match_columns(self, returned: "Table") -> list[int] | Difference:
         """Where each of these columns is in `returned`. The name of a Series does not count."""
@@ -177,7 +209,8 @@ class Table(Container):
     ) -> list[int] | Difference:
         wanted, found = len(self.index.labels), len(returned.index.labels)
         in_order = list(range(wanted))
-        # Row numbers left by a filter or a sort may be kept or reset, but not be other numbers.
+        # After a filter or a sort, a student may keep the old row numbers or reset them. Where
+        # both sides have kept them, they must agree.
         if not has_labels and (self.index.is_range or returned.index.is_range or wanted != found):
             sentence = f"the number of rows is {found:,}, not {wanted:,}"
             return in_order if wanted == found else Difference("rule", sentence, returned)
@@ -210,7 +243,7 @@ class Table(Container):
         corner = ", ".join(_text(name) for name in self.index.names if name is not None)
         return excerpt([corner, *names], len(self.index.labels), row_of, row, column)
 
-    def spelling(self) -> Expression:
+    def expression(self) -> Expression:
         names, parts = self.columns.labels, list(zip(self.contents, self.dtypes, strict=True))
         if not self._is_pandas:
             series = [_polars_column(name, *part) for name, part in zip(names, parts, strict=True)]
@@ -279,6 +312,12 @@ def _cells(column: Any) -> list[Any]:
     return cells
 
 
+def _codes(cells: Sequence[Any], categories: Sequence[Any]) -> list[int]:
+    """Each cell's index among the categories. As in pandas, a missing value is -1."""
+    indexes = {category: index for index, category in enumerate(categories)}
+    return [indexes.get(cell, -1) for cell in cells]
+
+
 def _dtype(column: Any) -> Dtype:
     if (name := str(column.dtype)) == "category":
         return _cells(column.dtype.categories), bool(column.dtype.ordered)
@@ -288,9 +327,7 @@ def _dtype(column: Any) -> Dtype:
 
 def _pandas_column(cells: list[Any], dtype: Dtype) -> Any:
     if not isinstance(dtype, str):
-        return Expression("pd.Categorical", cells, categories=dtype[0]).given(
-            ordered=dtype[1] or None
-        )
+        return _Categorical(cells, *dtype)
     if dtype == _OBJECTS_AND_NAN:
         cells, dtype = [math.nan if cell is None else cell for cell in cells], "object"
     is_inferred = dtype in _INFERRED and cells.count(None) < len(cells)
@@ -308,18 +345,20 @@ def _polars_column(name: str, cells: list[Any], dtype: Dtype) -> Expression:
 
 
 def _places(noun: str, expected: Axis, returned: Axis) -> list[int] | Difference:
-    places = match_labels(expected.labels, returned.in_levels(expected.names))
-    missing = [label for label, i in zip(expected.labels, places, strict=True) if i is None]
-    extra = [returned.labels[i] for i in sorted({*range(len(returned.labels))}.difference(places))]
+    """Where each expected label is in `returned`, or else which labels are missing or extra."""
+    pairs = match_labels(expected.labels, returned.in_levels(expected.names))
+    if len(pairs) == len(expected.labels) == len(returned.labels):
+        return [pairs[index] for index in range(len(pairs))]
+    used = set(pairs.values())
+    missing = [label for index, label in enumerate(expected.labels) if index not in pairs]
+    extra = [label for place, label in enumerate(returned.labels) if place not in used]
     faults = [
         f"{verb} {noun}{'s' * (len(labels) > 1)} {', '.join(map(_text, labels[:5]))}"
         + f" and {len(labels) - 5:,} more" * (len(labels) > 5)
         for verb, labels in (("lacks the", missing), ("has the extra", extra))
         if labels
     ]
-    if faults:
-        return Difference("rule", f"the table {', and '.join(faults)}", returned)
-    return [place for place in places if place is not None]
+    return Difference("rule", f"the table {', and '.join(faults)}", returned)
 
 
 def _text(cell: Any) -> str:

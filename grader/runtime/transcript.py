@@ -23,7 +23,7 @@ _FIND_HELPERS = 'import site; site.addsitedir("tests/.lib")  # in the handout\'s
 
 
 class _Unknown(Exception):
-    """Which way the probe goes depends on the student's code."""
+    """What the probe does next cannot be told without running the student's code."""
 
 
 def transcript(
@@ -34,21 +34,25 @@ def transcript(
     *,
     whole: bool = False,
 ) -> str:
-    """The steps up to the yield numbered `last`, from 0. Earlier ones show what was `expected`."""
+    """The probe's steps, up to the yield at index `last`.
+
+    Each earlier yield gets its `expected` value as a comment. Unless `whole` is set, long values
+    and long runs of steps are cut short.
+    """
     module = ast.parse(source).body
     probe = next(n for n in module if isinstance(n, ast.FunctionDef) and n.name == "probe")
     lines_above = [ast.unparse(node) for node in module if node is not probe]
     wrappers = {line.split()[-1] for line in lines_above if line.startswith("from .values")}
     given = _bound(probe.args, arguments)
-    spell = show.literal if whole else show.short
+    write = show.literal if whole else show.short
     try:
-        lines = list(_Steps(given, spell, wrappers, expected, last).unrolled(probe.body))
+        lines = list(_Steps(given, write, wrappers, expected, last).unrolled(probe.body))
     except _Unknown:
-        lines = list(_Steps(given, spell, wrappers, (), None).as_written(probe.body))
+        lines = list(_Steps(given, write, wrappers, (), None).as_written(probe.body))
         lines += [] if last is None else [f"# Look at value number {last + 1} that this prints."]
     if not whole and (hidden := len(lines) - MAX_LINES) > 1:
         lines[3 : 3 + hidden] = [f"# … {hidden:,} more steps …"]
-    return "\n".join([*_used(lines_above, "\n".join(lines)), *lines])
+    return "\n".join([*_preamble(lines_above, "\n".join(lines)), *lines])
 
 
 def _bound(parameters: ast.arguments, arguments: Sequence[Any]) -> dict[str, Any]:
@@ -57,7 +61,7 @@ def _bound(parameters: ast.arguments, arguments: Sequence[Any]) -> dict[str, Any
     return dict(zip(names, arguments, strict=False)) | rest
 
 
-def _used(lines: list[str], steps: str) -> list[str]:
+def _preamble(lines: list[str], steps: str) -> list[str]:
     """The probe's own imports and definitions, and those of our helpers that are still called."""
     own = [line for line in lines if not line.startswith("from .")]
     called = set(re.findall(r"(\w+)\(", "\n".join([*own, steps])))
@@ -69,15 +73,22 @@ def _used(lines: list[str], steps: str) -> list[str]:
 
 
 class _Steps(ast.NodeTransformer):
+    """Rewrites a probe's statements: `yield student.f(n)` becomes `print(f(3))`.
+
+    `known` holds the variables whose values we have. One that a line declares is no longer known,
+    since later lines may change it. `wrappers` names rules such as `any_order`, which are left out.
+    """
+
     def __init__(
         self,
         known: dict[str, Any],
-        spell: Callable[[Any], str],
+        write: Callable[[Any], str],
         wrappers: set[str],
         expected: Sequence[Any],
         last: int | None,
     ) -> None:
-        self._known, self._spell, self._wrappers = dict(known), spell, wrappers
+        self._known = copy.deepcopy(known)  # evaluating `if items.pop():` changes an argument
+        self._write, self._wrappers = write, wrappers
         self._expected, self._last = expected, last
         self._count = 0  # of the yields so far
         self._is_done = False
@@ -101,7 +112,7 @@ class _Steps(ast.NodeTransformer):
             yield self._text(node)
 
     def _blocks(self, node: ast.stmt) -> list[tuple[dict[str, Any], list[ast.stmt]]]:
-        """What a loop or a branch runs, each block with the names that it is given."""
+        """The blocks that a `for`, `if` or `match` runs, each with the variables that it sets."""
         if _holds(node, ast.Break, ast.Continue):
             raise _Unknown
         match node:
@@ -125,6 +136,7 @@ class _Steps(ast.NodeTransformer):
             raise _Unknown from None
 
     def _step(self, node: ast.stmt) -> Iterator[str]:
+        """The lines for a statement that is not unrolled."""
         yields = sum(isinstance(part, ast.Yield) for part in ast.walk(node))
         if _holds(node, *_BRANCHES) and _holds(node, ast.Yield, ast.YieldFrom):
             raise _Unknown
@@ -132,7 +144,7 @@ class _Steps(ast.NodeTransformer):
         is_last = self._last is not None and self._count > self._last
         self._is_done = is_last or isinstance(node, ast.Return)
         is_right = yields == 1 and not is_last and index < len(self._expected)
-        match node:
+        match node:  # drop `attempt`, so that the student sees the exception itself
             case ast.Expr(
                 ast.Yield(ast.Call(ast.Name("attempt"), [function, *given], named))
             ) | ast.Return(ast.Call(ast.Name("attempt"), [function, *given], named)):
@@ -150,14 +162,14 @@ class _Steps(ast.NodeTransformer):
             yield f"{text}  # {show.short(value)}" if len(show.short(value)) < MAX_INLINE else text
 
     def _declarations(self, node: ast.stmt) -> Iterator[str]:
-        """An assignment for each known name whose value cannot be written in its place."""
+        """`name = value` for each known variable that is too long to inline, or may be changed."""
         names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
         rebound = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
         rebound |= {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
         for name in dict.fromkeys(name.id for name in names if name.id in self._known):
             value = self._known[name]
             if name in rebound or not _is_frozen(value) or len(show.literal(value)) > MAX_INLINE:
-                yield f"{name} = {self._spell(self._known.pop(name))}"
+                yield f"{name} = {self._write(self._known.pop(name))}"
 
     def _how_to_run(self, node: ast.stmt) -> str | None:
         """A whole program cannot be pasted into itself, so say what to type."""
@@ -219,6 +231,7 @@ def _spread(argument: ast.expr) -> list[ast.expr]:
 
 
 def _bindings(statement: str, value: Any) -> dict[str, Any]:
+    """The variables that the statement sets when `_` is this value."""
     found: dict[str, Any] = {}
     exec(statement, {"_": value}, found)
     return found

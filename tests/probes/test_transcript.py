@@ -1,12 +1,18 @@
 import io
 import sys
 
+import pandas as pd
 import pytest
 
+from grader.runtime.calling import Observation
 from grader.runtime.helpers import run
+from grader.runtime.loaded import Loaded
+from grader.runtime.probe import Probe
+from grader.runtime.public_tests import Example, PublicTest, objection
 from grader.runtime.transcript import transcript
-from grader.runtime.values.plain import Raised
+from grader.runtime.values.plain import Raised, plain
 
+TABLE = pd.DataFrame({"a": [1], "b": ["x"]})
 STACK = """
 from .helpers import attempt
 def probe(student, operations):
@@ -39,6 +45,28 @@ def test_a_loop_over_the_students_values_is_shown_as_written():
     assert transcript(source, [3], [0], 1) == (
         "for x in up_to(3):\n    print(x)\n# Look at value number 2 that this prints."
     )
+
+
+@pytest.mark.parametrize(
+    ("items", "first"), [("table.values", "[1, 'x']"), ("[table.columns]", "['a', 'b']")]
+)
+def test_a_part_of_an_argument_that_could_not_be_sent_is_still_shown(items, first):
+    source = f"def probe(student, table):\n    for x in {items}:\n        yield student.f(x)"
+    assert transcript(source, [TABLE], [], 0) == f"x = {first}\nprint(f(x))"
+
+
+def test_the_self_check_unrolls_a_loop_over_a_table_as_grading_does():
+    source = "def probe(student, table):\n    for name in table:\n        yield student.f(name)"
+    test = PublicTest("f", Probe(source, ()), examples=[Example([plain(TABLE)], [1, 2])])
+    text = objection(test, Loaded({}), lambda index: Observation([1, 0]))
+    assert text.startswith("Steps:\n    print(f('a'))  # 1\n    print(f('b'))\n")
+
+
+def test_writing_the_steps_out_leaves_the_arguments_as_they_were():
+    source = "def probe(student, xs):\n    if xs.pop():\n        yield student.f(xs)"
+    arguments = [[1, 2]]
+    assert transcript(source, arguments) == "xs = [1]\nprint(f(xs))"
+    assert arguments == [[1, 2]]
 
 
 def test_many_steps_are_cut_in_the_middle_unless_asked_for_whole():

@@ -3,11 +3,10 @@
 import contextlib
 import functools
 import linecache
-import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
@@ -16,21 +15,20 @@ from grader import runtime
 from grader.records.suite import Suite
 from grader.runtime.values.checks import Check
 
-Function = Callable[..., Any]
-
 _ONE_AT_A_TIME = threading.RLock()  # all threads share one working folder
 
 
 def load_checks(suite: Suite) -> dict[str, Check]:
     """The check of each question that has one."""
     checked = [question for question in suite.questions if question.check]
-    beside_data = _DataFolder(suite.data).around if checked and suite.data else lambda same: same
+    beside_data: Any = _DataFolder(suite.data).entered() if checked and suite.data else lambda f: f
     run = functools.cache(beside_data(_run))
     return {q.name: beside_data(run(q.secret_check or suite.checks)[q.check]) for q in checked}
 
 
 def _run(source: str) -> dict[str, Any]:
     file = f"<check {hash(source)}>"
+    # So that a check's own error can be reported with its line.
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     names = {"__name__": "checks", "__package__": runtime.__name__}
     exec(compile(source, file, "exec"), names)  # the instructor's own code
@@ -48,12 +46,8 @@ class _DataFolder:
             (self._path / name).parent.mkdir(parents=True, exist_ok=True)
             (self._path / name).write_bytes(content)
 
-    def around(self, function: Function) -> Function:
-        @functools.wraps(function)
-        def in_folder(*arguments: Any, **keywords: Any) -> Any:
-            with _ONE_AT_A_TIME, contextlib.ExitStack() as afterwards:
-                afterwards.callback(os.chdir, Path.cwd())
-                os.chdir(self._path)
-                return function(*arguments, **keywords)
-
-        return in_folder
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
+        """As a decorator, this makes each call of a function run in the folder."""
+        with _ONE_AT_A_TIME, contextlib.chdir(self._path):
+            yield

@@ -14,7 +14,7 @@ NO_RESULT = Opaque("no result")  # stands in for a case that the submission did 
 
 
 class Slip(NamedTuple):
-    """The cases that a right method still fails."""
+    """A nearly right answer: the indexes of the cases that it fails, by why they are forgiven."""
 
     slightly_off: list[int]
     large: list[int]
@@ -23,7 +23,7 @@ class Slip(NamedTuple):
 
 class Assessment(NamedTuple):
     share: float  # of the question's points
-    failing: Sequence[int] = ()  # those that decided it, smallest first
+    failing: Sequence[int] = ()  # the cases that cost the points, smallest first
     only_edges: bool = False
     misconception: Misconception | None = None
     slip: Slip | None = None
@@ -67,11 +67,12 @@ def _slip(
 def explanations(
     key: AnswerKey, values: list[Any], failing: Sequence[int], among: Sequence[int]
 ) -> Iterator[Misconception]:
-    """The misconceptions that give these values on the cases `among`."""
+    """The misconceptions that give the same values as the student on the cases `among`."""
     for misconception in key.question.misconceptions:
         mistaken = key.mistaken[misconception.name]
         # Where a formula breaks down, one student gets an exception, the next NaN, and a third
-        # guards against it. So those cases cannot rule it out, but one failure must be its own.
+        # guards against it. So such cases cannot rule a misconception out. It must still
+        # explain at least one of the failures.
         if all(
             _agree(key, i, mistaken[i], values[i]) or _is_undefined(mistaken[i]) for i in among
         ) and any(_agree(key, i, mistaken[i], values[i]) for i in failing):

@@ -20,7 +20,7 @@ Change = Callable[[Any], Any]
 
 
 def pattern(key: AnswerKey, values: list[Any], failing: int) -> Diagnosis | None:
-    """What the results have in common, if it holds on a failing case and all ordinary ones."""
+    """A mistake such as the wrong sign, if it explains the case `failing` and all ordinary ones."""
 
     def always(prediction: Callable[[int], Any]) -> bool:
         indexes = (failing, *key.ordinary)
@@ -40,7 +40,7 @@ def pattern(key: AnswerKey, values: list[Any], failing: int) -> Diagnosis | None
 
 
 def _changes() -> Iterator[tuple[str, str, Change]]:
-    """Ways to turn a right value into a wrong one. Each leaves alone what it does not apply to."""
+    """Ways to turn a right value into a wrong one: a name, words for the hint, and the change."""
 
     def of(kinds: tuple[type, ...], change: Change) -> Change:
         return lambda value: change(value) if type(value) in kinds else value
@@ -62,7 +62,7 @@ def _changes() -> Iterator[tuple[str, str, Change]]:
 
 
 def fingerprint(key: AnswerKey, values: list[Any]) -> str:
-    """Equal for answers that give the same results, but for the last digits."""
+    """A hash that is equal for answers whose results agree to five significant digits."""
     sample = key.ordinary[:: 1 + len(key.ordinary) // FINGERPRINT_CASES]
     results = map_floats(lambda x: float(f"{x:.5g}"), plain([values[index] for index in sample]))
     return hashlib.sha256(literal(results).encode()).hexdigest()[:16]

@@ -16,10 +16,10 @@ from .values.plain import Raised
 
 
 def attempt(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-    """What the call returns, or else its exception, of which only the class is compared."""
+    """What the call returns, or else the exception that it raises. Its message is not compared."""
     try:
         return function(*arguments, **keywords)
-    except (MemoryError, NotImplementedError):  # no probe expects these
+    except (MemoryError, NotImplementedError):  # a limit or an unfilled stub ends the whole case
         raise
     except (Exception, SystemExit) as error:
         return Raised.of(error)
@@ -31,7 +31,7 @@ def run(
     input: str = "",
     prompts: bool = False,
 ) -> str:
-    """What a program prints, given this input. It is the student's whole file, or one function.
+    """What `program` prints, given this input. It is `student` (the whole file) or a function.
 
     Spaces at the end of a line, and blank lines at the start and the end, are dropped. So is the
     text of each `input("...")`, unless `prompts` is set. A failing exit adds a last line.
@@ -65,7 +65,7 @@ def run(
 
 class _KeptOpen(io.BytesIO):
     def close(self) -> None:
-        """A text stream closes its buffer when it is dropped."""
+        """A text stream closes its buffer when it is collected, but we have yet to read it."""
 
 
 def _run_file(program: Any) -> None:
@@ -80,13 +80,13 @@ def _run_file(program: Any) -> None:
 
 
 @contextlib.contextmanager
-def _replaced(owner: ModuleType, **values: object) -> Iterator[None]:
-    before = {name: getattr(owner, name) for name in values}
-    vars(owner).update(values)
-    try:
+def _replaced(owner: object, **values: object) -> Iterator[None]:
+    """Set these attributes for the length of the block."""
+    with contextlib.ExitStack() as afterwards:
+        for name, value in values.items():
+            afterwards.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
         yield
-    finally:
-        vars(owner).update(before)
 
 
 def calls(
@@ -115,7 +115,8 @@ def calls(
         for cached in (function, helper):
             getattr(cached, "cache_clear", bool)()
 
-    # A function's new code must have as many free variables as its old code.
+    # Swapping the helper's code, not its name, also reaches aliases and default arguments. Python
+    # requires the new code to have as many free variables as the old, so it mentions them all.
     free = ", ".join(inner.__code__.co_freevars)
     outer = eval(f"lambda {free}: lambda *_a, _to, **_k: [_to(*_a, **_k), {free}][0]")
     become(outer(*inner.__code__.co_freevars).__code__, {"_to": forward})
@@ -145,7 +146,7 @@ def picture(drawing: Any, /, *arguments: Any, **keywords: Any) -> list[bytes]:
 
 
 def exhibit(value: Any) -> list[bytes] | str:
-    """What a person who marks a variable's code is shown of its value."""
+    """A variable as the marker sees it: pictures if it holds a figure, or else its text."""
     if hasattr(value, "savefig") or hasattr(value, "get_figure"):
         return picture(value)
     return "" if callable(value) else str(value)
@@ -168,13 +169,14 @@ def _drawn(drawing: Any, arguments: Any, keywords: Any) -> Iterator[list[Any]]:
         made.append(self)
 
     pyplot.close("all")
-    Figure.__init__ = remember  # type: ignore[method-assign]
     try:
-        with _replaced(pyplot, show=lambda *_, **__: pyplot.close("all")):
+        with (
+            _replaced(Figure, __init__=remember),
+            _replaced(pyplot, show=lambda *_, **__: pyplot.close("all")),
+        ):
             drawing(*arguments, **keywords)
         yield [each for each in made if each.axes]
     finally:
-        Figure.__init__ = original  # type: ignore[method-assign]
         pyplot.close("all")
 
 
@@ -232,11 +234,11 @@ def _as_plotted(axis: Any, position: float) -> Any:
 
 
 def _bars(axes: Any, bars: Any) -> list[list[Any]]:
-    """Each bar's place and length. Where the ticks were given names, its place is the nearest."""
+    """Each bar's place and length. The place is its centre, or the name on the nearest tick."""
     from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 
-    is_lying = bars.orientation == "horizontal"
-    axis = axes.yaxis if is_lying else axes.xaxis
+    is_horizontal = bars.orientation == "horizontal"
+    axis = axes.yaxis if is_horizontal else axes.xaxis
     names = {}
     if isinstance(axis.get_major_locator(), FixedLocator) and isinstance(
         formatter := axis.get_major_formatter(), FixedFormatter | FuncFormatter
@@ -252,5 +254,5 @@ def _bars(axes: Any, bars: Any) -> list[list[Any]]:
             return float(name) if isinstance(name, str) else name
         return name
 
-    centres = (bar.get_center()[int(is_lying)] for bar in bars)
+    centres = (bar.get_center()[int(is_horizontal)] for bar in bars)
     return [[place(c), length] for c, length in zip(centres, bars.datavalues, strict=True)]

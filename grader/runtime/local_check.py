@@ -42,10 +42,21 @@ class NotYet(AssertionError):
 class SavedReport(NamedTuple):
     files: dict[str, str]  # by question, the file that was tested
     failures: dict[str, str]
-    warnings: list[str]  # what could make grading go otherwise than the tests here
+    warnings: list[str]  # reasons why grading may disagree with these tests
+
+
+class _RunReport(NamedTuple):
+    """What one run of a file found. It comes back from that run's process as JSON."""
+
+    failures: dict[str, str]
+    notes: Sequence[str] = ()
+    obstacles: Sequence[str] = ()
+    packages: Sequence[str] = ()
 
 
 class Handout(NamedTuple):
+    """An assignment as a student has it. The handout's test module defines one, as ASSIGNMENT."""
+
     name: str
     folder: Path
     packages: Sequence[str]
@@ -88,7 +99,7 @@ class Handout(NamedTuple):
         return report._replace(warnings=list(dict.fromkeys(report.warnings)))
 
     def report(self, notebook: str) -> None:
-        """Print how the saved notebook does, which its own checks cannot see."""
+        """Print the results for the saved notebook, which may differ from the one in memory."""
         _, failures, warnings = self.check_saved(notebook)
         passed = len(self.names) - len(failures)
         print(f"As last saved, {notebook} passes {passed} of {len(self.names)} public tests.")
@@ -132,7 +143,7 @@ class Handout(NamedTuple):
             raise NotYet("\n" + re.sub(r"<(?=[A-Za-z/!?])", "< ", text))
 
     def run_here(self, path: str, names: Sequence[str], whole: bool, reply: str) -> None:
-        """What the process that `_run` starts does, in its copy of the folder."""
+        """The other end of `_run`: test one file in this process, and report to `reply`."""
         given = _cells(Path(path))
         cells = [
             cell._replace(source="") if checksum(cell.source.encode()) in self.added_cells else cell
@@ -143,9 +154,8 @@ class Handout(NamedTuple):
         tests = [test for test in self.questions if test.name in names]
         failures = objections(tests, run, check_positions(given) if whole else {})
         loaded = run.run_to(END)
-        Path(reply).write_text(
-            json.dumps([failures, loaded.notes, loaded.obstacles, loaded.packages])
-        )
+        found = _RunReport(failures, loaded.notes, loaded.obstacles, loaded.packages)
+        Path(reply).write_text(json.dumps(found))
         os._exit(0)  # a thread of the student's must not keep it alive
 
     def _used_by(self, test: PublicTest, uses: Mapping[str, Sequence[str]]) -> list[PublicTest]:
@@ -160,24 +170,26 @@ class Handout(NamedTuple):
         tests = [test for test in tests if not test.place]
         called = [test.name for test in tests if not test.probe.in_place]
         in_place = [test.name for test in tests if test.probe.in_place]
-        failing, _, _, packages = self._run(path, called, whole=False)
-        report.warnings.extend(self._undeclared(packages))
+        # As in grading, try the definitions alone first, and run the whole file for what is left.
+        first = self._run(path, called, whole=False)
+        report.warnings.extend(self._undeclared(first.packages))
         for test in tests:
-            if test.probe.is_program and test.name in failing:
-                report.failures[test.name] = failing.pop(test.name)
-        failures, notes, obstacles, packages = self._run(path, [*failing, *in_place], whole=True)
-        report.warnings.extend((*obstacles, *self._undeclared(packages if in_place else ())))
-        for name, text in failures.items():
-            new_notes = (f"Note: {note}" for note in notes if note not in text)
-            report.failures[name] = "\n".join((text, *new_notes))
+            if test.probe.is_program and test.name in first.failures:  # it ran the whole file
+                report.failures[test.name] = first.failures.pop(test.name)
+        second = self._run(path, [*first.failures, *in_place], whole=True)
+        report.warnings.extend(second.obstacles)
+        report.warnings.extend(self._undeclared(second.packages if in_place else ()))
+        for name, text in second.failures.items():
+            notes = (f"Note: {note}" for note in second.notes if note not in text)
+            report.failures[name] = "\n".join((text, *notes))
 
-    def _run(self, path: str, names: Sequence[str], *, whole: bool) -> list[Any]:
-        """In a process and a folder of its own: the code may crash, or rewrite the only copy."""
+    def _run(self, path: str, names: Sequence[str], *, whole: bool) -> _RunReport:
+        """Test in a new process and a copy of the folder: the code may crash or overwrite files."""
         if not names:
-            return [{}, [], [], []]
+            return _RunReport({})
         with tempfile.TemporaryDirectory() as scratch:
             copy, reply = Path(scratch, "work"), Path(scratch, "reply.json")
-            with suppress(shutil.Error):  # such as a broken link, once the rest is copied
+            with suppress(shutil.Error):  # raised at the end, for a broken link or the like
                 shutil.copytree(self.folder, copy, ignore=self._left_behind)
             module = "examples_" + re.sub(r"\W", "_", self.name)
             task = [str(self.folder / "tests" / "public"), module, [path, names, whole, str(reply)]]
@@ -191,11 +203,12 @@ class Handout(NamedTuple):
                 check=False,
             )
             if reply.exists():
-                return list(json.loads(reply.read_text()))
+                return _RunReport(*json.loads(reply.read_text()))
         if len(names) == 1:
-            return [{names[0]: "The Python interpreter crashed or exited."}, [], [], []]
-        each = [self._run(path, [name], whole=whole) for name in names]
-        return [{name: text for one in each for name, text in one[0].items()}, *each[0][1:]]
+            return _RunReport({names[0]: "The Python interpreter crashed or exited."})
+        runs = [self._run(path, [name], whole=whole) for name in names]  # to find which crashed it
+        failures = {name: text for run in runs for name, text in run.failures.items()}
+        return runs[0]._replace(failures=failures)
 
     def _left_behind(self, folder: str, names: list[str]) -> set[str]:
         """Hidden files and virtual environments, which grading leaves out too."""

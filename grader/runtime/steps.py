@@ -15,12 +15,12 @@ from .values.plain import Raised
 class Step(NamedTuple):
     difference: Difference
     seen: Observation
-    expected: tuple[Any, ...]  # its right value; empty where several are right, or none is to blame
-    number: int | None = None  # of the yield, from 0; None for the whole case
-    before: Sequence[Any] = ()  # the right values of the earlier ones
+    expected: tuple[Any, ...]  # (the right value,), or () if there is no one value to show
+    number: int | None = None  # the index of the yield; None if the step is the whole case
+    before: Sequence[Any] = ()  # the right values of the earlier yields
 
     def views(self) -> tuple[View | None, View | None]:
-        """The expected and the returned value, as far as there are any to show."""
+        """The expected and the returned value. Either is None if there is nothing to show."""
         path, value = self.difference.path, self.seen.value
         return (
             view(self.expected[0], path) if self.expected else None,
@@ -37,11 +37,11 @@ def first_wrong_step(
     *,
     has_check: bool,
 ) -> Step:
-    """`difference` is that of the whole case."""
-    has_ended = type(seen.value) is Raised
-    if has_check and type(expected) is not Raised:
-        return Step(difference, seen, (), len(seen.yields) if has_ended else None)
-    yields = seen.yields if has_ended else seen.value
+    """Narrow the `difference` of a whole case down to one yield, where that is possible."""
+    has_raised = type(seen.value) is Raised
+    if has_check and type(expected) is not Raised:  # a check judges all the yields together
+        return Step(difference, seen, (), len(seen.yields) if has_raised else None)
+    yields = seen.yields if has_raised else seen.value
     if not probe.has_steps or type(expected) is not list or type(yields) is not list:
         return Step(difference, seen, (expected,))
     for number, (right, value) in enumerate(zip(expected, yields, strict=False)):
@@ -49,7 +49,7 @@ def first_wrong_step(
             error = value.last_line if type(value) is Raised else ""
             step_seen = seen._replace(value=value, traceback=error)
             return Step(found, step_seen, (right,), number, expected[:number])
-    if has_ended:
+    if has_raised:
         return Step(difference, seen, (), len(yields), expected[: len(yields)])
     return Step(difference, seen, (expected,))
 

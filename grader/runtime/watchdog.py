@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 TICK = 0.05
-_SIGNAL = getattr(signal, "SIGALRM", signal.SIGTERM)  # only simulated, so either will do
+# Windows has no SIGALRM. `interrupt_main` only calls the signal's handler, so any signal will do.
+_SIGNAL = getattr(signal, "SIGALRM", signal.SIGTERM)
 
 
 class TookTooLong(BaseException):

@@ -1,4 +1,4 @@
-"""Finding an answer for a person in a student's source, exactly as it was typed.
+"""Finding a written answer, which a person will mark, in a student's source.
 
 Nothing here parses or runs Python, so `"$\\xi$"` arrives whole although it is a syntax error.
 """
@@ -12,8 +12,8 @@ from .cells import Cell
 
 MAX_ANSWER = 30_000  # a spreadsheet's cell holds 32,767 characters
 MAX_LINE = 300  # only so much of a line is matched, which keeps every pattern quick
-ENDINGS = 5  # an answer ends at any of this many lines, since the student may have edited some
-MAX_DEFINITIONS = 5  # of one name in one cell, of which the last count
+ENDINGS = 5  # the handout's next lines, any of which ends an answer; the student may edit some
+MAX_DEFINITIONS = 5  # if a cell defines one name more often, only the last so many are read
 
 BLANK = "The answer is not filled in yet."
 
@@ -24,7 +24,10 @@ _ESCAPES = {"\\": "\\", "n": "\n", "'": "'", '"': '"', "\n": ""}
 
 
 class Place(NamedTuple):
-    """Where the handout leaves room for an answer. It is found by text, as metadata gets lost."""
+    """Where the handout leaves room for an answer.
+
+    It is found by the text around it, because editors and exports lose a cell's metadata.
+    """
 
     template: str = ""  # what the handout has there
     heading: str = ""  # the words of the line above; "" if the answer has a name in the code
@@ -54,7 +57,7 @@ def place_between(before: str, template: str, after: str) -> Place:
 
 
 def words(line: str) -> str:
-    """The same whatever the line's case, spacing, emphasis or comment sign."""
+    """The line without its formatting: `# **Answer to Q1:**` gives `answer to q1 `."""
     if line.startswith("# %%"):
         return ""
     return "".join(
@@ -65,16 +68,16 @@ def words(line: str) -> str:
 def read(
     name: str, place: Place, cells: Sequence[Cell], prose: Sequence[Cell]
 ) -> TypedAnswer | None:
-    """The answer in its proper place; None if that is as the handout had it."""
+    """The answer in its proper place, or None if the student has left that place unchanged."""
     if not place.heading:
         return _named(name, place, cells)
     lines = list(_lines(cells, prose))
     answer = [lines[index] for index in _span(place, lines)]
-    while answer and answer[-1].text.strip() in ("", "---"):  # a rule opens the next question
+    while answer and answer[-1].text.strip() in ("", "---"):  # --- belongs to the next question
         answer.pop()
     if not _is_changed((line.text for line in answer), place.template):
         return None
-    return TypedAnswer(_markdown(answer), cells=tuple({line.cell: 0 for line in answer}))
+    return TypedAnswer(_markdown(answer), cells=tuple(dict.fromkeys(line.cell for line in answer)))
 
 
 def has_place(place: Place, cells: Sequence[Cell], prose: Sequence[Cell]) -> bool:
@@ -97,7 +100,7 @@ def elsewhere(
 
 
 def _is_other_use(name: str, line: str) -> bool:
-    """It names the answer, and is neither its check nor a blank such as `why = None`."""
+    """Whether the line has the name, other than in `grader.check("why")` or `why = None`."""
     found = words(line).split()
     return name.lower() in found and not {name.lower(), "none", "grader", "check"} >= set(found)
 
@@ -113,6 +116,7 @@ def _lines(cells: Sequence[Cell], prose: Sequence[Cell]) -> Iterator[_Line]:
 
 
 def _span(place: Place, lines: list[_Line]) -> range:
+    """The indexes of the lines that are in this place. Empty if its heading is gone."""
     headings = (i for i, line in enumerate(lines) if words(line.text).startswith(place.heading))
     if (start := next(itertools.islice(headings, place.occurrence, None), None)) is None:
         return range(0)
@@ -131,7 +135,7 @@ def _opening(line: str) -> str:
 
 
 def _is_changed(lines: Iterable[str], template: str) -> bool:
-    """Deleting some of the handout's lines may be an answer. Deleting them all is none."""
+    """Deleting some of the template's lines may be a way to choose. Deleting all is no answer."""
     typed, given = (
         [bare for line in text if (bare := line.strip("# \t")) and bare != "---"]
         for text in (lines, template.split("\n"))
@@ -148,7 +152,7 @@ def _markdown(lines: Iterable[_Line]) -> str:
 
 
 def _named(name: str, place: Place, cells: Sequence[Cell]) -> TypedAnswer | None:
-    """The last attempt to define the name: the inside of a plain string, or else the whole cell."""
+    """The last definition that is filled in: a plain string's text, or else the whole cell."""
     for cell, found in reversed(list(definitions(name, cells))):
         rest = cell.source[found.end() : found.end() + 2 * MAX_ANSWER]
         if found["assigned"] and (string := _STRING.match(rest)):
@@ -163,7 +167,7 @@ def _named(name: str, place: Place, cells: Sequence[Cell]) -> TypedAnswer | None
 
 
 def _unescaped(string: re.Match[str]) -> str:
-    r"""As Python reads it, unless some backslash in it may start LaTeX, as in `\theta` or `\nu`."""
+    r"""The string's value. If a backslash may start LaTeX, as in `\nu`, all is left as typed."""
     text = string[2]
     escapes = set(re.findall(r"\\(.)", text, re.S))
     is_latex = "\\" not in escapes and re.search(r"\\n[a-z]", text)

@@ -21,8 +21,13 @@ def recipes_grader(recipes):
         yield grader
 
 
+@pytest.fixture(scope="session")
+def recipes_archive(recipes, recipes_grader, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    return release(recipes.assignment("recipes"), recipes_grader.suite, folder / "recipes")
+
+
 @pytest.fixture
-def recipes_handout(recipes, recipes_grader, tmp_path):
-    archive = release(recipes.assignment("recipes"), recipes_grader.suite, tmp_path / "released")
-    shutil.unpack_archive(archive, tmp_path / "student")
+def recipes_handout(recipes_archive, tmp_path):
+    shutil.unpack_archive(recipes_archive, tmp_path / "student")
     return tmp_path / "student" / "recipes"

@@ -6,10 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from grader.grading.written import as_typed
+from grader.handout.public import public_question
 from grader.records.work import Work
 from grader.runtime import written
 from grader.runtime.cells import Cell, notebook_cells
-from tests.handout.student import run_pytest
+from grader.runtime.local_check import Handout
 from tests.probes.recipes import SOLUTION, STUB
 from tests.support import marks
 
@@ -69,11 +70,12 @@ def test_markdown_reaches_the_marker_wherever_it_was_typed(recipes_grader, recip
         assert LATEX in mark(change).answer
 
 
-def test_the_self_check_sees_whether_prose_is_filled_in(recipes_handout):
-    (recipes_handout / "recipes.py").unlink()
-    assert not run_pytest(recipes_handout)[1]["why_log"]
+def test_the_self_check_sees_whether_prose_is_filled_in(recipes_grader, recipes_handout):
+    test = public_question(recipes_grader.keys["why_log"])
+    handout = Handout("recipes", recipes_handout, (), 5, {}, (), [test])
+    assert handout.check_saved("recipes.ipynb").failures == {"why_log": written.BLANK}
     notebook(recipes_handout, lambda cell: [("markdown", cell + LATEX)])
-    assert run_pytest(recipes_handout)[1]["why_log"]
+    assert handout.check_saved("recipes.ipynb").failures == {}
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_a_generator_that_has_been_used_is_refused():
         codec.encode(generator)
 
 
-@pytest.mark.parametrize("value", [Fraction(1, 2), np.longdouble(1), np.ones(1).view(np.recarray)])
+@pytest.mark.parametrize("value", [Fraction(1, 2), np.longdouble(1), np.eye(1).view(np.matrix)])
 def test_what_has_no_encoding_is_refused_by_name(value):
     with pytest.raises(TypeError, match=type(value).__name__):
         codec.encode([value])

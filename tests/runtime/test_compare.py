@@ -79,6 +79,8 @@ def test_the_same_value_in_another_form_is_right(expected, returned):
         ([[1, 2]], [1, 2], "shape"),
         ({"a": 1}, {"a": 1, "b": 0}, "keys"),
         ({("T",): 1}, {"T": 1}, "keys"),
+        ({}, {"a": 1}, "keys"),
+        ({1}, {1, 2}, "keys"),
         (1e-60, 0.0, "value"),
         (2e-9, 1e-9, "value"),
         (10**9, 10**9 + 1, "value"),

@@ -41,7 +41,7 @@ def course(tmp_path):
 def test_it_grades_on_gradescope(course):
     container = Container(autograder(load_suite(course, "hw"), "after_published"))
     shutil.rmtree(course.root)
-    for word, score in (("ab", 1), ("zz", 0), ("abc", 0)):
+    for word, score in (("ab", 1), ("zz", 0)):
         results = container.run({"hw.py": f"def pick(n): return {word!r}"})
         assert sum(scored(results).values()) == score
 

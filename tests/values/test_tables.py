@@ -138,6 +138,7 @@ def test_a_value_survives_as_an_argument_as_pasted_source_and_as_an_exact_result
         (DAY, np.datetime64("2024-02-29")),
         (pd.Timestamp("2024-01-01 11:00Z"), datetime.datetime(2024, 1, 1, 12, tzinfo=PARIS)),
         (datetime.timedelta(hours=1), np.timedelta64(60, "m")),
+        (datetime.timedelta(seconds=2) / 3, pd.Timedelta(2 * 10**9) / 3),
         (Point(1, 2), namedtuple("Other", "y x")(2, 1)),
         (Point(1, 2), (1, 2)),
         ({(1, 2): "a"}, {Point(1, 2): "a"}),
@@ -167,6 +168,7 @@ def test_the_same_labelled_value_in_another_form_is_right(expected, returned):
         (DAY, "2024-02-29"),
         (DAY, datetime.datetime(2024, 2, 29, 0, 0, 1)),
         (datetime.datetime(2024, 1, 1), datetime.datetime(2024, 1, 1, tzinfo=PARIS)),
+        (datetime.timedelta(1), datetime.timedelta(1, microseconds=2)),
         (Point(1, 2), namedtuple("Other", "y x")(1, 2)),
         (Box(1, 2), Box(2, 1)),
         (Box(1, 2), (1, 2)),
@@ -210,12 +212,31 @@ assert not {{"pandas", "numpy"}} & sys.modules.keys()
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{"contents": [[1], [2]]}, {"dtypes": []}, {"index": [0]}, {"type_name": "os.system"}],
+    ("value", "change"),
+    [
+        (COUNTED, {"contents": [[1], [2]]}),
+        (COUNTED, {"dtypes": []}),
+        (COUNTED, {"index": [0]}),
+        (COUNTED, {"type_name": "os.system"}),
+        (COUNTED, {"type_name": "pd.Series"}),
+        (plain(COUNTED).index, {"labels": [["a list cannot be a key"]]}),
+        (plain(COUNTED).index, {"names": ["two", "levels"]}),
+        (DAY, {"text": "2023-02-29"}),
+        (datetime.timedelta(1), {"microseconds": 10**30}),
+        (Box(1, 2), {"names": ("width",)}),
+        (Box(1, 2), {"names": ("width", "width")}),
+        (int, {"names": ()}),
+    ],
 )
-def test_a_table_whose_parts_do_not_fit_is_malformed(change):
+def test_a_reply_whose_parts_do_not_fit_is_malformed(value, change):
+    assert sent(value) == plain(value)
     with pytest.raises(codec.Malformed):
-        codec.decode(codec.encode(dataclasses.replace(plain(COUNTED), **change)))
+        codec.decode(codec.encode(dataclasses.replace(plain(value), **change)))
+
+
+def test_an_argument_does_not_become_a_students_class_that_has_other_fields():
+    box = codec.decode_arguments(codec.encode(Box(1, 2)), {"Box": Point})
+    assert (box.width, box.height) == (1, 2)
 
 
 def test_a_reply_cannot_name_a_dtype_that_takes_much_memory():

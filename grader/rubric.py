@@ -1,4 +1,4 @@
-"""What a rubric is written with. Declaring a question makes an object and does nothing else.
+"""What a rubric imports. Declaring a question makes an object and does nothing else.
 
 The questions of an assignment are those that its `rubric.py` holds at top level, in order.
 """
@@ -10,6 +10,7 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from grader.runtime.helpers import attempt, calls, figure, picture, run
@@ -61,25 +62,26 @@ _OPTIONS = (*_VARIABLE_OPTIONS, "repeat", "forbid", "seconds", "edge_penalty")
 
 @dataclass(frozen=True)
 class Settings:
-    """What holds for the whole assignment. A rubric may have one at top level."""
+    """Options for the whole assignment. A rubric may have one at top level."""
 
     packages: Sequence[str] = ("numpy",)  # what students may import beside the standard library
-    memory_mb: int = 512
-    setup_seconds: float = 5  # CPU time for each top-level statement
+    memory_mb: int | None = None  # by default 512, and more for an imported notebook
+    setup_seconds: float | None = None  # CPU time for each top-level statement; likewise 5
     locked: Sequence[str] = ()  # modules of the handout that a student's copy does not replace
 
     def __post_init__(self) -> None:
         _require(_are_names(self.packages), 'packages takes a list, such as ["numpy", "scipy"]')
-        _require(type(self.memory_mb) is int and self.memory_mb > 0, "memory_mb is a count of MB")
+        memory, seconds = self.memory_mb, self.setup_seconds
+        _require(memory is None or (type(memory) is int and memory > 0), "memory_mb is whole MB")
         _require(_are_names(self.locked), 'locked takes a list, such as ["tools.py"]')
-        _require(self.setup_seconds > 0, "setup_seconds must be above 0")
+        _require(seconds is None or seconds > 0, "setup_seconds must be above 0")
 
 
-class Fixed(NamedTuple):
+class FixedCase(NamedTuple):
     arguments: tuple[Any, ...]
     expect: Any
     public: bool
-    where: str
+    where: str  # its file and line
 
 
 class Edge(NamedTuple):
@@ -88,12 +90,12 @@ class Edge(NamedTuple):
     raises: type[Exception] | None
 
 
-class Random(NamedTuple):
+class RandomCases(NamedTuple):
     each: tuple[Strategy, ...]
     together: Strategy | None
     draws: int
     where: str
-    origin: str
+    origin: str  # the top-level statement that added them; editing it draws them again
 
 
 class WrongAnswer(NamedTuple):
@@ -106,7 +108,7 @@ class QuestionSpec:
     """A question as the rubric states it, before its cases are drawn."""
 
     reference: Function
-    probe: Probe | None  # None where `reference` is itself the probe, to be put to the solution
+    probe: Probe | None  # None for @probe, until `reference` has been packed into one
     points: float
     tolerance: Tolerance = field(default_factory=Tolerance)
     check: Function | None = None
@@ -116,16 +118,17 @@ class QuestionSpec:
     edge_penalty: float = 0.25
     compare: Function | None = None
     slip_penalty: float = 0.25
-    fixed: list[Fixed] = field(default_factory=list)
+    fixed_cases: list[FixedCase] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    randoms: list[Random] = field(default_factory=list)
-    larges: list[tuple[Function, str]] = field(default_factory=list)
-    mistakes: list[WrongAnswer] = field(default_factory=list)
+    random_cases: list[RandomCases] = field(default_factory=list)
+    large_cases: list[tuple[Function, str]] = field(default_factory=list)  # with their origins
+    misconceptions: list[WrongAnswer] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
-    waivers: dict[str, str] = field(default_factory=dict)
-    # For a probe: its subject in the solution, and the probe with a stand-in for that subject.
+    waivers: list[str] = field(default_factory=list)
+    # A probe's subject is the function, class or variable that it is about. These give the
+    # solution's subject, and the probe as it runs with another answer in that one's place.
     subject: Any = None
-    asking: Callable[[Function], Function] = lambda stand_in: stand_in
+    with_subject: Callable[[Function], Function] = lambda stand_in: stand_in
     is_written: bool = False
 
     def __post_init__(self) -> None:
@@ -154,9 +157,9 @@ class QuestionSpec:
 
     @property
     def signature(self) -> inspect.Signature:
-        """That of one case's arguments."""
+        """The parameters that a case fills in, which leaves out a probe's `student`."""
         whole = inspect.signature(self.reference)
-        return whole.replace(parameters=[*whole.parameters.values()][self.probe is None :])
+        return whole if self.probe else whole.replace(parameters=[*whole.parameters.values()][1:])
 
     def __call__(self, *arguments: Any) -> Any:
         """The expected value, so that other functions of the rubric can build on it."""
@@ -178,8 +181,10 @@ class QuestionSpec:
         example: tuple[Any, ...],
         raises: type[Exception] | None = None,
     ) -> None:
-        """Call every case whose arguments satisfy `holds` an edge, and add a hidden one."""
-        _require(holds(*example), f"the example does not lie on the edge {name!r}")
+        """Make each case whose arguments satisfy `holds` an edge case. Add `example` as one."""
+        _require(
+            holds(*example), f"the example does not satisfy the condition of the edge {name!r}"
+        )
         self.edges.append(Edge(name, holds, raises))
         self._add_fixed(example, UNSTATED, public=False)
 
@@ -188,11 +193,11 @@ class QuestionSpec:
         _require(bool(each) != (together is not None), "give strategies, or together=, not both")
         if each:
             self.signature.bind(*each)
-        self.randoms.append(Random(each, together, draws, _caller(depth=2), _origin()))
+        self.random_cases.append(RandomCases(each, together, draws, _caller(), _origin()))
 
     def large(self, *makers: Callable[[Generator], tuple[Any, ...]]) -> None:
         """Add one case for each function, which makes its arguments from a seeded generator."""
-        self.larges += [(make, _origin()) for make in makers]
+        self.large_cases += [(make, _origin()) for make in makers]
 
     def misconception(self, *, credit: float = 0) -> Callable[[F], F]:
         """Name a wrong answer. Its docstring is the hint, and it earns `credit` of the points."""
@@ -200,9 +205,9 @@ class QuestionSpec:
 
         def add(function: F) -> F:
             _require(function.__doc__, "a misconception needs a docstring, which is its hint")
-            taken = {mistake.function.__name__ for mistake in self.mistakes}
+            taken = {mistake.function.__name__ for mistake in self.misconceptions}
             _require(function.__name__ not in taken, f"{function.__name__} is named twice")
-            self.mistakes.append(WrongAnswer(function, credit))
+            self.misconceptions.append(WrongAnswer(function, credit))
             return function
 
         return add
@@ -213,19 +218,19 @@ class QuestionSpec:
         return function
 
     def waive(self, mutated_line: str, *, reason: str) -> None:
-        """Excuse the mutant of the solution that has this line, since it is equally right."""
+        """Tell `grader verify` that the mutant with this line is as right as the solution."""
         _require(reason.strip(), "a waiver needs its reason")
-        self.waivers[mutated_line.strip()] = reason
+        self.waivers.append(mutated_line.strip())
 
     def _add_fixed(self, arguments: tuple[Any, ...], expect: Any, *, public: bool) -> None:
         self.signature.bind(*arguments)
-        self.fixed.append(Fixed(arguments, expect, public, _caller(depth=3)))
+        self.fixed_cases.append(FixedCase(arguments, expect, public, _caller()))
 
 
 def question(*, points: float, **options: Any) -> Callable[[Function], QuestionSpec]:
     """Grade the student's function of the same name. The decorated body gives expected values.
 
-    `compare` wraps the expected value, or parts of it, in another rule, such as `any_order`.
+    `compare` is another rule for comparing with the expected value, such as `any_order`.
     `check(returned, *arguments)` replaces the comparison, and returns None for a right answer,
     else a sentence. It may also take `*, expected`. It is secret unless it is in checks.py. With
     `repeat`, the function is called that often for each case, and the check gets the list of
@@ -260,8 +265,8 @@ def variable(*, points: float, **options: Any) -> Callable[[Function], QuestionS
 def written(*, points: float) -> Callable[[Function], QuestionSpec]:
     """Collect an answer for a person to mark. The docstring is the prompt.
 
-    It stands below the stub's line `Answer to NAME:`, or it is the variable, function or class of
-    the same name. With a `student` parameter this is a probe, whose result the person sees too.
+    The answer is the text below the stub's line `Answer to NAME:`, or the variable, function or
+    class called NAME. With a `student` parameter this is a probe, and the person sees its result.
     """
 
     def declare(prompt: Function) -> QuestionSpec:
@@ -272,8 +277,7 @@ def written(*, points: float) -> Callable[[Function], QuestionSpec]:
 
 
 def _without_arguments(spec: QuestionSpec) -> QuestionSpec:
-    spec.signature.bind()
-    spec.fixed.append(Fixed((), UNSTATED, False, _caller(depth=3)))
+    spec.hidden()
     return spec
 
 
@@ -291,14 +295,16 @@ def _require_known(options: dict[str, Any], known: Sequence[str]) -> None:
         _require(name in known, f"`{name}` is not one of the options here: {', '.join(known)}")
 
 
-def _caller(depth: int) -> str:
-    frame = sys._getframe(depth)
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+def _caller() -> str:
+    """The file and line of the code that called into this module."""
+    return _innermost(lambda code: code.co_filename != __file__)
 
 
 def _origin() -> str:
     """The file and line of the top-level statement that is running."""
-    frame = next(
-        f for f, _ in traceback.walk_stack(sys._getframe()) if f.f_code.co_name == "<module>"
-    )
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    return _innermost(lambda code: code.co_name == "<module>")
+
+
+def _innermost(is_wanted: Callable[[CodeType], bool]) -> str:
+    frames = traceback.walk_stack(sys._getframe())
+    return next(f"{f.f_code.co_filename}:{line}" for f, line in frames if is_wanted(f.f_code))

@@ -2,18 +2,17 @@
 
 import contextlib
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from grader.authoring.cache import draw
 from grader.authoring.course import Assignment
 from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.proof import Proof
 from grader.authoring.sources.imported import read
 from grader.authoring.sources.master import Master, MasterCell
-from grader.authoring.verify import QuestionProof, rubric_misses
+from grader.authoring.verify import rubric_misses
 from grader.errors import GraderError
 from grader.grading.answer_key import keys
 from grader.grading.submission import SubmissionGrader
@@ -30,95 +29,77 @@ WEAKNESSES = {
 }
 
 
-class AuditRow(NamedTuple):
-    tests: int
-    unforgeable: int
-    mutants: int = 0
-    caught: int = 0
-
-
-@dataclass
-class Audit:
-    problems: list[str]  # in the source or its rubric
-    rows: dict[str, AuditRow] = field(default_factory=dict)
-    findings: list[str] = field(default_factory=list)
-
-
-def audit(assignment: Assignment, seed: int) -> Audit:
+def audit(assignment: Assignment, seed: int) -> Proof:
+    """Weak tests are notes. Only a mistake in the solution or in an added rubric is a miss."""
     assert assignment.source
-    drawn = draw(assignment, seed, with_alternatives=True)
-    report, suite = Audit(list(drawn.problems)), drawn.suite
-    if drawn.problems:
-        return report
-    for key in keys(replace(suite, questions=tuple(a for q in suite.questions for a in q.added))):
-        report.problems += rubric_misses(key, drawn.proposals[key.question.name], QuestionProof())
-    for question in filter(lambda question: question.tests, suite.questions):
-        forgeable = [test for test in question.tests if test.full.checks != ("secret",)]
-        report.rows[question.name] = AuditRow(
-            len(question.tests), len(question.tests) - len(forgeable)
-        )
-        report.findings += [_forgery(test, question.name) for test in forgeable]
+    drawn = draw(assignment, seed, for_verify=True)
+    proof, suite = Proof(drawn.suite, list(drawn.problems)), drawn.suite
+    added = tuple(each for question in suite.questions for each in question.added)
+    for key in () if drawn.problems else keys(replace(suite, questions=added)):
+        proof.misses += rubric_misses(key, drawn.to_verify[key.question.name], proof)
+    if proof.misses:
+        return proof
+    for question in suite.questions:
+        for test in question.tests:
+            proof.rows[question.name].tests.add(is_safe := test.full.checks == ("secret",))
+            if not is_safe:
+                proof.notes.append(_how_to_forge(test, question.name))
     course = read(assignment.source)
     for master in course.masters:
         if master.cells:
-            _try_mutants(suite, master, course.solution_files, report)
+            _try_mutants(master, course.solution_files, proof)
         else:
-            report.findings.append(f"{master.file} holds no solution, so no mutant was tried.")
-    return report
+            proof.notes.append(f"{master.file} holds no solution, so no mutant was tried.")
+    return proof
 
 
-def _forgery(test: ImportedTest, question: str) -> str:
+def _how_to_forge(test: ImportedTest, question: str) -> str:
     checks = test.full.checks
     what = "part of this test" if "secret" in checks else "this test"
     why = " ".join(WEAKNESSES[kind] for kind in checks or ["verdict"] if kind in WEAKNESSES)
     return f"{test.where}: a student could forge {what} of {question}. {why}"
 
 
-def _try_mutants(suite: Suite, master: Master, files: dict[str, bytes], report: Audit) -> None:
+def _try_mutants(master: Master, files: dict[str, bytes], proof: Proof) -> None:
+    suite = _all_tests_public(proof.suite)
     names = tuple(question.name for question in master.questions if question.tests)
 
-    def scores(grader: SubmissionGrader, cells: Sequence[Cell]) -> list[float]:
-        result = grader.grade(Work(master.file, tuple(cells), files), names)
+    def scores(grader: SubmissionGrader, cells: tuple[Cell, ...]) -> list[float]:
+        result = grader.grade(Work(master.file, cells, files), names)
         if result.fault:
             raise GraderError(result.fault)
         return [mark.score for mark in result.marks]
 
-    with SubmissionGrader(_without_secrets(suite, suite.setup_seconds)) as grader:
+    with SubmissionGrader(suite) as grader:
         scores(grader, master.solution)  # the first run also starts the server
         started = time.monotonic()
         full = scores(grader, master.solution)
         seconds = 1 + SLOWEST_MUTANT * (time.monotonic() - started)
-    with SubmissionGrader(_without_secrets(suite, seconds)) as grader:
+    with SubmissionGrader(replace(suite, setup_seconds=seconds)) as grader:
         for name, cell, mutant in _mutants(master):
-            changed = Cell(cell.number, mutant.source, cell.tag)
-            cells = [
-                changed if c == changed._replace(source=cell.solution) else c
-                for c in master.solution
-            ]
-            is_caught = scores(grader, cells) != full
-            row = report.rows[name]
-            report.rows[name] = row._replace(mutants=row.mutants + 1, caught=row.caught + is_caught)
+            cells = [c._replace(solution=mutant.source) if c is cell else c for c in master.cells]
+            is_caught = scores(grader, master._replace(cells=cells).solution) != full
+            proof.rows[name].mutants.add(is_caught)
             if not is_caught:
-                report.findings.append(
+                proof.notes.append(
                     f"{master.file}, cell {cell.number}, line {mutant.line}: this mutant of {name} "
                     f"gets full marks.\n- {mutant.before}\n+ {mutant.after}"
                 )
 
 
-def _without_secrets(suite: Suite, seconds: float) -> Suite:
-    """Nobody reads the feedback here, so no run need be repeated without the hidden tests."""
+def _all_tests_public(suite: Suite) -> Suite:
+    """This saves the second run, without hidden tests, which only the feedback needs."""
     questions = tuple(
         replace(q, tests=tuple(replace(t, public=t.full) for t in q.tests)) for q in suite.questions
     )
-    return replace(suite, questions=questions, setup_seconds=seconds)
+    return replace(suite, questions=questions)
 
 
 def _mutants(master: Master) -> Iterator[tuple[str, MasterCell, Mutant]]:
-    """Slips in the lines that students write, each with the next question that has tests."""
+    """The mutants of each answer, with the name of the question that follows it."""
     for cell in master.cells:
         following = next((q for q in master.questions if q.cell >= cell.number), None)
         if cell.kind == "code" and cell.role == "answer" and following and following.tests:
-            given = {line.strip() for line in (cell.handout or "").split("\n")}
             with contextlib.suppress(SyntaxError):  # it has magics
-                found = [m for m in mutants(cell.solution) if m.before not in given]
+                found = mutants(cell.solution, cell.handout or "")
                 yield from ((following.name, cell, mutant) for mutant in found)

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import pickle
 import sys
 import tempfile
 import time
@@ -12,45 +13,49 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from grader.authoring.cache import Draw, stamp
+from grader.authoring.cache import Draw, Stamp, stamp
 from grader.authoring.course import Assignment
 from grader.authoring.rubric_errors import describe
 from grader.records.folders import content_hash
 from grader.records.suite import Question, Suite
 
+# Where JupyterLab is installed, nbformat and jupytext spend over a second importing these optional
+# modules. An entry of None in `sys.modules` makes such an import fail at once.
+_UNUSED = ("rfc3987_syntax", "jupytext.sync_contentsmanager", "jupytext.async_contentsmanager")
+
 
 def main() -> None:
-    course, name, source, seed, with_alternatives, result, *more_for = sys.argv[2:]
-    assignment = Assignment(Path(course), name, Path(source) if source else None)
+    assignment, seed, for_verify, more_for, result = pickle.load(sys.stdin.buffer)
     started, read = time.time_ns(), _watch_reads(assignment.course)
-    tempfile.tempdir = str(Path(result).parent)  # which is removed afterwards, and is no input
+    tempfile.tempdir = str(result.parent)  # our caller removes this folder
     os.environ["MPLBACKEND"] = "Agg"
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
-    # Where JupyterLab is installed, nbformat's validator spends a second on this unused grammar.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
-    form = importlib.import_module(f"grader.authoring.sources.{'imported' if source else 'rubric'}")
+    sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
+    form = "imported" if assignment.source else "rubric"
+    reader = importlib.import_module(f"grader.authoring.sources.{form}")
     try:
         if more_for:
-            drawn = form.draw_more(assignment, int(seed), more_for)
+            drawn = reader.draw_more(assignment, seed, more_for)
         else:
-            drawn = _with_digests(form.draw(assignment, int(seed), with_alternatives == "1"))
+            drawn = _with_digests(reader.draw(assignment, seed, for_verify))
     except (Exception, SystemExit) as error:
-        drawn = Draw(Suite(name), (describe(error, assignment),))
+        drawn = Draw(Suite(assignment.name), (describe(error, assignment),))
+    drawn = replace(drawn, inputs=_inputs(read, assignment, started))
+    result.write_bytes(msgspec.msgpack.encode(drawn))
 
-    modules = (
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    )
-    ignored = ("/proc/", "/sys/", "/dev/", str(Path(result).parent))
-    paths = {
-        p for p in (*read, *modules) if p and not p.startswith(ignored) and "__pycache__" not in p
-    }
-    inputs = {path: stamp(path) for path in paths}
-    # Keeping the cases has just changed a lock file, and the folder that holds it.
-    others = (p for p in paths if not p.endswith(".lock") and p != str(assignment.rubric.parent))
-    if all(was is None or was[0] < started for was in map(inputs.get, others)):
-        drawn = replace(drawn, inputs=inputs)
-    Path(result).write_bytes(msgspec.msgpack.encode(drawn))
+
+def _inputs(read: list[str], assignment: Assignment, started: int) -> dict[str, Stamp]:
+    """The files that the suite depends on. Empty if one of them changed while it was built."""
+    modules = [getattr(m, "__dict__", {}).get("__file__") for m in list(sys.modules.values())]
+    ignored = ("/proc/", "/sys/", "/dev/", tempfile.gettempdir())
+    paths = (p for p in {*read, *modules} if p and not p.startswith(ignored))
+    inputs = {path: stamp(path) for path in paths if "__pycache__" not in path}
+    for path, found in inputs.items():
+        is_our_change = path.endswith(".lock") or path == str(assignment.rubric.parent)
+        if found and found[0] >= started and not is_our_change:
+            return {}
+    return inputs
 
 
 def _watch_reads(course: Path) -> list[str]:
@@ -68,6 +73,7 @@ def _watch_reads(course: Path) -> list[str]:
 
 
 def _with_digests(drawn: Draw) -> Draw:
+    """A question's digest covers all that its marks depend on, so a new one means a regrade."""
     suite = drawn.suite
     data = {name: content_hash(content) for name, content in suite.data.items()}
     questions = tuple(replace(q, digest=_digest(q, suite, data)) for q in suite.questions)

@@ -1,12 +1,12 @@
-"""Getting an assignment's cases: from the last draw if nothing that it read has changed.
+"""Getting an assignment's suite. The last one is used again if no file behind it has changed.
 
-A rubric runs in an interpreter of its own. So a seed gives the same cases whoever asks, and the
-grading process never pays for Hypothesis.
+Otherwise the rubric is run, in an interpreter of its own. So a seed gives the same cases whichever
+command asks, and the grading process never has to import Hypothesis.
 """
 
 import contextlib
-import hashlib
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -22,23 +22,27 @@ from grader.errors import GraderError
 from grader.records.folders import SHIPPED, content_hash, write_whole
 from grader.records.suite import Suite
 
-Stamp = tuple[int, int] | None
+Stamp = tuple[int, int] | None  # a file's time of change and its size; None if it does not exist
+
+_START = "import sys; sys.path[0] = sys.argv[1]; import grader.authoring.build_suite as b; b.main()"
 
 
-class Proposal(msgspec.Struct, frozen=True):
-    """What a rubric offers `verify` about one question."""
+class ToVerify(msgspec.Struct, frozen=True):
+    """What `verify` needs to know about a question, and grading does not."""
 
-    alternatives: dict[str, bytes] = {}  # each right answer's values
-    waivers: dict[str, str] = {}
-    lazy_answer: str = ""  # a sentence on one that earns marks
+    alternatives: dict[str, bytes]  # each right answer's values
+    waivers: list[str]
+    lazy_answer: str  # a sentence about one that earns marks, if any does
 
 
 class Draw(msgspec.Struct, frozen=True):
+    """The result of running a rubric."""
+
     suite: Suite
     problems: tuple[str, ...] = ()  # mistakes in the rubric, each with its file and line
-    proposals: dict[str, Proposal] = {}
-    inputs: dict[str, Stamp] | None = None  # every file that was read; None if one was in flux
-    data: dict[str, str] = {}  # in the cache, the hashes of the course's files stand for them
+    to_verify: dict[str, ToVerify] = {}
+    inputs: dict[str, Stamp] = {}  # every file that was read; empty if one changed meanwhile
+    data: dict[str, str] = {}  # the cache holds data files by hash, so all seeds share one copy
 
 
 def cache_folder() -> Path:
@@ -62,64 +66,47 @@ def load_suite(course: Course, name: str, seed: int = 0) -> Suite:
             return replace(cached.suite, data=data)
     drawn = draw(assignment, seed)
     if drawn.problems:
-        raise GraderError(f"{drawn.problems[0]} Mend it, then run `grader verify {name}`.")
+        raise GraderError(f"{drawn.problems[0]} Fix it, then run `grader verify {name}`.")
     return drawn.suite
 
 
 def draw(
-    assignment: Assignment,
-    seed: int,
-    *,
-    with_alternatives: bool = False,
-    more_for: Collection[str] = (),
+    assignment: Assignment, seed: int, *, for_verify: bool = False, more_for: Collection[str] = ()
 ) -> Draw:
-    """With `more_for`, the suite has only those questions, with many other cases."""
+    """With `more_for`, the suite has only the questions named there, with many new cases."""
     with tempfile.TemporaryDirectory(prefix="grader-draw-") as folder:
         result = Path(folder, "draw")
-        start = (
-            "import sys; sys.path[0] = sys.argv[1]\n"
-            "from grader.authoring.build_suite import main; main()"
-        )
-        arguments = (
-            SHIPPED,
-            *(part or "" for part in assignment),
-            seed,
-            int(with_alternatives),
-            result,
-            *more_for,
-        )
         process = subprocess.run(
-            [sys.executable, "-c", start, *map(str, arguments)],
+            [sys.executable, "-c", _START, SHIPPED],
+            input=pickle.dumps((assignment, seed, for_verify, more_for, result)),
             env=os.environ | {"PYTHONHASHSEED": "0", "HYPOTHESIS_STORAGE_DIRECTORY": folder},
-            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             check=False,
         )
         if not result.exists():
-            last_words = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            last_line = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise GraderError(
-                f"Drawing cases from {assignment.source or assignment.rubric} stopped. {last_words}"
+                f"Drawing cases from {assignment.source or assignment.rubric} stopped. {last_line}"
             )
         drawn = msgspec.msgpack.decode(result.read_bytes(), type=Draw)
     if not drawn.problems and not more_for:
-        _keep(drawn, _cache_file(assignment, seed))
+        _save(drawn, _cache_file(assignment, seed))
     return drawn
 
 
-def _keep(drawn: Draw, file: Path) -> None:
-    """Each of the course's files is kept once, however many seeds are drawn."""
+def _save(drawn: Draw, file: Path) -> None:
     hashes = {name: content_hash(content) for name, content in drawn.suite.data.items()}
     for name, id_ in hashes.items():
         if not (cache_folder() / id_).exists():
             store(cache_folder() / id_, drawn.suite.data[name])
-    bare = replace(drawn, suite=replace(drawn.suite, data={}), data=hashes)
-    store(file, msgspec.msgpack.encode(bare))
+    cached = Draw(replace(drawn.suite, data={}), inputs=drawn.inputs, data=hashes)
+    store(file, msgspec.msgpack.encode(cached))
 
 
 def _cache_file(assignment: Assignment, seed: int) -> Path:
     key = repr((sys.executable, sys.version, SHIPPED, assignment, seed))
-    return cache_folder() / hashlib.sha256(key.encode()).hexdigest()
+    return cache_folder() / content_hash(key.encode())
 
 
 def store(file: Path, data: bytes) -> None:

@@ -1,12 +1,14 @@
 """Where a course keeps its files."""
 
 import importlib.util
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.records.folders import SHIPPED, secret_folders
+from grader.records.work import Work
+from grader.runtime.cells import Cell
 
 
 def read_source(path: Path) -> str:
@@ -14,8 +16,23 @@ def read_source(path: Path) -> str:
     return importlib.util.decode_source(path.read_bytes())
 
 
-def sources(files: Mapping[str, Path]) -> dict[str, str]:
+def read_sources(files: Mapping[str, Path]) -> dict[str, str]:
     return {name: read_source(path) for name, path in files.items()}
+
+
+def as_work(sources: Mapping[str, str]) -> Work:
+    """The stub's or the solution's files, as if a student had handed them in."""
+    (main, source), *modules = sources.items()
+    return Work(main, (Cell(None, source),), {path: text.encode() for path, text in modules})
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """The file itself, or every file below the folder except hidden ones and `__pycache__`."""
+    if path.is_file():
+        yield path
+    for child in sorted(path.iterdir()) if path.is_dir() else ():
+        if not child.name.startswith((".", "__pycache__")):
+            yield from files_in(child)
 
 
 class Assignment(NamedTuple):
@@ -60,7 +77,7 @@ class Assignment(NamedTuple):
 
     @property
     def solution_files(self) -> dict[str, Path]:
-        """The same files, each from beside the rubric where there is one with the same path."""
+        """The stub's files, each replaced by the solution's file of that path if there is one."""
         own = {name: self.solution.parent / name for name in self.stub_files}
         own[self.stub.name] = self.solution
         present = {*self.solution.parent.rglob("*.py")} - {self.rubric}
@@ -74,16 +91,14 @@ class Assignment(NamedTuple):
         """Every other file beside the stub. Students get these."""
         return {name: path.read_bytes() for name, path in self._beside_stub().items()}
 
+    def relative(self, path: Path) -> Path:
+        """The path as messages give it."""
+        return path.relative_to(self.course)
+
     def _beside_stub(self) -> dict[str, Path]:
         folder = self.stub.parent
         others = (self.stub, self.checks, self.stub.with_suffix(".ipynb"), folder / "__init__.py")
-        return {
-            name.as_posix(): path
-            for path in sorted(folder.rglob("*"))
-            if path.is_file() and path not in others
-            for name in [path.relative_to(folder)]
-            if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-        }
+        return {p.relative_to(folder).as_posix(): p for p in files_in(folder) if p not in others}
 
 
 class Course(NamedTuple):
@@ -117,6 +132,6 @@ class Course(NamedTuple):
 
     @property
     def secrets(self) -> list[Path]:
-        """The shipped course's too, which is installed among the libraries that students read."""
+        """Includes the shipped course's, since it is installed where students' code can read."""
         roots = dict.fromkeys((self.root, SHIPPED))
         return [folder for root in roots for folder in secret_folders(root)]

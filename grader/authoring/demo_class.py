@@ -3,31 +3,33 @@
 import ast
 import builtins
 import json
-from collections.abc import Iterator, Mapping
+import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
 from grader.authoring.course import Assignment, Course
+from grader.authoring.names import read
 from grader.errors import UsageError
 
 CLASS_SIZE = 30
 LABEL = "# Synthetic work, made by `grader demo`. No student wrote it."
 
-# Bodies that any function might have been given. `answer` is the right one.
+# Wrong bodies that suit any function. In them, `answer` is the solution's function.
 _SLIPS = (
     "raise NotImplementedError",
     "print(answer({arguments}))",
     "return str(answer({arguments}))",
     "return 0.5",
     "return answer({arguments}) + undefined_name",
-    "while True:\n        pass",
-    "import os\n    os._exit(0)",
+    "while True:\n    pass",
+    "import os\nos._exit(0)",
     "return (answer({arguments})",
 )
 
 
 def write_sample_class(course: Course, folder: Path) -> str:
-    """Write the class for the assignment that has most to show, and return its name."""
+    """Write the class for the assignment with the most misconceptions, and return its name."""
     assignments = [a for a in map(course.assignment, course.names) if a.solution.is_file()]
     if not assignments:
         raise UsageError(f"{course.root} has no assignments; make one with `grader new NAME`.")
@@ -48,13 +50,12 @@ def _sample_files(assignment: Assignment) -> Iterator[tuple[str, str]]:
     asked = {name for name, _ in _functions(assignment.stub)}
     answers = [node for name, node in _functions(assignment.solution) if name in asked]
     mistakes = list(_misconceptions(assignment))
+    weights = [1 / rank for rank in range(1, len(mistakes) + 1)]  # a few mistakes are common
     slips = list(_SLIPS) if answers else []
     for number in range(1, CLASS_SIZE):
         changes: dict[str, str] = {}
         if mistakes and number % 2:
-            changes.update(
-                random.choices(mistakes, [1 / n for n in range(1, len(mistakes) + 1)], k=2)
-            )
+            changes.update(random.choices(mistakes, weights, k=2))
         if slips and number % 3 == 0:
             victim = answers[len(slips) % len(answers)]
             changes[victim.name] = _slipped(victim, slips.pop())
@@ -75,39 +76,34 @@ def _functions(path: Path) -> Iterator[tuple[str, ast.FunctionDef]]:
 
 
 def _misconceptions(assignment: Assignment) -> Iterator[tuple[str, str]]:
-    """Each one that needs nothing else from the rubric, as an answer to its question."""
+    """Each one that uses nothing else from the rubric, rewritten as an answer to its question."""
     for _, function in _functions(assignment.rubric):
         match function.decorator_list:
             case [ast.Call(ast.Attribute(ast.Name(question), "misconception"))]:
-                body = function.body[1:]
-                names = [n for line in body for n in ast.walk(line) if isinstance(n, ast.Name)]
-                own = {n.id for n in names if isinstance(n.ctx, ast.Store)}
-                if all(n.id in {*own, *_parameters(function), *vars(builtins)} for n in names):
-                    lines = "\n".join(map(ast.unparse, body)).replace("\n", "\n    ")
-                    yield (
-                        question,
-                        f"def {question}({', '.join(_parameters(function))}):\n    {lines}",
-                    )
+                code = "\n".join(map(ast.unparse, function.body[1:]))  # without the hint
+                answer = _definition(question, function, code)
+                if read(ast.parse(answer)) <= vars(builtins).keys():
+                    yield question, answer
 
 
 def _slipped(function: ast.FunctionDef, slip: str) -> str:
-    arguments = ", ".join(_parameters(function))
     answer = ast.unparse(function).replace(f"def {function.name}", "def answer", 1)
-    return (
-        f"{answer}\n\n\ndef {function.name}({arguments}):\n    {slip.format(arguments=arguments)}"
-    )
+    body = slip.format(arguments=_parameters(function))
+    return f"{answer}\n\n\n{_definition(function.name, function, body)}"
 
 
-def _parameters(function: ast.FunctionDef) -> list[str]:
-    return [argument.arg for argument in function.args.args]
+def _definition(name: str, like: ast.FunctionDef, body: str) -> str:
+    return f"def {name}({_parameters(like)}):\n{textwrap.indent(body, '    ')}"
 
 
-def _notebook(cells: list[str]) -> str:
-    blank: Mapping[str, object] = {
-        "cell_type": "code",
-        "metadata": {},
-        "outputs": [],
-        "execution_count": None,
-    }
-    notebook = {"cells": [{**blank, "source": cell} for cell in cells], "metadata": {}}
-    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 4}, indent=1)
+def _parameters(function: ast.FunctionDef) -> str:
+    return ", ".join(argument.arg for argument in function.args.args)
+
+
+def _notebook(sources: list[str]) -> str:
+    cells: list[object] = [
+        {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": s}
+        for s in sources
+    ]
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook, indent=1)

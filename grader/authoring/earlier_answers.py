@@ -20,7 +20,7 @@ def with_earlier_answers(
     """Give each question the right code for every function or class that is asked before it.
 
     Code that shares a helper with the question's own solution is withheld, since a student could
-    find that helper and call it. So is code that uses a name which two of its modules define.
+    find that helper and call it. So is code that uses a name which two modules both define.
     """
     files = {path: statements(Cell(None, source)) for path, source in solution.items()}
     found = _as_one_module(files)
@@ -29,33 +29,35 @@ def with_earlier_answers(
     defined = {name for s in found if s.role == "definition" for name in s.binds}
     given = {_text(s) for source in stub.values() for s in statements(Cell(None, source))}
     written = (s for s in changed if s.role in ("definition", "other") and _text(s) not in given)
-    worked_out = {name for s in written for name in changed[s]}
-    homes = {(n, p) for p, own in files.items() for s in own if s.role != "import" for n in s.binds}
-    ambiguous = {name for name, count in Counter(n for n, _ in homes).items() if count > 1}
+    not_given = {name for s in written for name in changed[s]}
+    defined_in = {
+        (n, p) for p, own in files.items() for s in own if s.role != "import" for n in s.binds
+    }
+    ambiguous = {name for name, count in Counter(n for n, _ in defined_in).items() if count > 1}
 
     def source(name: str, secret: set[str]) -> str:
         needed = reach(uses, [name]) | {"*"}
         if needed & (secret | ambiguous):
             return ""
         code = "\n".join(_text(s) for s, names in changed.items() if needed & names)
-        return f"from __future__ import annotations\n{code}"  # its type hints' names stay behind
+        return f"from __future__ import annotations\n{code}"  # the types it names are left out
 
     earlier: list[str] = []
     result = []
     for question in questions:
         subject = question.probe.needs[:1]
-        # Where the handout gives this code, an untouched copy would earn the marks.
+        # If the handout gives this answer's code, follow-through would reward an untouched copy.
         is_given = all(_text(s) in given for s in changed if changed[s].intersection(subject))
         others = [name for name in earlier if name not in subject and not (subject and is_given)]
         own = reach(uses, subject, stop=others).difference(others)
-        secret = (own & worked_out) | set(subject)
+        secret = (own & not_given) | set(subject)
         result.append(replace(question, earlier={name: source(name, secret) for name in others}))
         earlier += [name for name in subject if name in defined and name not in earlier]
     return result
 
 
 def _as_one_module(files: Mapping[str, Sequence[Statement]]) -> list[Statement]:
-    """The main file, with each module's code in place of its import, which finds a student's."""
+    """The solution's files as one, since importing a module would find the student's copy."""
     parts = {path: path.removesuffix(".py").removesuffix("/__init__").split("/") for path in files}
     tops = {own[0] for own in parts.values()}
     # A function may be named after its module.
@@ -72,7 +74,7 @@ def _as_one_module(files: Mapping[str, Sequence[Statement]]) -> list[Statement]:
                 continue
             words = re.findall(r"\w+", _text(statement))
             yield from chain(*(read(other) for other in files if parts[other][-1] in words))
-            # `layers.affine` then finds the `affine` of this one module.
+            # Each module's name now means this one module, so that `layers.relu` finds `relu`.
             lines = [f"{word} = __import__(__name__)" for word in words if word in modules]
             lines += [f"{a.asname} = {a.name.rpartition('.')[2]}" for a in node.names if a.asname]
             yield from statements(Cell(None, "\n".join(lines)))

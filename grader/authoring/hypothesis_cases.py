@@ -1,4 +1,4 @@
-"""Hypothesis as a source of arguments. `kept_cases` holds them steady from then on."""
+"""Drawing arguments with Hypothesis. `lock_file` then keeps them from changing."""
 
 import contextlib
 from collections.abc import Callable
@@ -9,19 +9,22 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.errors import NoSuchExample
 
-from grader import rubric
+from grader.rubric import RandomCases
 
 SEARCH_DRAWS = 100
 
-Test = Callable[[tuple[Any, ...]], bool]  # of one case's arguments
+Predicate = Callable[[tuple[Any, ...]], bool]  # takes one case's arguments
 
 
 class _Enough(BaseException):
     """Ends a draw. Hypothesis would take an Exception for a failure, and replay it."""
 
 
-def sample(random: rubric.Random, seed: str, keep: Test) -> None:
-    """Offer arguments until `keep` has found enough of them new, or new ones have become rare."""
+def sample(random: RandomCases, seed: str, keep: Predicate) -> None:
+    """Pass arguments to `keep`, which says if they are new, until there are enough new ones.
+
+    A small strategy may have too few, so it gives up after three times as many tries.
+    """
     wanted = random.draws
 
     @hypothesis.seed(seed)
@@ -37,14 +40,14 @@ def sample(random: rubric.Random, seed: str, keep: Test) -> None:
         draw()
 
 
-def smallest(random: rubric.Random, seed: str, wanted: Test, keep: Test) -> None:
-    """Offer the smallest arguments that are wanted, if any can be found."""
+def smallest(random: RandomCases, seed: str, wanted: Predicate, keep: Predicate) -> None:
+    """Pass the smallest arguments that satisfy `wanted` to `keep`, if any can be found."""
     settings = _settings(SEARCH_DRAWS, Phase.generate, Phase.shrink)
     with contextlib.suppress(NoSuchExample):
         keep(hypothesis.find(_strategy(random), wanted, settings=settings, random=Random(seed)))
 
 
-def _strategy(random: rubric.Random) -> strategies.SearchStrategy[tuple[Any, ...]]:
+def _strategy(random: RandomCases) -> strategies.SearchStrategy[tuple[Any, ...]]:
     return strategies.tuples(*random.each) if random.together is None else random.together
 
 

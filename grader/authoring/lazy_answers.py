@@ -1,4 +1,4 @@
-"""Answers that take no thought, and so must earn nothing. This runs where the rubric does."""
+"""Trying answers that take no thought, such as `return 0`. None of them should earn marks."""
 
 import copy
 import inspect
@@ -18,12 +18,13 @@ RECORDED_CASES = 5
 
 
 def lazy_answer(spec: QuestionSpec, question: Question) -> str:
-    """A sentence on the first one that earns marks, if any does. Failing only edges earns some."""
+    """A sentence about the first one that earns marks, if any does."""
+    # An answer that fails only edge cases still earns some marks.
     cases = [case for case in question.cases if case.edge is None] or question.cases
     hidden = [case for case in cases if not case.public]
 
     def earns(stand_in: Function, among: Sequence[Case]) -> bool:
-        return passes(spec, question, spec.asking(stand_in), among)
+        return passes(spec, question, spec.with_subject(stand_in), among)
 
     nothing = _idle_class(spec.subject) if inspect.isclass(spec.subject) else _constant(None)
     if earns(nothing, cases):
@@ -64,7 +65,7 @@ def _repeats(
         return []
     found = []
     for case in cases[:: -math.ceil(len(cases) / RECORDED_CASES)]:
-        passes(spec, question, spec.asking(recording), [case])
+        passes(spec, question, spec.with_subject(recording), [case])
         found += [(show.short(plain(value)), _constant(value)) for value in results[-1:]]
     return found
 
@@ -78,7 +79,7 @@ def _argument(index: int) -> Function:
 
 
 def _idle_class(right: type) -> type:
-    """It can be made as the right one can, but its other methods do nothing."""
+    """A class with the right one's constructor, whose public methods do nothing."""
     methods = (name for name, member in vars(right).items() if inspect.isfunction(member))
     idle = {name: _constant(None) for name in methods if not name.startswith("_")}
     return type(right.__name__, (right,), idle) if idle else object

@@ -1,4 +1,4 @@
-"""Copies of a solution with one small slip each, and otherwise the very same text."""
+"""Mutants: copies of a solution with one small mistake each, such as `<` in place of `<=`."""
 
 import ast
 import copy
@@ -37,22 +37,24 @@ class Mutant(NamedTuple):
     after: str
 
 
-def mutants(source: str) -> list[Mutant]:
+def mutants(source: str, stub: str = "") -> list[Mutant]:
+    """Lines that the stub also has are left alone, since students do not write them."""
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     found = {}
     for statement in ast.parse(source).body:
         function = statement if isinstance(statement, ast.FunctionDef) else None
         parameters = [a.arg for a in function.args.args] if function else []
-        for node, parent in _code(statement):
-            for changed in _slips(node, parameters):
+        for node, parent in _mutable_nodes(statement):
+            for changed in _mutations(node, parameters):
                 mutant = _apply(lines, node, changed, parent, getattr(statement, "name", ""))
                 found[mutant.source] = mutant
-    return list(found.values())
+    given = {line.strip() for line in stub.split("\n")}
+    return [mutant for mutant in found.values() if mutant.before not in given]
 
 
-def by_statement(source: str) -> Iterator[tuple[str, list[Mutant]]]:
+def by_statement(source: str, stub: str) -> Iterator[tuple[str, list[Mutant]]]:
     """For each top-level statement or member of a class: the source without it, and its mutants."""
-    tree, found = ast.parse(source), mutants(source)
+    tree, found = ast.parse(source), mutants(source, stub)
     for block in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
         for index, node in enumerate(block):
             own = [m for m in found if node.lineno <= m.line <= (node.end_lineno or 0)]
@@ -62,18 +64,18 @@ def by_statement(source: str) -> Iterator[tuple[str, list[Mutant]]]:
                 block[index] = node
 
 
-def _code(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
-    """Each node below this one, but not annotations or messages, which no case could tell apart."""
+def _mutable_nodes(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Each node with its parent. Annotations and messages are skipped: no case depends on them."""
     if isinstance(parent, ast.Raise | ast.Assert | ast.JoinedStr):
         return
     for field, value in ast.iter_fields(parent):
         for node in value if isinstance(value, list) else [value]:
             if isinstance(node, ast.AST) and field not in ("annotation", "returns"):
                 yield node, parent
-                yield from _code(node)
+                yield from _mutable_nodes(node)
 
 
-def _slips(node: ast.AST, parameters: list[str]) -> Iterator[ast.AST]:
+def _mutations(node: ast.AST, parameters: list[str]) -> Iterator[ast.AST]:
     match node:
         case ast.BinOp() | ast.AugAssign() | ast.BoolOp():
             for operator in _OPERATORS.get(type(node.op), ()):
@@ -105,6 +107,7 @@ def _with(node: ast.AST, **fields: object) -> ast.AST:
 def _apply(
     lines: list[bytes], node: Any, changed: ast.AST, parent: ast.AST, function: str
 ) -> Mutant:
+    """Only the node's own text is replaced, so that line numbers stay those of the solution."""
     first, last = node.lineno - 1, node.end_lineno - 1
     head, tail = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
     text = ast.unparse(changed)

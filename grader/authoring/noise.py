@@ -1,10 +1,12 @@
 """Telling a tiny expected value from rounding error around zero.
 
-A likelihood of 1e-60 must be matched to its digits. The 2e-17 that is left of 0.1 + 0.2 - 0.3 must
-not be, or summing in another order would fail. So a case with a tiny value is run again with its
-float arguments and π nudged, and with operations rounded up or down at random. A real value hardly
-moves, while noise changes altogether. One that does not move at all was computed exactly from the
-arguments, as 0.5**n is. With no arguments, it may also be noise that was computed beforehand.
+An answer must match a likelihood of 1e-60 to several digits. It need not match the 6e-17 that
+0.1 + 0.2 - 0.3 gives, or adding in another order would fail. To tell the two apart, we run the case
+again with its float arguments and π changed very slightly, and with each operation rounded up or
+down at random. A real value hardly moves, while noise changes completely.
+
+A value that does not move at all was computed exactly, as 0.5**n is, and is kept. But if there are
+no arguments, it may be noise that Python worked out in advance, so the rubric has to say which.
 """
 
 import contextlib
@@ -24,17 +26,18 @@ from grader.runtime.values.objects import leaves, map_floats, rebuild
 from grader.runtime.values.rules import Within
 
 TINY = 1e-10
-SMALLEST_DOUBTFUL = 1e-20  # what is left of a subtraction of ordinary numbers is larger
+SMALLEST_DOUBTFUL = 1e-20  # rounding error from ordinary numbers is larger than this
 NUDGE = 1e-13
 TRIALS = 12  # noise takes only a few values, so one trial often leaves it as it was
-TRACED_OPERATIONS = 2000  # after these, a trial keeps to one direction, which costs nothing
+QUICK_TRIALS = 3  # the first trials round everything one way; the others trace, which is slow
+TRACED_OPERATIONS = 2000  # after these, a trial stops tracing and keeps rounding one way
 
 # FE_TONEAREST, FE_UPWARD and FE_DOWNWARD of <fenv.h>
 _IS_ARM = platform.machine() in ("arm64", "aarch64")
 _NEAREST, _UP, _DOWN = (0, 0x400000, 0x800000) if _IS_ARM else (0, 0x800, 0x400)
 
 
-class Doubt(Exception):
+class MayBeNoise(Exception):
     """A tiny value that may be real or may be noise."""
 
 
@@ -43,11 +46,11 @@ def without_noise(
     encoded_arguments: bytes,
     namespace: dict[str, Any] | None = None,
     *,
-    must_know: bool = False,
+    raise_if_unsure: bool = False,
 ) -> Any:
     """The function's value, with 0 wherever that is what it would be in exact arithmetic.
 
-    `namespace` holds the function's globals. With `must_know`, a doubt is raised, not passed over.
+    `namespace` holds the function's globals. Without `raise_if_unsure`, an unclear value is kept.
     """
     value = function(codec.decode_arguments(encoded_arguments, namespace))
     floats = _floats(value)
@@ -55,18 +58,22 @@ def without_noise(
     doubtful = {index for index in tiny if abs(floats[index]) > SMALLEST_DOUBTFUL}
     noise, unmoved, random = set[int](), set(doubtful), Random(0)
     for trial in range(TRIALS):
-        if not (tiny if trial == 0 else (doubtful if trial < 3 else unmoved) - noise):
+        is_quick = trial < QUICK_TRIALS
+        undecided = tiny if trial == 0 else (doubtful if is_quick else unmoved) - noise
+        if not undecided:
             break
         arguments = _nudged(codec.describe_arguments(encoded_arguments), random, namespace)
-        with _nudged_pi(namespace or {}, random), _random_rounding(random, trace=trial >= 3):
+        with _nudged_pi(namespace or {}, random), _random_rounding(random, trace=not is_quick):
             others = _floats(function(arguments))
         if len(others) == len(floats):
             noise |= {i for i in tiny if not math.isclose(floats[i], others[i], rel_tol=1e-3)}
             unmoved -= {i for i in tiny if floats[i] != others[i]}
-    left = {floats[i] for i in unmoved}.difference(_settled(value)) if unmoved else None
-    if must_know and left and not codec.describe_arguments(encoded_arguments):
-        raise Doubt(
-            f"gives {min(left):.3g}, which may be real or rounding noise around 0. Say which: "
+    unclear = (
+        {floats[i] for i in unmoved}.difference(_with_own_tolerance(value)) if unmoved else None
+    )
+    if raise_if_unsure and unclear and not codec.describe_arguments(encoded_arguments):
+        raise MayBeNoise(
+            f"gives {min(unclear):.3g}, which may be real or rounding noise around 0. Say which: "
             "tolerance=Tolerance(absolute=1e-9) if it is noise, or absolute=1e-30 if it is real"
         )
     places = iter(range(len(floats)))
@@ -77,7 +84,7 @@ def _floats(value: Any) -> list[float]:
     return [leaf for leaf in leaves(value) if type(leaf) is float]
 
 
-def _settled(value: Any) -> Iterator[float]:
+def _with_own_tolerance(value: Any) -> Iterator[float]:
     """The floats to which the rubric has given an absolute tolerance of their own."""
     for part in leaves(value, whole=Within):
         yield from _floats(part) if type(part) is Within and part.absolute else ()

@@ -1,4 +1,8 @@
-"""A rubric's function as source that stands alone, so that it can run where the rubric is not."""
+"""Turning a rubric's function into source that stands alone.
+
+A probe runs in the student's process, where the rubric cannot be imported. So its source is packed
+together with every import, helper, class and constant that it uses.
+"""
 
 import ast
 import builtins
@@ -11,8 +15,10 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
+from grader.authoring.names import bound, imported_modules, one_import_each
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
+from grader.rubric import QuestionSpec
 from grader.runtime.values import show
 from grader.runtime.values.objects import ALIASES
 
@@ -27,8 +33,8 @@ Definition = ast.FunctionDef | ast.ClassDef
 def pack(function: Callable[..., Any], name: str, *, secret: bool = False) -> str:
     """A module that defines the function as `name`, with all that it uses.
 
-    Run it with `__package__` set to the runtime's. Unless it stays `secret`, it may take nothing
-    from a solution or a reference. Comments, docstrings and annotations are left behind.
+    Run it with `__package__` set to the runtime's. Students can read it unless it is `secret`, so
+    it may then use no solution or reference. Comments, docstrings and annotations are removed.
     """
     packer = _Packer(secret)
     packer.define(function, name)
@@ -49,13 +55,13 @@ class _Packer:
         for used, line in _global_names(compile(ast.Module([node], []), file, "exec")):
             where = f"{file}:{line}"
             if used in scope:
-                self._take(used, scope[used], file, where)
+                self._include(used, scope[used], file, where)
             elif not hasattr(builtins, used) and not used.startswith("__"):
                 raise RubricError(where, f"`{used}` is not defined at the top level of the file")
         self.definitions.append(ast.unparse(node))
 
-    def _take(self, name: str, value: Any, file: str, where: str) -> None:
-        if hasattr(value, "reference") and callable(value):  # a question
+    def _include(self, name: str, value: Any, file: str, where: str) -> None:
+        if isinstance(value, QuestionSpec):
             if not self._secret:
                 raise RubricError(
                     where,
@@ -69,7 +75,7 @@ class _Packer:
         self._packed[name] = value
         statement, package = _imports(file).get(name, ("", "rubric"))
         home = getattr(value, "__module__", "") if callable(value) else ""
-        if str(home).startswith("grader.runtime."):  # which has another name in a handout
+        if str(home).startswith("grader.runtime."):  # that package has another name in a handout
             alias = "" if name == value.__name__ else f" as {name}"
             self.imports.append(
                 f"from {home.removeprefix('grader.runtime')} import {value.__name__}{alias}"
@@ -87,9 +93,9 @@ class _Packer:
         elif inspect.isfunction(inspect.unwrap(value)) or inspect.isclass(value):
             self.define(value, name)
         else:
-            self._constant(name, value, where)
+            self._include_constant(name, value, where)
 
-    def _constant(self, name: str, value: Any, where: str) -> None:
+    def _include_constant(self, name: str, value: Any, where: str) -> None:
         try:
             codec.encode(value)
         except TypeError:
@@ -109,7 +115,7 @@ class _Packer:
 
 
 def _find(value: Any) -> tuple[Definition, str, dict[str, Any]]:
-    """The bare definition of a function or class, its file, and the names that it can see."""
+    """The definition of a function or class, its file, and the names that it can see."""
     value = inspect.unwrap(value)
     if inspect.isclass(value):
         scope = vars(sys.modules[value.__module__])
@@ -131,7 +137,9 @@ def _find(value: Any) -> tuple[Definition, str, dict[str, Any]]:
         raise RubricError(
             where, f"the source of {name} is unclear; define it once, on lines of its own"
         )
-    return _bare(found[0], scope.get(name) is not value and line is not None), file, scope
+    if line and scope.get(name) is not value:  # a decorator such as @probe has replaced it
+        found[0].decorator_list = []
+    return _stripped(found[0]), file, scope
 
 
 def _parsed(file: str) -> ast.Module:
@@ -147,9 +155,8 @@ def _as_definition(node: ast.AST) -> Definition | None:
     return ast.copy_location(function, node)  # type: ignore[no-any-return]
 
 
-def _bare(definition: Definition, is_declaration: bool) -> Definition:
-    if is_declaration:  # its decorator is the rubric's own, such as @probe
-        definition.decorator_list = []
+def _stripped(definition: Definition) -> Definition:
+    """Without docstrings, which may give an answer away, and annotations, which need imports."""
     for node in ast.walk(definition):
         if isinstance(node, Definition) and ast.get_docstring(node) is not None:
             node.body = node.body[1:] or [ast.copy_location(ast.Pass(), node)]
@@ -160,16 +167,14 @@ def _bare(definition: Definition, is_declaration: bool) -> Definition:
     return definition
 
 
-def _global_names(code: CodeType) -> Iterator[tuple[str, int]]:
+def _global_names(code: CodeType) -> Iterator[tuple[str, int | None]]:
     """Each global that the code reads, with a line on which it does."""
-    line, own = code.co_firstlineno, set()
-    lines = dict(dis.findlinestarts(code))
+    own = set()
     for instruction in dis.get_instructions(code):
-        line = lines.get(instruction.offset) or line
         if instruction.opname == "STORE_NAME":  # in the body of a class
             own.add(instruction.argval)
         elif instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and instruction.argval not in own:
-            yield instruction.argval, line
+            yield instruction.argval, instruction.positions and instruction.positions.lineno
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _global_names(constant)
@@ -179,13 +184,11 @@ def _global_names(code: CodeType) -> Iterator[tuple[str, int]]:
 def _imports(file: str) -> dict[str, tuple[str, str]]:
     """For each name that the file imports: the statements that do it, and the top-level package."""
     found: dict[str, tuple[str, str]] = {}
-    for node in _parsed(file).body:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            name = alias.asname or alias.name.partition(".")[0]
-            if isinstance(node, ast.Import):  # `import a.b` and `import a.c` both bind `a`
-                statement = f"{found.get(name, ('',))[0]}\nimport {ast.unparse(alias)}".strip()
-                found[name] = statement, alias.name.partition(".")[0]
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                statement = f"from {node.module} import {ast.unparse(alias)}"
-                found[name] = statement, node.module.partition(".")[0]
+    for node in one_import_each(_parsed(file).body):
+        for module in imported_modules(node):
+            [name] = bound(node)
+            # `import a.b` and `import a.c` both bind `a`, and both are needed.
+            earlier = f"{found[name][0]}\n" if name in found and type(node) is ast.Import else ""
+            package = module.partition(".")[0] or "rubric"  # a relative import is the course's own
+            found[name] = earlier + ast.unparse(node), package
     return found

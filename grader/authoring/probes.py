@@ -1,4 +1,4 @@
-"""Putting a rubric's probes to the solution, whose answers become the expected values."""
+"""Running a rubric's probes on the solution. What they give there is what is expected."""
 
 import ast
 import dataclasses
@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from grader.authoring.course import Assignment, read_source, sources
+from grader.authoring.course import Assignment, read_source, read_sources
 from grader.authoring.packing import pack
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
@@ -27,7 +27,7 @@ from grader.runtime.values.plain import plain
 
 
 def with_probe(spec: QuestionSpec, assignment: Assignment) -> QuestionSpec:
-    """The question with its probe packed, and a function of a case's arguments for each answer."""
+    """For @probe: the question with its probe packed. Any other question is returned as it is."""
     if spec.probe is not None:
         return spec
     source = pack(spec.reference, "probe")
@@ -35,11 +35,11 @@ def with_probe(spec: QuestionSpec, assignment: Assignment) -> QuestionSpec:
     if not needs and "getattr(student" in source:
         needs = [spec.name]
     in_place = bool(needs) and not spec.signature.parameters
-    return _asked_of_solution(spec, Probe(source, tuple(needs), in_place), assignment)
+    return _run_on_solution(spec, Probe(source, tuple(needs), in_place), assignment)
 
 
-def for_a_person(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSpec, Written]:
-    """The question with a probe for what its code gives, and what its marker needs."""
+def as_written_question(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSpec, Written]:
+    """The question with a probe that runs any code in the answer, and what its marker is shown."""
     name = spec.name if spec.probe else (*_students_names(pack(spec.reference, "probe")), "")[0]
     place = _place(name, read_source(assignment.stub))
     if place is None:
@@ -48,27 +48,28 @@ def for_a_person(spec: QuestionSpec, assignment: Assignment) -> tuple[QuestionSp
             f"the stub has no room for {spec.name}; add a Markdown cell or a comment that starts "
             f"`Answer to {spec.name}:`, or a variable or function of that name",
         )
-    solution = [Cell(None, source) for source in sources(assignment.solution_files).values()]
+    solution = [Cell(None, source) for source in read_sources(assignment.solution_files).values()]
     model = written.read(name, place, solution, ())
     if place.heading:
         spec = dataclasses.replace(spec, probe=Probe("", ()))
     elif spec.probe is None:
         spec = with_probe(spec, assignment)
     elif model and model.is_code:
-        spec = _asked_of_solution(spec, spec.probe, assignment)
+        spec = _run_on_solution(spec, spec.probe, assignment)
     text = model.text if model else ""
     model_answer = f"```python\n{text}\n```" if model and model.is_code else text
     return spec, Written(inspect.getdoc(spec.reference) or "", model_answer, place=place)
 
 
 def _place(name: str, stub: str) -> written.Place | None:
+    """Where the stub has room for the answer: below `Answer to NAME:`, or in NAME's definition."""
     lines = stub.split("\n")
     for index, line in enumerate(lines, start=1):
         if line.startswith("#") and written.words(line) == written.words(f"answer to {name}"):
             rest = "\n".join(lines[index:])
             end = re.search(r"^(?!#)|^# %%|^#\W*answer to |\Z", rest, re.M | re.I)
             assert end
-            after = f"{rest[end.start() :]}\n## Hand in"  # which the notebook adds
+            after = f"{rest[end.start() :]}\n## Hand in"  # the notebook's last heading
             return written.place_between("\n".join(lines[:index]), rest[: end.start()], after)
     cells = [cell.source for cell, _ in written.definitions(name, [Cell(None, stub)])]
     return written.Place("\n".join(dict.fromkeys(cells))) if name and cells else None
@@ -85,7 +86,8 @@ def _students_names(source: str) -> list[str]:
     return list(dict.fromkeys(name for *_, name in sorted(found)))
 
 
-def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment) -> QuestionSpec:
+def _run_on_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment) -> QuestionSpec:
+    """Turn the probe, each misconception and each alternative into a function of the arguments."""
     solution = _solution(assignment, run=bool(probe.needs))
     if missing := [name for name in probe.needs if not hasattr(solution, name)]:
         raise RubricError(location(spec.reference), f"the solution has no `{missing[0]}`")
@@ -102,14 +104,15 @@ def _asked_of_solution(spec: QuestionSpec, probe: Probe, assignment: Assignment)
         vars(answer)["__signature__"] = spec.signature
         return answer
 
+    wrong = [m._replace(function=asked(m.function, m.function)) for m in spec.misconceptions]
     return dataclasses.replace(
         spec,
         probe=probe,
         reference=asked(spec.reference, None),
-        mistakes=[m._replace(function=asked(m.function, m.function)) for m in spec.mistakes],
+        misconceptions=wrong,
         alternatives=[asked(function, function) for function in spec.alternatives],
         subject=getattr(solution, probe.needs[0]) if probe.needs else None,
-        asking=functools.partial(asked, spec.reference),
+        with_subject=functools.partial(asked, spec.reference),
     )
 
 
@@ -133,7 +136,7 @@ def _require_no_changes(spec: QuestionSpec, probe: Probe, solution: ModuleType) 
 
 @contextmanager
 def _student(solution: ModuleType, probe: Probe, stand_in: Function | None) -> Iterator[Any]:
-    """The solution, with the stand-in as the probe's subject, or as the whole of a program."""
+    """The solution with the stand-in as the probe's subject. For a program, the stand-in alone."""
     if stand_in is None or not probe.needs:
         yield stand_in or solution
         return
@@ -148,7 +151,7 @@ def _student(solution: ModuleType, probe: Probe, stand_in: Function | None) -> I
 
 
 def _solution(assignment: Assignment, *, run: bool) -> ModuleType:
-    """A program that is only ever given input is not run here, where it would get none."""
+    """The solution as a module. A program that reads input is not `run`, as it would get none."""
     if not assignment.has_solution:
         raise RubricError(str(assignment.solution), "this file is missing")
     name = f"solutions.{assignment.name}.solution"

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from grader.authoring import hypothesis_cases
-from grader.authoring.noise import Doubt, without_noise
+from grader.authoring.noise import MayBeNoise, without_noise
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
 from grader.records.suite import Case, Misconception, Question, Source
-from grader.rubric import UNSTATED, Edge, Fixed, Function, QuestionSpec, WrongAnswer
+from grader.rubric import UNSTATED, Edge, FixedCase, Function, QuestionSpec, WrongAnswer
 from grader.runtime.calling import Caller
 from grader.runtime.probe import Probe
 from grader.runtime.values import show
@@ -27,28 +27,29 @@ from grader.runtime.values.exact import ExactType
 from grader.runtime.values.plain import Opaque, Raised, leaves, plain
 from grader.runtime.watchdog import TookTooLong, watchdog
 
+# A surviving mutant gets ten times as many cases, and at least this many random ones.
 MORE, MIN_MORE_DRAWS = 10, 1000
 
-Recall = Callable[[str, list[str], Callable[[], list[bytes]]], list[bytes]]  # `KeptCases.recall`
+Recall = Callable[[str, list[str], Callable[[], list[bytes]]], list[bytes]]  # `LockFile.recall`
 Add = Callable[[Sequence[Any]], bool]  # takes a case's arguments, and says whether they were new
 
 
 def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
     drawn = _Cases(spec, recall)
-    stream = f"{seed} {spec.name}"  # its own, so that editing one question redraws no other
-    for fixed in sorted(spec.fixed, key=lambda fixed: not fixed.public):
+    stream = f"{seed} {spec.name}"  # a seed for each question, so that editing one affects no other
+    for fixed in sorted(spec.fixed_cases, key=lambda fixed: not fixed.public):
         drawn.add_fixed(fixed)
-    for index, strategy in enumerate(spec.randoms):
+    for index, strategy in enumerate(spec.random_cases):
         sample = functools.partial(hypothesis_cases.sample, strategy, f"{stream} {index}")
         drawn.add_drawn("random", index, strategy.where, [strategy.origin], sample)
-    for index, (make, origin) in enumerate(spec.larges):
+    for index, (make, origin) in enumerate(spec.large_cases):
         large = functools.partial(_large, make, f"{stream} {index}")
         drawn.add_drawn("large", index, location(make), [origin], large)
-    for mistake, strategy in itertools.product(spec.mistakes, spec.randoms[:1]):
+    # Each misconception's smallest counterexample, from the first strategy.
+    for mistake, strategy in itertools.product(spec.misconceptions, spec.random_cases[:1]):
         wrong, origins = mistake.function, [strategy.origin, location(mistake.function)]
-        shrink = functools.partial(
-            hypothesis_cases.smallest, strategy, stream, drawn.exposes(wrong)
-        )
+        exposes = functools.partial(drawn.is_counterexample, wrong)
+        shrink = functools.partial(hypothesis_cases.smallest, strategy, stream, exposes)
         drawn.add_drawn("shrunk", wrong.__name__, strategy.where, origins, shrink)
 
     cases = tuple(sorted(drawn.cases.values(), key=lambda case: (case.size, not case.public)))
@@ -61,7 +62,7 @@ def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
         float(spec.points),
         tuple(spec.signature.parameters),
         cases,
-        tuple(_misconception(spec, mistake, cases) for mistake in spec.mistakes),
+        tuple(_misconception(spec, mistake, cases) for mistake in spec.misconceptions),
         Tolerance(*map(float, spec.tolerance)),
         spec.check.__name__ if spec.check else None,
         float(spec.seconds),
@@ -72,21 +73,24 @@ def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
 
 def more_cases(spec: QuestionSpec, seed: int) -> Question:
     """The question with other cases, and many more, from the same strategies."""
-    randoms = [r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.randoms]
-    more = dataclasses.replace(spec, randoms=randoms, larges=MORE * spec.larges, mistakes=[])
+    random_cases = [
+        r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.random_cases
+    ]
+    more = dataclasses.replace(
+        spec, random_cases=random_cases, large_cases=MORE * spec.large_cases, misconceptions=[]
+    )
     return build(more, ~seed, lambda name, origins, draw: draw())
 
 
 def answers(function: Function, question: Question) -> bytes:
-    return codec.encode(
-        [_answer(function, question, case, _globals(function)) for case in question.cases]
-    )
+    scope = _globals(function)
+    return codec.encode([_answer(function, question, case, scope) for case in question.cases])
 
 
 def passes(
     spec: QuestionSpec, question: Question, function: Function, cases: Sequence[Case]
 ) -> bool:
-    """A probe may loop for ever on a wrong answer, so each call is timed."""
+    """Whether it passes them all. Calls are timed, since a probe may loop on a wrong answer."""
     with contextlib.suppress(TookTooLong), watchdog(question.seconds) as restart:
         for case in cases:
             restart(None)
@@ -100,7 +104,9 @@ def passes(
 def _answer(function: Function, question: Question, case: Case, scope: dict[str, Any]) -> Any:
     """What the function gives, when it is called as a student's would be."""
     probe = question.probe
-    caller = Caller(_then(function, ExactType if probe.exact else None), probe.repeat, probe.forbid)
+    caller = Caller(
+        _wrapped(function, ExactType if probe.exact else None), probe.repeat, probe.forbid
+    )
     return _call(caller, codec.decode_arguments(case.arguments, scope))
 
 
@@ -121,7 +127,7 @@ class _Cases:
         self.spec, self._recall = spec, recall
         self.cases: dict[bytes, Case] = {}
 
-    def add_fixed(self, fixed: Fixed) -> None:
+    def add_fixed(self, fixed: FixedCase) -> None:
         raises = fixed.expect if isinstance(fixed.expect, type) else None
         source: Source = "example" if fixed.public else "fixed"
         encoded = _encoded(fixed.arguments, fixed.where)
@@ -144,6 +150,7 @@ class _Cases:
         origins: list[str],
         draw: Callable[[Add], None],
     ) -> None:
+        """Add the cases that the lock file has under this name, or else those that `draw` gives."""
         new: list[bytes] = []
 
         def add_if_new(arguments: Sequence[Any]) -> bool:
@@ -160,33 +167,26 @@ class _Cases:
             if encoded not in self.cases:
                 self._add(encoded, source, where, None)
 
-    def exposes(self, mistaken: Function) -> Callable[[Sequence[Any]], bool]:
-        def is_counterexample(arguments: Sequence[Any]) -> bool:
-            encoded = codec.encode(list(arguments))
-            if self._edge(encoded):
-                return False
-            expected, value = (
-                _value(self.spec, f, encoded) for f in (self.spec.reference, mistaken)
-            )
-            return type(expected) is not Raised and bool(
-                _difference(self.spec, expected, value, encoded)
-            )
-
-        return is_counterexample
+    def is_counterexample(self, wrong: Function, arguments: Sequence[Any]) -> bool:
+        spec, encoded = self.spec, codec.encode(list(arguments))
+        if self._edge(encoded):
+            return False
+        expected, value = (_expected_value(spec, f, encoded) for f in (spec.reference, wrong))
+        return type(expected) is not Raised and bool(_difference(spec, expected, value, encoded))
 
     def _add(self, encoded: bytes, source: Source, where: str, raises: type | None) -> Any:
         spec = self.spec
         arguments, edge = codec.describe_arguments(encoded), self._edge(encoded)
         raises = raises or (edge.raises if edge else None)
         try:
-            must_know = not (spec.check or spec.tolerance.absolute or spec.is_written)
-            expected = _value(spec, spec.reference, encoded, must_know=must_know)
-            complaint = self._complaint(expected, raises, encoded)
-        except Doubt as doubt:
-            complaint = str(doubt)
-        if complaint:
+            is_strict = not (spec.check or spec.tolerance.absolute or spec.is_written)
+            expected = _expected_value(spec, spec.reference, encoded, raise_if_unsure=is_strict)
+            problem = self._problem(expected, raises, encoded)
+        except MayBeNoise as unsure:
+            problem = str(unsure)
+        if problem:
             raise RubricError(
-                where, f"for {show.call(spec.name, arguments)}, the reference {complaint}"
+                where, f"for {show.call(spec.name, arguments)}, the reference {problem}"
             )
         if raises:  # any exception of the stated class will do, whichever the reference raises
             expected = Raised((raises.__name__,))
@@ -195,7 +195,7 @@ class _Cases:
         self.cases.setdefault(encoded, case)
         return expected
 
-    def _complaint(self, expected: Any, raises: type | None, encoded: bytes) -> str | None:
+    def _problem(self, expected: Any, raises: type | None, encoded: bytes) -> str | None:
         if type(expected) is Raised:
             if raises and raises.__name__ in expected.kinds:
                 return None
@@ -209,11 +209,8 @@ class _Cases:
         return None
 
     def _edge(self, encoded: bytes) -> Edge | None:
-        edges = self.spec.edges
-        return next((e for e in edges if e.holds(*self._arguments(encoded))), None)
-
-    def _arguments(self, encoded: bytes) -> Any:
-        return codec.decode_arguments(encoded, _globals(self.spec.reference))
+        edges, scope = self.spec.edges, _globals(self.spec.reference)
+        return next((e for e in edges if e.holds(*codec.decode_arguments(encoded, scope))), None)
 
 
 def _encoded(arguments: Sequence[Any], where: str) -> bytes:
@@ -233,7 +230,7 @@ def _difference(spec: QuestionSpec, expected: Any, value: Any, encoded: bytes) -
 def _misconception(
     spec: QuestionSpec, mistake: WrongAnswer, cases: Sequence[Case]
 ) -> Misconception:
-    values = [_value(spec, mistake.function, case.arguments) for case in cases]
+    values = [_expected_value(spec, mistake.function, case.arguments) for case in cases]
     ordinary = [value for value, case in zip(values, cases, strict=True) if case.edge is None]
     if ordinary and all(type(value) is Raised for value in ordinary):
         error = f"{ordinary[0].kinds[0]}: {ordinary[0].message}"
@@ -242,15 +239,17 @@ def _misconception(
     return Misconception(name, hint, float(mistake.credit), codec.encode(values))
 
 
-def _value(
-    spec: QuestionSpec, function: Function, encoded: bytes, *, must_know: bool = False
+def _expected_value(
+    spec: QuestionSpec, function: Function, encoded: bytes, *, raise_if_unsure: bool = False
 ) -> Any:
-    rule = None if spec.probe and spec.probe.has_steps else spec.compare  # yields come wrapped
-    call = functools.partial(_call, Caller(_then(function, rule), spec.repeat))
-    return without_noise(call, encoded, _globals(spec.reference), must_know=must_know)
+    """What a reference or a misconception gives, under the question's rule and without noise."""
+    # A probe that yields has already applied the rule to each value.
+    rule = None if spec.probe and spec.probe.has_steps else spec.compare
+    call = functools.partial(_call, Caller(_wrapped(function, rule), spec.repeat))
+    return without_noise(call, encoded, _globals(spec.reference), raise_if_unsure=raise_if_unsure)
 
 
-def _then(function: Function, wrap: Function | None) -> Function:
+def _wrapped(function: Function, wrap: Function | None) -> Function:
     return function if wrap is None else lambda *arguments: wrap(function(*arguments))
 
 
@@ -266,14 +265,13 @@ def _call(caller: Caller, arguments: Sequence[Any]) -> Any:
 
 
 def _as_seen_at_run_time(forbidden: str) -> str:
-    """`heapq.heappush` is really `_heapq.heappush`, and a ban that can never bite is an error."""
+    """The name under which its calls are seen: `heapq.heappush` is really `_heapq.heappush`."""
     try:
         target = inspect.unwrap(pkgutil.resolve_name(forbidden))
     except (ImportError, AttributeError, ValueError):
         raise ValueError(f"the forbidden {forbidden} does not exist") from None
-    if not (inspect.isroutine(target) or inspect.isfunction(target.__init__)) or not hasattr(
-        target, "__name__"
-    ):
+    is_visible = inspect.isroutine(target) or inspect.isfunction(target.__init__)
+    if not is_visible or not hasattr(target, "__name__"):
         raise ValueError(f"calls of {forbidden} cannot be seen at run time, so do not forbid it")
     owner = getattr(target, "__objclass__", None) or target
     module = owner.__module__ or type(target.__self__).__module__

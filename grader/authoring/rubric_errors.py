@@ -21,6 +21,7 @@ def location(function: Callable[..., Any]) -> str:
 
 
 def describe(error: BaseException, assignment: Assignment, otherwise: str | None = None) -> str:
+    """The line named is the last one of the course's own in the traceback, or else `otherwise`."""
     folders = [str(assignment.course / name) for name in ("assignments", "solutions", "reference")]
     folders.append(str(assignment.rubric))
     if isinstance(error, RubricError):

@@ -9,8 +9,7 @@ from grader.cli import options
 from grader.cli.terminal import say, table
 
 if TYPE_CHECKING:
-    from grader.authoring.course import Assignment
-    from grader.authoring.verify import Count, Proof
+    from grader.authoring.proof import Count, Proof
 
 
 @click.command()
@@ -41,7 +40,7 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
     """Prove that rubrics pass right work and fail wrong work."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from grader.authoring.course import Course
+    from grader.authoring.course import Assignment, Course
     from grader.authoring.verify import prove
     from grader.errors import UsageError
     from grader.grading.executors import cores
@@ -50,81 +49,69 @@ def verify(assignments: tuple[str, ...], course_folder: Path | None, seed: int) 
     chosen = [course.assignment(name) for name in assignments or course.names]
     if not chosen:
         raise UsageError(f"{course.root} has no assignments; make one with `grader new NAME`.")
-    misses = sum(_audit(assignment, seed) for assignment in chosen if assignment.source)
-    if not (chosen := [assignment for assignment in chosen if not assignment.source]):
-        return 1 if misses else 0
+
+    def check(assignment: Assignment) -> "Proof":
+        if not assignment.source:
+            return prove(assignment, seed)
+        from grader.authoring.audit import audit  # it imports IPython, which is slow
+
+        return audit(assignment, seed)
+
+    misses = 0
     with ThreadPoolExecutor(cores()) as pool:  # the work is done in other processes
-        for proof in pool.map(lambda assignment: prove(assignment, seed), chosen):
-            _print_proof(proof)
+        for proof in pool.map(check, chosen):
+            if proof.suite.notebooks and not proof.misses:
+                _print_audit(proof)
+            else:
+                _print_proof(proof)
             misses += len(proof.misses)
     if misses:
-        say(f"Not verified: {misses} to mend.", colour="red", bold=True)
-    else:
-        say(
-            f"Verified with seed {seed}: {', '.join(a.name for a in chosen)}.",
-            colour="green",
-            bold=True,
-        )
+        say(f"Not verified: {misses} to fix.", colour="red", bold=True)
+    elif names := [assignment.name for assignment in chosen if not assignment.source]:
+        say(f"Verified with seed {seed}: {', '.join(names)}.", colour="green", bold=True)
     return 1 if misses else 0
 
 
-def _audit(assignment: "Assignment", seed: int) -> int:
-    """Prints the audit of an otter or nbgrader source, and returns the number of its problems."""
-    from grader.authoring.audit import audit
-
-    found = audit(assignment, seed)
-    for problem in found.problems:
-        say(f"✗ {problem}", colour="red")
-    if found.problems:
-        say(f"Not verified: {len(found.problems)} to mend.", colour="red", bold=True)
-        return len(found.problems)
-    rows = found.rows.items()
+def _print_audit(proof: "Proof") -> None:
+    rows = {q.name: proof.rows[q.name] for q in proof.suite.questions if q.tests}
     table(
-        (assignment.name, "tests", "cannot be forged", "mutants caught"),
-        ((n, str(r.tests), str(r.unforgeable), f"{r.caught}/{r.mutants}") for n, r in rows),
+        (proof.suite.name, "tests", "cannot be forged", "mutants caught"),
+        ((n, str(r.tests.total), str(r.tests.good), _share(r.mutants)) for n, r in rows.items()),
         numeric=range(1, 4),
     )
-    for finding in found.findings:
-        say(f"! {finding}", colour="yellow")
-    tests, safe, mutants, caught = map(sum, zip((0, 0, 0, 0), *found.rows.values(), strict=True))
+    for note in proof.notes:
+        say(f"! {note}", colour="yellow")
+    tests = proof.sum(lambda row: row.tests)
+    mutants = proof.sum(lambda row: row.mutants)
     say(
-        f"Audited {assignment.name}: {tests - safe} of {tests} tests could be forged, "
-        f"and {mutants - caught} of {mutants} mutants get full marks.",
+        f"Audited {proof.suite.name}: {tests.total - tests.good} of {tests.total} tests could be "
+        f"forged, and {mutants.total - mutants.good} of {mutants.total} mutants get full marks.",
         bold=True,
     )
-    return 0
 
 
 def _print_proof(proof: "Proof") -> None:
-    def share(tally: "Count") -> str:
-        return f"{tally.good}/{tally.total}"
-
-    rows = proof.rows.values()
+    rows = []
+    for question in () if proof.suite.notebooks else proof.suite.questions:
+        row = proof.rows[question.name]
+        shares = map(_share, (row.right_answers, row.misconceptions, row.mutants))
+        rows.append((question.name, str(len(question.cases)), *shares, str(row.waived)))
     if rows:
-        table(
-            (proof.assignment, "cases", "right answers", "misconceptions", "mutants", "waived"),
-            (
-                (
-                    name,
-                    str(r.cases),
-                    *map(share, (r.right_answers, r.misconceptions, r.mutants)),
-                    str(r.waived),
-                )
-                for name, r in proof.rows.items()
-            ),
-            numeric=range(1, 6),
-        )
-    if any(row.mutants.total for row in rows):
-        misconceptions, mutants = (
-            f"{sum(t.past_fixed for t in tallies)} of {sum(t.total for t in tallies)}"
-            for tallies in ([r.misconceptions for r in rows], [r.mutants for r in rows])
-        )
+        header = (proof.suite.name, "cases", "right answers", "misconceptions", "mutants", "waived")
+        table(header, rows, numeric=range(1, 6))
+    wrong = proof.sum(lambda row: row.misconceptions)
+    mutants = proof.sum(lambda row: row.mutants)
+    if mutants.total:
         say(
-            f"The fixed cases alone would pass {misconceptions} misconceptions "
-            f"and {mutants} mutants."
+            f"The fixed cases alone would pass {wrong.pass_fixed_cases} of {wrong.total} "
+            f"misconceptions and {mutants.pass_fixed_cases} of {mutants.total} mutants."
         )
     for note in proof.notes:
         say(note)
     for miss in proof.misses:
         say(f"✗ {miss}", colour="red")
     say()
+
+
+def _share(count: "Count") -> str:
+    return f"{count.good}/{count.total}"

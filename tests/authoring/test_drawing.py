@@ -32,6 +32,16 @@ def test_cases_are_drawn_again_when_and_only_when_something_that_was_read_change
         assert len(draws) == 1, change
 
 
+def test_a_linked_folder_beside_the_stub_is_data_and_a_hidden_file_is_not(own_toy, tmp_path):
+    (shared := tmp_path / "shared").mkdir()
+    for name in ("rows.csv", ".hidden"):
+        (shared / name).write_text("1")
+    assignment = Course(own_toy).assignment("toy")
+    before = assignment.data()
+    (own_toy / "assignments/toy/linked").symlink_to(shared)
+    assert assignment.data() == before | {"linked/rows.csv": b"1"}
+
+
 def test_a_question_gets_as_many_distinct_random_cases_as_it_asks_for(toy_suite):
     cases = toy_suite.questions[1].cases
     assert len({case.arguments for case in cases if case.source == "random"}) == 40
@@ -49,3 +59,4 @@ def test_rounding_error_is_told_from_a_tiny_value(function, expected):
 
 def test_thirds_and_tenths_add_up_to_one():
     assert add_up([1 / 3] * 3) == add_up([0.1] * 10) == 1
+    assert add_up([0.1, 0.2]) == 0.3

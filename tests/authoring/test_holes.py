@@ -112,9 +112,9 @@ def sound_zero(): return 0
 
 
 def test_each_lazy_answer_that_earns_marks_is_named_and_no_sound_question_is_accused(tmp_path):
-    drawn = draw(assignment(tmp_path, SOLUTION, LAZY), 0, with_alternatives=True)
+    drawn = draw(assignment(tmp_path, SOLUTION, LAZY), 0, for_verify=True)
     assert drawn.problems == ()
-    found = {name: p.lazy_answer.partition(" earns")[0] for name, p in drawn.proposals.items()}
+    found = {name: p.lazy_answer.partition(" earns")[0] for name, p in drawn.to_verify.items()}
     assert {name: text.removeprefix("an answer that ") for name, text in found.items() if text} == {
         "in_place": "does nothing",
         "only_an_edge": "does nothing",

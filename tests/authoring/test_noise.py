@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.authoring.noise import Doubt, without_noise
+from grader.authoring.noise import MayBeNoise, without_noise
 from grader.records import codec
 from grader.runtime.values.plain import plain
 from grader.runtime.values.rules import within
@@ -13,7 +13,9 @@ from grader.runtime.values.rules import within
 
 def expected(function, *arguments):
     encoded = codec.encode(list(arguments))
-    return without_noise(lambda given: plain(function(*given)), encoded, globals(), must_know=True)
+    return without_noise(
+        lambda given: plain(function(*given)), encoded, globals(), raise_if_unsure=True
+    )
 
 
 def last_height(v):
@@ -59,13 +61,13 @@ def test_a_tiny_real_value_is_kept(function, arguments):
 
 
 def test_the_rubric_must_say_which_where_nothing_moves_the_value():
-    with pytest.raises(Doubt, match=r"5\.55e-17.*Say which"):
+    with pytest.raises(MayBeNoise, match=r"5\.55e-17.*Say which"):
         expected(lambda: 0.1 + 0.2 - 0.3)
     assert expected(lambda: within(5.55e-17, absolute=1e-30)).contents == 5.55e-17
 
 
 def test_arithmetic_is_left_as_it_was():
-    expected(last_height, 5)
+    assert expected(lambda n: 0.5**n, 50), "a tiny value that never moves gets every trial"
     one, tiny = 1.0, 1e-30
     assert one + tiny == one - tiny == 1
     assert math.pi == np.pi == pi == 3.141592653589793

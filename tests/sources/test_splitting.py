@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
-from grader.authoring.splitting.halves import Surroundings, split, unsplit
-from grader.authoring.splitting.unfold import Unfolder
+from grader.authoring.splitting.inlining import Inliner
+from grader.authoring.splitting.statements import NotebookContext, split, unsplit
 from grader.records import codec
 from grader.runtime.judging import judge
 from grader.runtime.recording import record
@@ -57,6 +57,8 @@ TESTS = [
     "assert f(77) == pytest.approx(777)",
     "case = unittest.TestCase()\ncase.assertAlmostEqual(f(77), 777, places=2)",
     "from numpy.testing import assert_raises\nassert_raises(ValueError, f, -1)",
+    "import io\nwith io.StringIO('77') as file:\n    assert f(int(file.read())) == 777",
+    "for n in range(5):\n    if n == 2:\n        break\n    assert f(n) == n + 777 - 77",
     "with pytest.raises(ValueError, match='neg'):\n    f(-1)",
     "try:\n    f(-1)\nexcept ValueError as e:\n    assert 'neg' in str(e)\n"
     "else:\n    raise AssertionError",
@@ -82,8 +84,8 @@ TESTS = [
 ]
 
 
-def halves_of(test, around=Surroundings(LIBRARIES), depth="operands"):  # noqa: B008
-    return split(Unfolder({}, {}).unfold(ast.parse(textwrap.dedent(test)).body), around, depth)
+def halves_of(test, context=NotebookContext(LIBRARIES), depth="operands"):  # noqa: B008
+    return split(Inliner({}, {}).inline(ast.parse(textwrap.dedent(test)).body), context, depth)
 
 
 def outcome(halves, student):
@@ -148,15 +150,18 @@ def test_a_range_arrives_as_a_range(value):
 
 def test_a_running_score_for_a_later_test_counts_only_checks_that_passed():
     halves = halves_of(
-        "assert x == 777\nscore += 1", Surroundings(shared={"score"}, carried={"score"})
+        "assert x == 777\nscore += 1",
+        NotebookContext(used_elsewhere={"score"}, used_by_tests={"score"}),
     )
-    namespace = {"x": 0, "score": 0}
-    record(halves.inside, namespace, in_copy=False)
-    assert namespace["score"] == 0
+    for x, score in ((0, 0), (777, 1)):
+        record(halves.inside, namespace := {"x": x, "score": 0}, in_copy=False)
+        assert namespace["score"] == score
 
 
 def test_names_that_later_cells_use_are_set_in_the_notebook():
-    halves = halves_of("n = 3\nrow = [n]\nassert x == row", Surroundings(shared={"n", "row"}))
+    halves = halves_of(
+        "n = 3\nrow = [n]\nassert x == row", NotebookContext(used_elsewhere={"n", "row"})
+    )
     namespace = {"x": [3]}
     record(halves.inside, namespace, in_copy=False)
     assert (namespace["n"], namespace["row"]) == (3, [3])

@@ -1,4 +1,5 @@
 """The forms in which an instructor can write an assignment.
 
-Each module has `draw(assignment, seed, with_alternatives) -> Draw`, and runs inside `build_suite`.
+`rubric` reads our own form, and `imported` reads otter's and nbgrader's with the help of the other
+modules. `build_suite` calls the `draw` function of one of the two.
 """

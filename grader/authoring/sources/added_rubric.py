@@ -1,4 +1,4 @@
-"""The optional rubric beside an imported notebook, which strengthens some of its questions."""
+"""The optional rubric beside an imported notebook, which adds cases to some of its questions."""
 
 import ast
 import tempfile
@@ -11,35 +11,31 @@ from grader.authoring.course import Assignment
 from grader.authoring.rubric_errors import RubricError, describe
 from grader.authoring.sources.master import Imported, statements_of
 from grader.records.suite import Question, Suite, add_up
-from grader.rubric import Settings
 
 
-def with_rubric(suite: Suite, course: Imported, assignment: Assignment, alternatives: bool) -> Draw:
+def with_rubric(suite: Suite, course: Imported, assignment: Assignment, for_verify: bool) -> Draw:
     if not assignment.rubric.is_file():
         return Draw(suite)
     from grader.authoring.sources import rubric  # it imports Hypothesis, which takes a second
 
     own = _as_own_assignment(suite, course, assignment)
     try:
-        drawn = rubric.draw(own, suite.seed, alternatives)
+        drawn = rubric.draw(own, suite.seed, for_verify, usual=suite)
     except (Exception, SystemExit) as error:
         return Draw(suite, (describe(error, own),))
-    extra, usual = drawn.suite, Settings()
+    extra = drawn.suite
     questions = {question.name: question for question in suite.questions}
     for added in extra.questions:
         question = _question_for(added, list(questions.values()), assignment.rubric.name)
         questions[question.name] = replace(question, added=(*question.added, added))
-    if extra.setup_seconds != usual.setup_seconds:
-        suite = replace(suite, setup_seconds=extra.setup_seconds)
-    if extra.memory_mb != usual.memory_mb:
-        suite = replace(suite, memory_mb=extra.memory_mb)
+    suite = replace(suite, setup_seconds=extra.setup_seconds, memory_mb=extra.memory_mb)
     packages = tuple(sorted({*suite.packages, *extra.packages}))
     suite = replace(suite, questions=tuple(questions.values()), packages=packages)
     return replace(drawn, suite=suite)
 
 
 def _question_for(added: Question, questions: list[Question], file: str) -> Question:
-    """The first whose tests use the same answer. The rubric's points are part of its own."""
+    """The notebook's first question that tests the same name. It must have points to spare."""
     subject = (*added.probe.needs, added.name)[0]
     question = next((q for q in questions if subject in q.probe.needs), None)
     if not question or added.written:

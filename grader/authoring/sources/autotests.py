@@ -23,7 +23,7 @@ from grader.sandbox.session import Session
 
 _LINE = re.compile(r"^([ \t]*)#(.*?)AUTOTEST(.*)", re.M)
 
-# The templates to use depend on the value's type, which they name as IPython shows it.
+# This runs beside the solution. A value's type, as IPython prints it, selects the templates.
 _EVALUATE = """
 _autotests = {}
 def _autotest(key, kind, options):
@@ -34,6 +34,7 @@ def _autotest(key, kind, options):
 
 
 def with_assertions(path: Path, notebook: Cells, files: dict[str, bytes]) -> Cells:
+    """The lines are rewritten twice: to record the solution's values, and then to assert them."""
     cells = [Cell(n, cell["source"]) for n, cell in notebook if cell["cell_type"] == "code"]
     numbers = [cell.number for cell in cells if _LINE.search(cell.source)]
     if not numbers:
@@ -51,10 +52,10 @@ def with_assertions(path: Path, notebook: Cells, files: dict[str, bytes]) -> Cel
 
         return cell._replace(source=_LINE.sub(lines, cell.source))
 
-    def asking(key: str, snippet: str, options: Any) -> list[str]:
+    def recording(key: str, snippet: str, options: Any) -> list[str]:
         return [f"_autotest({key!r}, {_render(templates['dispatch'], snippet)}, {options!r})"]
 
-    found = _evaluated([Cell(0, _EVALUATE), *(rewritten(cell, asking) for cell in cells)], files)
+    found = _evaluated([Cell(0, _EVALUATE), *(rewritten(cell, recording) for cell in cells)], files)
 
     def asserting(key: str, snippet: str, options: Any) -> list[str]:
         if key not in found:

@@ -1,4 +1,4 @@
-"""An otter or nbgrader course as a suite, once its solution has passed it."""
+"""Turning an otter or nbgrader assignment into a suite."""
 
 import importlib.metadata
 import importlib.util
@@ -22,14 +22,14 @@ from grader.authoring.sources.master import (
     read_notebook,
 )
 from grader.authoring.sources.notebook_tests import NotebookTests
-from grader.authoring.sources.solution_run import proved
+from grader.authoring.sources.solution_run import check_solution
 from grader.records.imported import ImportedNotebook
 from grader.records.suite import Question, Suite, Written
 from grader.runtime.cells import IGNORED, Cell
 from grader.runtime.probe import Probe
 from grader.runtime.written import place_between
 
-_DISTRIBUTIONS = {
+_DISTRIBUTIONS = {  # what to install, where that differs from the name imported
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
     "cv2": "opencv-python",
@@ -40,7 +40,7 @@ _DISTRIBUTIONS = {
 _ONLY_FOR_JUPYTER = re.compile(r"(otter|jupyter|notebook|nb|ipykernel|pip$).*", re.IGNORECASE)
 
 
-def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
+def draw(assignment: Assignment, seed: int, for_verify: bool) -> Draw:
     assert assignment.source
     course = read(assignment.source)
     files = course.files | course.grading_files
@@ -57,10 +57,7 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
     if twice := [name for name in names if names.count(name) > 1]:
         raise RubricError(assignment.source.name, f"two questions are named {twice[0]}")
     handout = [cell for master in course.masters for cell in master.cells if cell.handout]
-    code, prose = (
-        tuple(Cell(c.number, c.handout or "") for c in handout if (c.kind == "code") == is_code)
-        for is_code in (True, False)
-    )
+    code = tuple(Cell(cell.number, cell.handout or "") for cell in handout if cell.kind == "code")
     suite = Suite(
         assignment.name,
         assignment.name,
@@ -71,15 +68,15 @@ def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
         setup_seconds=course.seconds,
         stub="\n".join(cell.source for cell in code),
         stub_cells=code,
-        handout_prose=tuple(cell.source for cell in prose),
+        handout_prose=tuple(cell.handout or "" for cell in handout if cell.kind != "code"),
         data=files,
         locked=tuple(files),
         notebooks=tuple(notebooks),
     )
-    drawn = with_rubric(suite, course, assignment, with_alternatives)
+    drawn = with_rubric(suite, course, assignment, for_verify)
     if drawn.problems:
         return drawn
-    suite, problems = proved(drawn.suite, course)
+    suite, problems = check_solution(drawn.suite, course)
     return replace(drawn, suite=suite, problems=tuple(problems))
 
 
@@ -100,7 +97,7 @@ def read(path: Path) -> Imported:
         )
     raise RubricError(
         path.name,
-        "no question of otter's or nbgrader's is here; name the notebook that has the solutions",
+        "it has no otter or nbgrader question; name the notebook that has the solutions",
     )
 
 
@@ -112,7 +109,7 @@ def _question(
         return Question(question.name, Probe("", ()), points=question.points, written=written)
     return Question(
         question.name,
-        Probe(tests.imports, tests.needs(question), in_place=True),  # so that they are preloaded
+        Probe(tests.imports, tests.needs(question), in_place=True),  # imports get preloaded
         points=question.points,
         seconds=seconds,
         tests=tuple(tests.split(question, test) for test in question.tests),
@@ -121,7 +118,7 @@ def _question(
 
 
 def _written(question: MasterQuestion, master: Master) -> Written:
-    """Its place is known by the text around it, which must be text that students leave alone."""
+    """The answer is found by the text around it, so that must be text that students leave alone."""
     numbers = question.answer or [question.cell + 1, question.cell]
     first, last = numbers[0], numbers[-1]
     answer = [cell for cell in master.cells if first <= cell.number <= last]
@@ -147,21 +144,19 @@ def _notebook(master: Master, course: Imported) -> ImportedNotebook:
     at = {question.cell: question.name for question in master.questions}
     tests = [(cell, (cell.handout or "").strip()) for cell in master.cells if cell.role == "test"]
     uses = Counter(text for _, text in tests)
+    locked = (cell for cell in master.cells if (cell.role, cell.kind) == ("locked", "code"))
     return ImportedNotebook(
         "nbgrader",
         master.file,
         names,
         {cell.tag: at[cell.number] for cell, _ in tests},
         {text: at[cell.number] for cell, text in tests if text and uses[text] == 1},
-        {
-            c.tag: c.solution
-            for c in master.cells
-            if c.tag and (c.role, c.kind) == ("locked", "code")
-        },
+        {cell.tag: cell.solution for cell in locked if cell.tag},
     )
 
 
 def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, ...]:
+    """The third-party packages among these modules. Raises an error if any is not installed."""
     paths = (*course.files, *course.grading_files, *(path.name for path in source.parent.iterdir()))
     own = {part.removesuffix(".py") for path in paths for part in path.split("/")}
     packages = sorted(modules - own - sys.stdlib_module_names - {"otter"})

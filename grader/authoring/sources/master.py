@@ -1,21 +1,23 @@
-"""What otter's and nbgrader's formats are read into."""
+"""The records that both formats are read into. A master is a notebook that has the solutions."""
 
 import ast
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from grader.authoring.course import files_in
 from grader.authoring.rubric_errors import RubricError
 from grader.runtime.cells import Cell, cell_tag, cell_text, numbered_cells
 
 SECONDS = 30  # nbgrader's limit for a cell; otter has none
 MEMORY_MB = 2048
 
+Role = Literal["given", "locked", "answer", "test"]
 Cells = list[tuple[int, dict[str, Any]]]  # each with its number
 
 
@@ -24,7 +26,7 @@ class MasterCell(NamedTuple):
     kind: str  # "code", "markdown" or "raw"
     solution: str
     handout: str | None  # None if students do not get it
-    role: Literal["given", "locked", "answer", "test"] = "given"
+    role: Role = "given"
     metadata: Mapping[str, Any] = {}
     attachments: Mapping[str, Any] = {}
 
@@ -70,14 +72,14 @@ class Imported:
     masters: list[Master]
     files: dict[str, bytes] = field(default_factory=dict)  # for students and for grading
     grading_files: dict[str, bytes] = field(default_factory=dict)
-    solution_files: dict[str, bytes] = field(default_factory=dict)  # students make their own
+    solution_files: dict[str, bytes] = field(default_factory=dict)  # students write their own
     requirements: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # further fields of ImportedNotebook
     seconds: float = SECONDS
 
 
 def read_notebook(path: Path) -> Cells:
-    """Each cell has its source as one string."""
+    """The cells, each with every optional field present and its source as one string."""
     data = path.read_bytes()
     try:
         cells = numbered_cells(data)
@@ -119,14 +121,6 @@ def read_files(folder: Path, names: Iterable[str], where: str) -> dict[str, byte
     for name in map(Path, names):
         if name.is_absolute() or ".." in name.parts or not (folder / name).exists():
             raise RubricError(where, f"it lists {name}, which is not in the notebook's folder")
-        files |= {p.relative_to(folder).as_posix(): p.read_bytes() for p in _walk(folder / name)}
+        for path in files_in(folder / name):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
-
-
-def _walk(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    for child in sorted(path.iterdir()):
-        if not child.name.startswith((".", "__pycache__")):
-            yield from _walk(child)

@@ -15,6 +15,7 @@ from grader.authoring.sources.master import (
     Master,
     MasterCell,
     MasterQuestion,
+    Role,
     read_files,
     read_text,
 )
@@ -54,11 +55,12 @@ def read_master(path: Path, cells: Cells) -> Imported:
     requirements = config.get("requirements") or []
     if isinstance(requirements, str):
         requirements = read_text(path.parent / requirements, where).splitlines()
-    files = (
+    files, grading_files, solution_files = (
         read_files(path.parent, config.get(key) or (), where)
         for key in ("files", "autograder_files", "student_files")
     )
-    return Imported("otter", [master], *files, requirements, _grading_settings(grading, where))  # type: ignore
+    settings = _grading_settings(grading, where)
+    return Imported("otter", [master], files, grading_files, solution_files, requirements, settings)
 
 
 def read_autograder(path: Path) -> Imported:
@@ -83,13 +85,12 @@ def read_autograder(path: Path) -> Imported:
         for name, data in files.items()
         if name.startswith("files/") and ".." not in name.split("/") and "//" not in name
     }
-    return Imported(
-        "otter", [Master(path.name, [], questions)], {}, support, {}, requirements, settings
-    )
+    masters = [Master(path.name, [], questions)]
+    return Imported("otter", masters, {}, support, {}, requirements, settings)
 
 
 def _grading_settings(config: dict[str, Any], where: str) -> dict[str, Any]:
-    """Refuses those that we cannot follow."""
+    """otter's settings as fields of `ImportedNotebook`. One that we cannot follow is an error."""
     if str(config.get("lang", "python")) != "python":
         raise RubricError(where, f"it is for {config['lang']}; only Python is graded")
     if config.get("grade_from_log"):
@@ -116,6 +117,8 @@ def _give_students_seed(master: Master, variable: str, seed: object) -> None:
 
 
 class _Reader:
+    """Reads a master cell by cell, and keeps track of which BEGIN and END blocks are open."""
+
     def __init__(self, path: Path) -> None:
         self._path, self.config_at = path, path.name
         self.config: dict[str, Any] = {}
@@ -135,10 +138,11 @@ class _Reader:
                     self._configure(load_yaml(read_text(self._path.parent / file, where), where))
                 self._configure(own)
                 self.config_at = where
-            case ("begin", block) if len(self._blocks) == (block != "question"):
+            case ("begin", "question") if not self._blocks:
+                self._blocks.append("question")
+                self._settings, self._begun_at = load_yaml(cell["source"], where), where
+            case ("begin", block) if self._blocks == ["question"] and block != "question":
                 self._blocks.append(block)
-                if block == "question":
-                    self._settings, self._begun_at = load_yaml(cell["source"], where), where
             case ("end", block) if self._blocks[-1:] == [block]:
                 if self._blocks.pop() == "question":
                     self._end_question(number)
@@ -164,39 +168,36 @@ class _Reader:
         kind, source = cell["cell_type"], _IGNORED_LINES.sub("", cell["source"])
         is_answer = self._blocks[-1:] in (["prompt"], ["solution"])
         handout: str | None = source
-        if kind == "code":  # wherever it stands, what is marked as a solution stays back
+        if kind == "code":  # solution lines are removed even outside a solution block
             handout = _without_solutions(source, f"{self._path.name}, cell {number}")
         elif "solution" in self._blocks and "otter_include" not in cell["metadata"].get("tags", ()):
             has_room = any(c.handout is not None and c.kind == kind for c in self._answer)
             handout = RESPONSE if self._settings.get("manual") and not has_room else None
-        role: Any = "answer" if is_answer or handout != source else "given"
+        role: Role = "answer" if is_answer or handout != source else "given"
         metadata = {"tags": [IGNORED]} if IGNORED in cell["metadata"].get("tags", ()) else {}
         attachments = cell["attachments"] if handout == source else {}
-        self._master.cells.append(
-            MasterCell(number, kind, source, handout, role, metadata, attachments)
-        )
-        self._answer += self._master.cells[-1:] * is_answer
+        added = MasterCell(number, kind, source, handout, role, metadata, attachments)
+        self._master.cells.append(added)
+        if is_answer:
+            self._answer.append(added)
 
     def _end_question(self, number: int) -> None:
         settings, where = self._settings, self._begun_at
         if "name" not in settings:
             raise RubricError(where, "the question has no name")
-        name = str(settings["name"])
+        name, cells, questions = str(settings["name"]), self._master.cells, self._master.questions
         if self._cases:
-            self._master.questions.append(
-                otter_tests.question(settings, self._cases, number, where)
-            )
+            questions.append(otter_tests.question(settings, self._cases, number, where))
             check = f"grader.check({json.dumps(name)})"
             if settings.get("check_cell", True):
-                self._master.cells.append(MasterCell(number, "code", check, check, "test"))
-            elif self._master.cells:
-                cells = self._master.cells
+                cells.append(MasterCell(number, "code", check, check, "test"))
+            elif cells:  # as in otter, the question's last cell is tagged instead
                 cells[-1] = cells[-1]._replace(metadata={"otter": {"tests": [name]}})
         elif settings.get("manual") and (points := settings.get("points")):
             if not otter_tests.is_points(points):
                 raise RubricError(where, "points must be a number, 0 or more")
             answer = [cell.number for cell in self._answer]
-            self._master.questions.append(MasterQuestion(name, number, points, answer=answer))
+            questions.append(MasterQuestion(name, number, points, answer=answer))
         self._cases, self._answer = [], []
 
 
@@ -227,8 +228,11 @@ def _boundary(cell: dict[str, Any]) -> tuple[str, str] | None:
 
 
 def _with_boundary_cells(cells: Cells) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The notebook with a raw cell for each boundary, however it was written."""
-    state = ""  # in the older form, a question is one answer and the tests that follow it
+    """The notebook in the current form, where each `# BEGIN` and `# END` is a raw cell.
+
+    The older form has no ends. There a question is a prompt, one answer and the tests after it.
+    """
+    state = ""  # "asked" and then "answered", inside a question of the older form
     number, is_in_question = 0, False
     for number, cell in cells:
         source, is_prose = cell["source"], cell["cell_type"] == "markdown"
@@ -256,9 +260,10 @@ def _with_boundary_cells(cells: Cells) -> Iterator[tuple[int, dict[str, Any]]]:
             pieces = []
         elif is_prose and len(parts := _FENCE.split(source)) > 1:
             pieces = [
-                _raw(p) if i % 2 else cell | {"source": p.strip()} for i, p in enumerate(parts)
+                _raw(part) if index % 2 else cell | {"source": part.strip()}  # odd ones were fenced
+                for index, part in enumerate(parts)
+                if part.strip()
             ]
-            pieces = [piece for piece in pieces if piece["source"]]
         yield from ((number, piece) for piece in pieces)
         for edge, block in filter(None, map(_boundary, pieces)):
             is_in_question = edge == "begin" if block == "question" else is_in_question

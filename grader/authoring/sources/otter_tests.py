@@ -12,7 +12,7 @@ import yaml
 
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources.master import MasterQuestion, MasterTest, parse
-from grader.authoring.splitting.sides import called
+from grader.authoring.splitting.classifying import called
 from grader.runtime.cells import cell_text
 
 TEST_CONFIG = re.compile(
@@ -101,7 +101,7 @@ def question(
 
 
 def _points(total: Any, own: list[Any], where: str) -> list[float]:
-    """Tests without points share what the question has left. It has 1 if nothing says otherwise."""
+    """Each test's points. Those without any share what is left of the total, by default 1."""
     if isinstance(total, dict):
         total = total.get("each", 1) * len(own)
     if isinstance(total, list):
@@ -128,7 +128,7 @@ def _doctest_case(case: dict[str, Any], where: str) -> OtterCase:
 
 
 def _example(example: doctest.Example, where: str) -> ast.stmt:
-    """`with _example(what is wanted): code`, in which each expression shows its value."""
+    """A doctest example as `with _example(source, output, error, options): code`."""
     options = sum(flag for flag, is_on in example.options.items() if is_on)
     wanted = (example.source.strip(), example.want, example.exc_msg, options)
     head = ast.parse(f"_example{wanted!r}", mode="eval").body
@@ -144,6 +144,8 @@ def _as_written(statement: ast.stmt) -> str:
 
 
 class _Displaying(ast.NodeTransformer):
+    """Makes each expression statement print its value, as at the interactive prompt."""
+
     def visit_Expr(self, node: ast.Expr) -> ast.Expr:
         return ast.Expr(ast.Call(ast.Name("_display", ast.Load()), [node.value], []))
 
@@ -154,7 +156,7 @@ class _Displaying(ast.NodeTransformer):
 
 
 def _call_of(test: ast.FunctionDef) -> list[ast.stmt]:
-    """Each parameter is the student's value of that name or None, and `env` is all of them."""
+    """Define and call it. A parameter gets the student's value or None; `env` gets them all."""
     names = [parameter.arg for parameter in test.args.args]
     arguments = ", ".join("_record.namespace" if name == "env" else name for name in names)
     defaults = f"globals().update(dict.fromkeys({names}) | globals())"

@@ -13,13 +13,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.authoring.cache import Draw, Proposal
-from grader.authoring.course import Assignment, read_source, sources
+from grader.authoring.cache import Draw, ToVerify
+from grader.authoring.course import Assignment, read_source, read_sources
 from grader.authoring.earlier_answers import with_earlier_answers
-from grader.authoring.kept_cases import KeptCases
 from grader.authoring.lazy_answers import lazy_answer
+from grader.authoring.lock_file import LockFile
+from grader.authoring.names import imported_modules
 from grader.authoring.packing import pack
-from grader.authoring.probes import for_a_person, with_probe
+from grader.authoring.probes import as_written_question, with_probe
 from grader.authoring.questions import answers, build, more_cases
 from grader.authoring.rubric_errors import RubricError, describe, location
 from grader.grading.written import pictures
@@ -28,34 +29,40 @@ from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.rubric import Function, QuestionSpec, Settings
 
+_USUAL = Suite("")
 
-def draw(assignment: Assignment, seed: int, with_alternatives: bool) -> Draw:
+
+def draw(assignment: Assignment, seed: int, for_verify: bool, usual: Suite = _USUAL) -> Draw:
+    """`usual` has the limits that apply unless the rubric sets its own."""
     specs, settings = _declared(assignment)
-    suite, kept = _empty_suite(assignment, seed, settings), KeptCases(assignment, seed)
+    suite, lock = _without_questions(assignment, seed, settings, usual), LockFile(assignment, seed)
 
     questions: list[Question] = []
-    problems, proposals = [], {}
+    problems, to_verify = [], {}
     for spec in specs:
         try:
-            ready, question = _built(spec, assignment, seed, kept)
+            ready, question = _built(spec, assignment, seed, lock)
             _require_declared(question.probe.source, spec.reference, settings.packages)
             if spec.check and not _is_public(spec.check, assignment):
                 question = _with_secret_check(question, spec.check, settings)
-            if with_alternatives:
+            if for_verify:
                 others = {f.__name__: answers(f, question) for f in ready.alternatives}
                 lazy = "" if spec.is_written else lazy_answer(ready, question)
-                proposals[spec.name] = Proposal(others, spec.waivers, lazy)
+                to_verify[spec.name] = ToVerify(others, spec.waivers, lazy)
         except (Exception, SystemExit) as error:
             problems.append(describe(error, assignment, location(spec.reference)))
             continue
         questions.append(question)
     if not problems:
-        kept.save()
+        lock.save()
     if not assignment.source and assignment.has_solution:
-        solution, stub = sources(assignment.solution_files), sources(assignment.stub_files)
+        solution, stub = (
+            read_sources(assignment.solution_files),
+            read_sources(assignment.stub_files),
+        )
         questions = with_earlier_answers(questions, solution, stub)
     suite = replace(suite, questions=tuple(questions))
-    return Draw(with_notebook_cells(suite), tuple(problems), proposals)
+    return Draw(with_notebook_cells(suite), tuple(problems), to_verify)
 
 
 def draw_more(assignment: Assignment, seed: int, names: Collection[str]) -> Draw:
@@ -74,19 +81,19 @@ def _declared(assignment: Assignment) -> tuple[list[QuestionSpec], Settings]:
 
 
 def _built(
-    spec: QuestionSpec, assignment: Assignment, seed: int, kept: KeptCases
+    spec: QuestionSpec, assignment: Assignment, seed: int, lock: LockFile
 ) -> tuple[QuestionSpec, Question]:
     if not spec.is_written:
         spec = with_probe(spec, assignment)
-        return spec, build(spec, seed, kept.recall)
-    spec, written = for_a_person(spec, assignment)
-    question = build(spec, seed, kept.recall)
+        return spec, build(spec, seed, lock.recall)
+    spec, written = as_written_question(spec, assignment)
+    question = build(spec, seed, lock.recall)
     figures = pictures(codec.decode(question.cases[0].expected))
     return spec, replace(question, written=replace(written, figures=figures))
 
 
 def _work_in_a_copy(assignment: Assignment) -> None:
-    """Files have the same names as for a student, and none that is written joins the handout."""
+    """The rubric finds the files where a student does, and nothing it writes is handed out."""
     os.chdir(tempfile.mkdtemp())
     sys.path.append(str(Path.cwd()))
     _, *modules = assignment.solution_files.items()
@@ -96,7 +103,7 @@ def _work_in_a_copy(assignment: Assignment) -> None:
 
 
 class _TopLevel(dict[str, Any]):
-    """The rubric's namespace, which refuses an assignment that would lose a question."""
+    """The rubric's globals. Reusing a question's name is an error: it would drop the question."""
 
     def __setitem__(self, name: str, value: object) -> None:
         before = self.get(name)
@@ -128,7 +135,7 @@ def _run_rubric(assignment: Assignment) -> list[object]:
     for name in ("assignments", "solutions", "reference"):
         folder = assignment.course / name
         if folder.is_dir() and not (folder / "__init__.py").exists():
-            # Else the shipped course's package of that name would win.
+            # Without this, Python would prefer the shipped course's package of that name.
             spec = ModuleSpec(name, None, is_package=True)
             spec.submodule_search_locations = [str(folder)]
             sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -140,11 +147,15 @@ def _run_rubric(assignment: Assignment) -> list[object]:
     return list(names.values())
 
 
-def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite:
+def _without_questions(
+    assignment: Assignment, seed: int, settings: Settings, usual: Suite
+) -> Suite:
     stub = read_source(assignment.stub)
     heading = re.search(r"^# # +(.+)", stub, re.M)
     checks = read_source(assignment.checks) if assignment.checks.exists() else ""
-    for module, line in _foreign_imports(ast.parse(checks, assignment.checks), settings.packages):
+    for module, line in _undeclared_imports(
+        ast.parse(checks, assignment.checks), settings.packages
+    ):
         raise RubricError(
             f"{assignment.checks}:{line}",
             f"checks.py goes to students, so it may not import {module}; "
@@ -158,8 +169,8 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
         heading[1].strip() if heading else assignment.name,
         seed,
         packages=tuple(settings.packages),
-        memory_mb=settings.memory_mb,
-        setup_seconds=float(settings.setup_seconds),
+        memory_mb=settings.memory_mb or usual.memory_mb,
+        setup_seconds=float(settings.setup_seconds or usual.setup_seconds),
         stub=stub,
         checks=checks,
         data=data,
@@ -169,22 +180,18 @@ def _empty_suite(assignment: Assignment, seed: int, settings: Settings) -> Suite
 
 def _require_declared(source: str, function: Function, packages: Collection[str]) -> None:
     """Packed code may also import our own helpers, which it does by relative names."""
-    for module, _ in _foreign_imports(ast.parse(source), ("", *packages)):
+    for module, _ in _undeclared_imports(ast.parse(source), ("", *packages)):
         raise RubricError(
             location(function), f"it needs {module}, so declare that in Settings(packages=)"
         )
 
 
-def _foreign_imports(tree: ast.Module, packages: Collection[str]) -> Iterator[tuple[str, int]]:
+def _undeclared_imports(tree: ast.Module, packages: Collection[str]) -> Iterator[tuple[str, int]]:
     allowed = {*sys.stdlib_module_names, *packages} - {"importlib", "runpy"}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            modules = (
-                [a.name for a in node.names]
-                if isinstance(node, ast.Import)
-                else ["." * node.level + (node.module or "")]
-            )
-            yield from ((m, node.lineno) for m in modules if m.partition(".")[0] not in allowed)
+        for module in imported_modules(node):
+            if module.partition(".")[0] not in allowed:
+                yield module, getattr(node, "lineno", 0)
 
 
 def _is_public(check: Function, assignment: Assignment) -> bool:

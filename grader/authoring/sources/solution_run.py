@@ -13,21 +13,21 @@ from grader.runtime.judging import Outcome
 from grader.sandbox.process import Stopped
 
 
-def proved(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
-    """The suite as it passes the solution, and the tests that the solution fails even whole."""
+def check_solution(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
+    """The suite with each test split only as far as the solution passes, and any problems."""
     tests, problems, notebooks = tests_of(suite.questions), [], []
     with SubmissionGrader(suite) as grader:
         for notebook, master in zip(suite.notebooks, course.masters, strict=True):
             if master.cells:
                 work = Work(master.file, master.solution, course.solution_files)
                 own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
-                tested = _settle(own, grader, notebook, work)
-                tests |= {key: _never_whole(test) for key, test in own.items()}
+                tested = _run_with_fallbacks(own, grader, notebook, work)
+                tests |= {key: _without_spare_fallbacks(test) for key, test in own.items()}
                 problems += [
                     _problem(own[key], outcome, tested)
                     for key, outcome in tested.outcomes.items()
                     if not has_passed(outcome)
-                ] or _disagreements(grader, master, work)
+                ] or _rubric_failures(grader, master, work)
                 met = tuple(map(without_place, tested.loaded.obstacles))
                 notebook = replace(notebook, harmless_obstacles=met)
             notebooks.append(notebook)
@@ -35,13 +35,13 @@ def proved(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
     return replace(suite, questions=tuple(questions), notebooks=tuple(notebooks)), problems
 
 
-def _settle(
+def _run_with_fallbacks(
     tests: dict[TestId, ImportedTest],
     grader: SubmissionGrader,
     notebook: ImportedNotebook,
     work: Work,
 ) -> Tested:
-    """Replaces each test that fails once it is split by its fallback. Returns the last run."""
+    """Replace each failing test by its fallback, until none has one. Returns the last run."""
     while True:
         for session, _ in grader.sessions(work, notebook.questions[:1]):
             run = NotebookRun(session, notebook, grader.suite)
@@ -52,14 +52,14 @@ def _settle(
         tests |= fallbacks
 
 
-def _never_whole(test: ImportedTest) -> ImportedTest:
-    """Once a solution has passed it, only a formula may still have to go inside."""
+def _without_spare_fallbacks(test: ImportedTest) -> ImportedTest:
+    """The solution passes this test, so only a formula, which may round differently, keeps one."""
     fallback = test.fallback if "formula" in test.full.checks else None
     return replace(test, fallback=fallback and replace(fallback, fallback=None))
 
 
-def _disagreements(grader: SubmissionGrader, master: Master, work: Work) -> list[str]:
-    """Between the solution and the rubric beside it."""
+def _rubric_failures(grader: SubmissionGrader, master: Master, work: Work) -> list[str]:
+    """Where the solution fails the rubric that lies beside the notebook."""
     own = {question.name for question in master.questions}
     names = [q.name for q in grader.suite.questions if q.added and q.name in own]
     return [

@@ -1,8 +1,8 @@
-"""On which side an expression can be evaluated.
+"""Deciding where an expression of a test can be evaluated. Here `f` and `data` are the student's.
 
-It is *known* if it can be evaluated without the student's process. It is *open* if it is or holds
-a comparison that can be judged outside, once its other operands have been recorded. It is a
-*formula* if operators and libraries alone make it from the notebook's values.
+- `np.sqrt(2)` is *known*: it needs nothing from the student's process.
+- `f(2) > 1` *has a comparison* that can be made outside, once `f(2)` has been recorded.
+- `np.mean(data) / 2` is a *formula*: only operators and libraries act on the student's values.
 """
 
 import ast
@@ -10,9 +10,10 @@ import builtins
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from grader.authoring.splitting.names import bound, read
+from grader.authoring.names import bound, read
 
-# What gives the same result in any process, and so may be called outside.
+# Pure code gives the same result in any process, so it may run outside. That is everything in these
+# modules, except for the names in `_IMPURE`.
 _PURE_MODULES = re.compile(
     r"(c?math|numbers|decimal|fractions|statistics|string|re|itertools|collections|typing|hashlib"
     r"|datetime|numpy|pandas|scipy|pytest|nose|unittest)\b"
@@ -27,17 +28,17 @@ PURE_BUILTINS = {
     *(name for name, value in vars(builtins).items() if isinstance(value, type) and name[0] != "_"),
 }
 
-# Recorded values are copies, so `assertIsNot` would always hold of them.
+# `assertIsNot` is left out: recorded values are copies, so it would always pass.
 _COMPARING_FUNCTION = re.compile(
     r"assert(?!_?is_?not$)\w*|\w*(close|equal|equiv)\w*|eq_|ok_|isinstance", re.IGNORECASE
 )
 _COMPARING_METHODS = ("equals", "issubset", "issuperset", "startswith", "endswith")
-# Of arrays and frames. Any other method may well be the student's own.
+# Common methods of arrays and data frames. Any other method may be one that the student wrote.
 _FORMULA_METHODS = re.compile(r"(cum)?(sum|min|max)|mean|median|std|var|corr|dot|reshape|groupby")
 
 
 def called(node: ast.AST) -> str:
-    """The last part of the name of what a call calls, or ""."""
+    """The function's name, such as "isclose" for `np.isclose(a, b)`. "" if this is no call."""
     match node:
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
             return name
@@ -64,14 +65,16 @@ def is_library(statement: ast.stmt) -> bool:
     return bool(_PURE_MODULES.match(name)) and not _IMPURE.search(name)
 
 
-class Sides:
+class Classifier:
+    """`known_names` are those that the outside half has, such as `np` and a test's constants."""
+
     def __init__(self, known_names: Collection[str]) -> None:
         self.names = set(known_names)
 
     def is_known(self, node: ast.AST) -> bool:
         return read(node) | bound(node) <= self.names and all(map(_is_pure, ast.walk(node)))
 
-    def is_open(self, node: ast.AST) -> bool:
+    def has_comparison(self, node: ast.AST) -> bool:
         if self.is_known(node):
             return False
         match node:
@@ -84,14 +87,14 @@ class Sides:
             case ast.Call(function, arguments, keywords):
                 if self.is_known(function):
                     values = (*arguments, *(keyword.value for keyword in keywords))
-                    return is_comparing_call(node) or any(map(self.is_open, values))
-                return self.is_open(function) or called(node) in _COMPARING_METHODS
+                    return is_comparing_call(node) or any(map(self.has_comparison, values))
+                return self.has_comparison(function) or called(node) in _COMPARING_METHODS
             case ast.Attribute(value) | ast.Subscript(value):
-                return self.is_open(value) and _is_pure(node)
+                return self.has_comparison(value) and _is_pure(node)
             case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]) if not loop.ifs:
-                return self.is_open(item)
+                return self.has_comparison(item)
             case ast.BoolOp() | ast.BinOp() | ast.UnaryOp() | ast.List() | ast.Tuple():
-                return any(map(self.is_open, ast.iter_child_nodes(node)))
+                return any(map(self.has_comparison, ast.iter_child_nodes(node)))
         return False
 
     def is_formula(self, node: ast.AST) -> bool:
@@ -106,11 +109,12 @@ class Sides:
             case ast.Subscript(value):
                 return self.is_formula(value)
             case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
-                return all(map(Sides(self.names | bound(loop.target)).is_known, (item, *loop.ifs)))
+                in_loop = Classifier(self.names | bound(loop.target))
+                return all(map(in_loop.is_known, (item, *loop.ifs)))
         return isinstance(node, ast.BinOp | ast.UnaryOp | ast.List | ast.Tuple | ast.Slice)
 
     def differences(self, node: ast.AST) -> Iterator[list[ast.expr]]:
-        """The two sides of each, since `abs(a - b) < 0.1` really compares `a` with `b`."""
+        """The operands of each subtraction, since `abs(a - b) < 0.1` really compares a with b."""
         match node:
             case ast.BinOp(left, ast.Sub(), right) if not self.is_known(node):
                 yield [left, right]
@@ -126,25 +130,26 @@ def _is_pure(node: ast.AST) -> bool:
 
 
 def constants(statements: Sequence[ast.stmt]) -> set[str]:
-    """The names that only ever hold what no call can change, so that both sides can have them."""
+    """The names that only ever hold immutable literals. Each half can set its own copy of those."""
     bindings = [binding for statement in statements for binding in _bindings(statement)]
     for node in (node for statement in statements for node in ast.walk(statement)):
         match node:
-            case ast.comprehension(ast.Name(name), ast.Call(ast.Name("range"), limits)):
-                bindings += [({name}, ast.Tuple(limits))] * ("__" in name)  # as `unfold` names them
+            # A comprehension's variable counts only once `inlining` has made its name unique.
+            case ast.comprehension(ast.Name(n), ast.Call(ast.Name("range"), limits)) if "__" in n:
+                bindings.append(({n}, ast.Tuple(limits)))
     names = bound(*statements).union(*(targets for targets, _ in bindings))
-    while lost := {
+    while varying := {
         name
         for targets, value in bindings
         if value is None or not _is_constant(value, names)
         for name in targets & names
     }:
-        names -= lost
+        names -= varying
     return names
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[set[str], ast.expr | None]]:
-    """Names, with the expression that they are made from if it is a plain one."""
+    """The names that each statement sets, and the value assigned. None if it is no assignment."""
     match node:
         case ast.stmt() if is_library(node):
             pass

@@ -1,7 +1,7 @@
-"""Rewriting a test so that it does the same, with each comparison in plain view.
+"""Rewriting a test so that it does the same, but with no comparison hidden in a helper or a loop.
 
 A call of a helper becomes the helper's body, and a loop over a table of cases becomes one copy of
-its body for each case.
+its body for each case. A helper's variables get a suffix, as in `got__1`, to keep them apart.
 """
 
 import ast
@@ -10,8 +10,8 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from grader.authoring.splitting.names import bound, read, substituted
-from grader.authoring.splitting.sides import called, is_check
+from grader.authoring.names import bound, imported_modules, one_import_each, read, substituted
+from grader.authoring.splitting.classifying import called, is_check
 
 MAX_CASES = 100
 MAX_DEPTH = 4  # of helpers that call helpers
@@ -19,11 +19,11 @@ MAX_DEPTH = 4  # of helpers that call helpers
 
 class Helper(NamedTuple):
     definition: ast.FunctionDef
-    imports: Mapping[str, ast.stmt] = {}  # a statement for each global, if it is from a module
+    imports: Mapping[str, ast.stmt] = {}  # for one in a module: how to import each of its globals
 
 
-class Unfolder(ast.NodeTransformer):
-    """Takes the instructor's functions so far, and the support modules by their names."""
+class Inliner(ast.NodeTransformer):
+    """`helpers` are the instructor's functions so far, and `modules` the course's Python files."""
 
     def __init__(self, helpers: Mapping[str, Helper], modules: Mapping[str, ast.Module]) -> None:
         self.helpers, self._modules = dict(helpers), modules
@@ -37,7 +37,7 @@ class Unfolder(ast.NodeTransformer):
             if isinstance(statement, ast.FunctionDef | ast.Import | ast.ImportFrom):
                 self.visit(statement)
 
-    def unfold(self, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    def inline(self, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
         module = ast.Module(copy.deepcopy(list(statements)), [])
         self._tables = dict(_tables(module))
         return [ast.fix_missing_locations(statement) for statement in self.visit(module).body]
@@ -59,7 +59,7 @@ class Unfolder(ast.NodeTransformer):
                 self.helpers |= self._functions(node.module or "")
             elif helper := self._functions(node.module or "").get(alias.name):
                 self.helpers[name] = helper
-        return list(single_imports(node))
+        return list(one_import_each([node]))
 
     visit_ImportFrom = visit_Import
 
@@ -75,7 +75,7 @@ class Unfolder(ast.NodeTransformer):
         if others or loop.ifs or not any(map(is_check, ast.walk(node.elt))):
             return node
         cases = self._cases(loop.iter)
-        if cases and not read(*cases):  # each is written out wherever its name stands
+        if cases and not read(*cases):  # literals only, so each can replace the loop's variable
             values = [dict(_pairs(loop.target, case)) for case in cases]
             if all(isinstance(target, ast.Name) for value in values for target in value):
                 named = ({ast.unparse(t): v for t, v in value.items()} for value in values)
@@ -88,11 +88,10 @@ class Unfolder(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr | ast.Assign | ast.Assert) -> Any:
         self.generic_visit(node)
-        holder: Any = node
         field = "test" if isinstance(node, ast.Assert) else "value"
-        call = getattr(node, field)
-        if is_wrapped := called(call) in ("_display", "_number"):
-            holder, field, call = call, "args", call.args[0]
+        value = getattr(node, field)
+        is_wrapped = called(value) in ("_display", "_number")
+        call = value.args[0] if is_wrapped else value
         if not isinstance(call, ast.Call):
             return node
         if isinstance(node, ast.Expr) and (block := _as_with(call)):
@@ -100,13 +99,13 @@ class Unfolder(ast.NodeTransformer):
         if not (inlined := self._inlined(call)):
             return node
         body, result = inlined
-        setattr(holder, field, [result] if is_wrapped else result)
+        setattr(node, field, ast.Call(value.func, [result], []) if is_wrapped else result)
         return [*body, node]
 
     visit_Assign = visit_Assert = visit_Expr
 
     def _inlined(self, call: ast.Call) -> tuple[list[ast.stmt], ast.expr] | None:
-        """The body and the result of a call, if it is of a helper that checks something."""
+        """The statements and the result that replace a call, if it calls a helper with a check."""
         helper = self.helpers.get(ast.unparse(call.func))
         if not helper or self._depth == MAX_DEPTH:
             return None
@@ -149,16 +148,14 @@ class Unfolder(ast.NodeTransformer):
     def _functions(self, module: str) -> dict[str, Helper]:
         body = self._modules[module].body if module in self._modules else []
         imports = {n: ast.parse(f"from {module} import {n}").body[0] for n in bound(*body) - {"*"}}
-        for statement in body:
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                imports |= {name: s for s in single_imports(statement) for name in bound(s)}
+        imports |= {n: s for s in one_import_each(body) if imported_modules(s) for n in bound(s)}
         return {s.name: Helper(s, imports) for s in body if isinstance(s, ast.FunctionDef)}
 
     def _cases(self, iterable: ast.expr) -> list[ast.expr]:
         """The items of a table that is written out in the test."""
         if isinstance(iterable, ast.List | ast.Tuple):
-            is_plain = not any(isinstance(item, ast.Starred) for item in iterable.elts)
-            return iterable.elts if is_plain and len(iterable.elts) <= MAX_CASES else []
+            cases = iterable.elts
+            return [] if _has_star(cases) or len(cases) > MAX_CASES else cases
         names = {"zip": zip, "enumerate": enumerate, **self._tables}
         if not read(iterable) <= names.keys():
             return []
@@ -170,15 +167,8 @@ class Unfolder(ast.NodeTransformer):
         return [] if read(table) else self._cases(table)
 
 
-def single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
-    for alias in node.names:
-        single = copy.copy(node)
-        single.names = [alias]
-        yield single
-
-
 def _tables(module: ast.Module) -> Iterator[tuple[str, Any]]:
-    """The literals that are given a name once, and then only looped over."""
+    """Each name that is set once to a literal, such as `cases = [1, 2]`, and only looped over."""
     parts = list(ast.walk(module))
     loops = (part for part in parts if isinstance(part, ast.For | ast.comprehension))
     looped_over = {part for loop in loops for part in ast.walk(loop.iter)}
@@ -192,15 +182,17 @@ def _tables(module: ast.Module) -> Iterator[tuple[str, Any]]:
                     continue
 
 
-def _pairs(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    match target, value:
-        case ast.Tuple(targets), ast.Tuple(values) | ast.List(values) if len(targets) == len(
-            values
-        ) and not any(isinstance(part, ast.Starred) for part in (*targets, *values)):
-            for pair in zip(targets, values, strict=True):
-                yield from _pairs(*pair)
-        case _:
-            yield target, value
+def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]:
+    """`a, b = 1, 2` as the pairs (a, 1) and (b, 2)."""
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple | ast.List):
+        targets, values = target.elts, value.elts
+        if len(targets) == len(values) and not _has_star([*targets, *values]):
+            return [pair for pairs in map(_pairs, targets, values) for pair in pairs]
+    return [(target, value)]
+
+
+def _has_star(items: Sequence[ast.expr]) -> bool:
+    return any(isinstance(item, ast.Starred) for item in items)
 
 
 def _assignments(target: ast.expr, value: ast.expr) -> list[ast.stmt]:
@@ -211,13 +203,11 @@ def _arguments(function: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr]
     """The expression for each parameter, unless the call or the signature is an unusual one."""
     signature = function.args
     names = [parameter.arg for parameter in signature.args]
-    given = dict(zip(names, call.args, strict=False)) | {
-        k.arg or "": k.value for k in call.keywords
-    }
-    values = dict(zip(reversed(names), reversed(signature.defaults), strict=False)) | given
+    values = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
+    values |= zip(names, call.args, strict=False)
+    values |= {keyword.arg or "": keyword.value for keyword in call.keywords}
     is_plain = bound(signature) == set(names) == values.keys() and len(call.args) <= len(names)
-    is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
-    return values if is_plain and not is_starred and not function.decorator_list else None
+    return values if is_plain and not _has_star(call.args) and not function.decorator_list else None
 
 
 def _as_with(call: ast.Call) -> ast.stmt | None:

@@ -1,4 +1,4 @@
-"""Which names a piece of code reads and binds."""
+"""Which names a piece of code reads, binds and imports."""
 
 import ast
 import copy
@@ -7,8 +7,8 @@ from typing import TypeVar
 
 N = TypeVar("N", bound=ast.AST)
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, *COMPREHENSIONS)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, *_COMPREHENSIONS)
 
 
 def bound(*nodes: ast.AST) -> set[str]:
@@ -28,6 +28,28 @@ def free(*nodes: ast.AST) -> set[str]:
         for name, is_read in _uses(node):
             first_use.setdefault(name, is_read)
     return {name for name, is_read in first_use.items() if is_read}
+
+
+def imported_modules(node: ast.AST) -> list[str]:
+    """The modules that this statement imports. A relative name keeps its leading dots."""
+    match node:
+        case ast.Import(aliases):
+            return [alias.name for alias in aliases]
+        case ast.ImportFrom(module, _, level):
+            return ["." * level + (module or "")]
+    return []
+
+
+def one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """The same statements, with `import a, b` written as `import a` and `import b`."""
+    for statement in statements:
+        match statement:
+            case ast.Import(aliases):
+                yield from (ast.Import([alias]) for alias in aliases)
+            case ast.ImportFrom(module, aliases, level):
+                yield from (ast.ImportFrom(module, [alias], level) for alias in aliases)
+            case _:
+                yield statement
 
 
 def _uses(node: ast.AST) -> Iterator[tuple[str, bool]]:
@@ -61,7 +83,7 @@ def _uses(node: ast.AST) -> Iterator[tuple[str, bool]]:
 
 
 def substituted(node: N, replacements: Mapping[str, str | ast.expr]) -> N:
-    """A copy in which each of these names has a new name, or gives way to an expression."""
+    """A copy of the code with these names replaced, each by another name or by an expression."""
 
     class Substitution(ast.NodeTransformer):
         def visit(self, node: ast.AST) -> ast.AST:

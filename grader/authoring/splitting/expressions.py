@@ -1,8 +1,8 @@
-"""Splitting one expression, and keeping account of what the two halves have needed so far.
+"""Splitting one expression of a test.
 
-Each thing that is recorded has a key: a serial number, then the round of each loop around it. The
-inside half never learns how a comparison came out. So it records every operand that might be
-wanted, and the outside half takes those that it gets to.
+Each recorded value has a key: a serial number, then the iteration of each loop around it. The
+inside half never learns how a comparison came out. So for `f(1) == 2 or f(3) == 4` it records both
+calls, and the outside half reads only those that it reaches.
 """
 
 import ast
@@ -11,58 +11,64 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from grader.authoring.splitting.names import bound, read
-from grader.authoring.splitting.sides import Sides, called, is_comparing_call
+from grader.authoring.names import bound, read
+from grader.authoring.splitting.classifying import Classifier, called, is_comparing_call
 
 Lines = list[str]
 Depth = Literal["whole", "operands", "formulas"]  # how far a test is taken apart
 
 Event = Literal[
-    "act",  # a statement runs inside
-    "check",  # one that may fail runs outside
-    "relation",  # two values from the inside are compared outside
-    "formula",  # the same, but one of them is worked out there
-    "verdict",  # the inside says whether something holds
-    "secret",  # a value is compared with one that never goes inside
+    "step",  # a statement runs inside
+    "check",  # a statement that can fail the test runs outside
+    "relation",  # two recorded values are compared outside
+    "formula",  # a recorded value is compared with a formula that is worked out outside
+    "verdict",  # the inside records only whether something is true
+    "secret",  # a recorded value is compared with one that never goes inside
 ]
 
 _EQUALITY = re.compile(r"(?!.*(not|less|greater)).*(close|equal|eq_|isinstance)", re.IGNORECASE)
-_OF_ONE_VALUE = re.compile(r"assert_?(true|false)|ok_|assert_", re.IGNORECASE)
+_ASSERTS_ONE_VALUE = re.compile(r"assert_?(true|false)|ok_|assert_", re.IGNORECASE)
 
 
 class Loop(NamedTuple):
+    """A loop's whole inside half, and the parts of the outside's `for target in items`."""
+
     inside: Lines
-    target: str  # outside
+    target: str
     items: str
 
 
-class Operands:
-    """In these methods, `wanted` is the truth value that passes the test, if there is one."""
+class ExpressionSplitter:
+    """`wanted` is always the truth value that passes the test, or None if neither decides it.
 
-    def __init__(self, sides: Sides, needed: set[str], depth: Depth) -> None:
-        self.sides, self.depth = sides, depth
+    Under a `not` it is False. Feedback needs it to say "expected 3" only where 3 would pass.
+    """
+
+    def __init__(self, classifier: Classifier, needed: set[str], depth: Depth) -> None:
+        self.classifier, self.depth = classifier, depth
         self.derived: set[str] = set()  # the test's names for formulas and differences
         self.needed = set(needed)  # the names that the inside half reads
         self.bound_inside: set[str] = set()
-        self.events: list[Event] = []
-        self.texts: list[str] = []
-        self._rounds: list[str] = []  # the counter of each loop that we are in
+        self.events: list[Event] = []  # what the halves do, in order
+        self.texts: list[str] = []  # the code behind each key, for feedback
+        self._counters: list[str] = []  # one for each loop that we are in
 
     def key(self, text: str) -> str:
+        """The source of a new key, such as `(3, _round0)`."""
         self.texts.append(text)
-        return f"({len(self.texts) - 1}, {', '.join(self._rounds)})"
+        return f"({len(self.texts) - 1}, {', '.join(self._counters)})"
 
     def for_inside(self, node: ast.AST) -> str:
         self.needed |= read(node)
         return ast.unparse(node)
 
     def begin_loop(self) -> None:
-        self._rounds.append(f"_round{len(self._rounds)}")
+        self._counters.append(f"_round{len(self._counters)}")
 
     def end_loop(self, target: ast.expr, items: ast.expr, body: Lines) -> Loop:
-        counter, names = self._rounds.pop(), bound(target)
+        counter, names = self._counters.pop(), bound(target)
         key, numbered = self.key(as_written(items)), f"({counter}, {ast.unparse(target)})"
-        is_known, inside = self.sides.is_known(items), []
+        is_known, inside = self.classifier.is_known(items), []
         if body or not is_known or not self.needed.isdisjoint(names):
             loop = nest(f"for {numbered} in _record.each({key}, {self.for_inside(items)})", body)
             inside = nest(f"with _record.step({key})", loop)
@@ -76,11 +82,11 @@ class Operands:
         self, node: ast.expr, inside: Lines, wanted: bool | None, *, as_truth: bool = False
     ) -> ast.expr:
         """The expression as the outside evaluates it. What that needs is added to `inside`."""
-        if self.sides.is_known(node):
+        if self.classifier.is_known(node):
             return node
         if isinstance(node, ast.Starred):
             return ast.Starred(self.outside(node.value, inside, None))
-        if self.depth == "whole" or not self.sides.is_open(node):
+        if self.depth == "whole" or not self.classifier.has_comparison(node):
             return self._recorded(node, inside, as_truth)
         match node:
             case ast.BoolOp(operator, values):
@@ -96,7 +102,7 @@ class Operands:
             case ast.Call():
                 return self._call(node, inside, wanted)
             case ast.BinOp(left, ast.Sub(), right):
-                self.note([left, right])
+                self.note_comparison([left, right])
         node = copy.copy(node)
         for field, value in ast.iter_fields(node):
             if isinstance(value, ast.expr):
@@ -106,8 +112,8 @@ class Operands:
         return node
 
     def formula(self, node: ast.expr, inside: Lines) -> ast.expr:
-        """As `outside`, but of a formula only the values that it reads are recorded."""
-        if self.depth != "formulas" or not self.sides.is_formula(node):
+        """Like `outside`, but for `np.mean(data)` it records `data` and leaves the call outside."""
+        if self.depth != "formulas" or not self.classifier.is_formula(node):
             return self.outside(node, inside, None)
         node = copy.deepcopy(node)
         if isinstance(node, ast.ListComp | ast.GeneratorExp):
@@ -122,7 +128,8 @@ class Operands:
         return node
 
     def _recorded(self, node: ast.expr, inside: Lines, as_truth: bool) -> ast.expr:
-        self.events += ["verdict"] if as_truth else []
+        if as_truth:
+            self.events.append("verdict")
         key, code = self.key(as_written(node)), self.for_inside(node)
         is_namespace = called(node) in ("locals", "globals", "vars")  # only its names are wanted
         conversion = "bool" if as_truth else "list" if is_namespace else ""
@@ -156,7 +163,8 @@ class Operands:
             function, arguments = expression("_judge.is_subclass"), [kind, *arguments[1:]]
         elif isinstance(function, ast.Attribute):
             function = ast.Attribute(self.outside(function.value, inside, wanted), function.attr)
-        count = 2 if is_comparing_call(node) and not _OF_ONE_VALUE.fullmatch(name) else 0
+        # The first two arguments are compared. Any others are tolerances and messages.
+        count = 2 if is_comparing_call(node) and not _ASSERTS_ONE_VALUE.fullmatch(name) else 0
         compared = self._compared(arguments[:count], inside, bool(wanted and _EQUALITY.match(name)))
         others = [self.outside(value, inside, wanted) for value in arguments[count:]]
         keywords = [ast.keyword(k.arg, self.outside(k.value, inside, None)) for k in node.keywords]
@@ -166,37 +174,34 @@ class Operands:
         self, operands: Sequence[ast.expr], inside: Lines, is_equality: bool
     ) -> list[ast.expr]:
         """The operands of a comparison, with the expected one marked for feedback."""
-        is_secret = self.note(operands)
+        is_secret = self.note_comparison(operands)
         results = [
             self.outside(each, inside, None) if is_secret else self.formula(each, inside)
             for each in operands
         ]
         if is_equality and len(operands) == 2:
-            index = 0 if self.sides.is_known(operands[0]) else 1
+            index = 0 if self.classifier.is_known(operands[0]) else 1
             results[index] = ast.Call(expression("_judge.expect"), [results[index]], [])
         return results
 
-    def note(self, operands: Sequence[ast.expr]) -> bool:
-        """Adds the event of comparing these. Returns whether one of them is a secret."""
-        is_derived = bool(read(*operands) & self.derived)
-        if any(map(self.sides.is_known, operands)) and not is_derived:
-            if pairs := [pair for each in operands for pair in self.sides.differences(each)]:
-                return all([self.note(pair) for pair in pairs])  # noqa: C419
+    def note_comparison(self, operands: Sequence[ast.expr]) -> bool:
+        """Add this comparison's event, and return whether it is with a value that stays secret."""
+        known = [each for each in operands if self.classifier.is_known(each)]
+        if known and not read(*operands) & self.derived:
+            if pairs := [pair for each in operands for pair in self.classifier.differences(each)]:
+                are_secret = [self.note_comparison(pair) for pair in pairs]
+                return all(are_secret)
             self.events.append("secret")
             return True
         if len(operands) > 1:
-            is_moved = self.depth == "formulas" and (
-                any(
-                    self.sides.is_formula(o) or (self.sides.is_known(o) and read(o) & self.derived)
-                    for o in operands
-                )
-            )
-            self.events.append("formula" if is_moved else "relation")
+            formulas = [each for each in operands if self.classifier.is_formula(each)]
+            is_formula = self.depth == "formulas" and (formulas or read(*known) & self.derived)
+            self.events.append("formula" if is_formula else "relation")
         return False
 
 
 def as_written(node: ast.AST) -> str:
-    """The code without the wrappers and the new names that we gave it."""
+    """The code as the instructor wrote it, without our wrappers and `inlining`'s suffixes."""
     match node:
         case ast.Expr(value) | ast.Call(ast.Name("_display" | "_number"), [value]):
             return as_written(value)

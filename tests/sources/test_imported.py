@@ -173,7 +173,8 @@ def doubles(n):
 
 
 def test_a_rubric_beside_the_notebook_strengthens_a_question(tmp_path):
-    (tmp_path / "rubric.py").write_text(RUBRIC)
+    limits = "from grader.rubric import Settings\nsettings = Settings(setup_seconds=5)"
+    (tmp_path / "rubric.py").write_text(RUBRIC + limits)
     suite = load_suite(Course.find(), str(weak_master(tmp_path)))
     with SubmissionGrader(suite) as grader:
         right, wrong = (
@@ -182,6 +183,7 @@ def test_a_rubric_beside_the_notebook_strengthens_a_question(tmp_path):
         )
     assert (suite.points, right.score, wrong.score) == (4, 4, 1)
     assert (wrong.misconception, wrong.hint) == ("doubles", "Add two; do not double.")
+    assert (suite.setup_seconds, suite.memory_mb) == (5, 2048), "only a stated limit changes"
 
 
 def test_verify_checks_the_rubric_beside_the_notebook(grader, tmp_path):
@@ -266,6 +268,12 @@ FINE = question("name: q1", "x = 1 # SOLUTION", "assert x == 1")
 R = {"kernelspec": {"language": "R"}}
 
 
+def mistyped(region, **flags):
+    """An nbgrader cell whose secret would be handed out, because its region never begins."""
+    source = f"### BEGN {region}\nx = 1\n### END {region}"
+    return [cell("code", source, grade=True, grade_id="t", points=1, **flags)]
+
+
 @pytest.mark.parametrize(
     ("cells", "metadata", "message"),
     [
@@ -292,6 +300,8 @@ R = {"kernelspec": {"language": "R"}}
             "-m pip install not_on_this_machine",
         ),
         (question("name: q", "#BEGIN SOLUTION\n1\n# END SOLUTION", "1"), {}, "has no `# BEGIN"),
+        (mistyped("SOLUTION", solution=True), {}, "`END SOLUTION` has no `BEGIN SOLUTION`"),
+        (mistyped("HIDDEN TESTS"), {}, "`END HIDDEN TESTS` has no `BEGIN HIDDEN TESTS`"),
         ([cell("code", "x = 1")], {}, "name the notebook that has the solutions"),
     ],
 )
@@ -412,6 +422,8 @@ def test_nbgraders_settings_are_followed_or_refused(tmp_path):
     course = imported.read(folder)
     assert [c.handout for c in course.masters[0].cells] == ["import math", "# TODO", "assert x"]
     assert (course.files, course.seconds) == ({}, 90)
+    config.write_text("c.ClearSolutions.code_stub = '# for any language'")
+    assert imported.read(folder).masters[0].cells[0].handout == "# for any language"
     for line in ("c.LateSubmissionPlugin.penalty_method = 'zero'", "c.Execute.timeout = slow()"):
         config.write_text(line)
         with pytest.raises(RubricError, match="py, line 1"):

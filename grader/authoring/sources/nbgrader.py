@@ -18,6 +18,7 @@ from grader.authoring.sources.master import (
     MasterCell,
     MasterQuestion,
     MasterTest,
+    Role,
     parse,
     read_files,
     read_notebook,
@@ -34,7 +35,7 @@ def is_source(cells: Cells) -> bool:
 def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
     folder = next(iter(notebooks)).parent
     config = read_config(folder)
-    notebooks = {path: _framed(cells, config) for path, cells in notebooks.items()}
+    notebooks = {path: _with_header_and_footer(cells, config) for path, cells in notebooks.items()}
     text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
     found = read_files(folder, _support_files(folder, text, config), folder.name)
     files = {name: data for name, data in found.items() if _is_handed_out(Path(name), config)}
@@ -50,8 +51,8 @@ def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
     return Imported("nbgrader", masters, files, seconds=seconds)
 
 
-def _framed(cells: Cells, config: Config) -> Cells:
-    """Between the course's header and footer, and numbered as students have it."""
+def _with_header_and_footer(cells: Cells, config: Config) -> Cells:
+    """The cells are numbered again, as they are in the students' notebook."""
     above, below = (read_notebook(config[e]) if config[e] else [] for e in ("header", "footer"))
     return list(enumerate((cell for _, cell in (*above, *cells, *below)), start=1))
 
@@ -62,10 +63,10 @@ def _is_handed_out(file: Path, config: Config) -> bool:
     return is_included and not is_ignored and file.suffix != ".ipynb"
 
 
-def _support_files(folder: Path, text: str, config: Config) -> set[str]:
+def _support_files(folder: Path, text: str, config: Config) -> list[str]:
     """All of an assignment's folder in `source/`. Elsewhere, only what the notebooks name.
 
-    There, the submissions and the grades may lie beside the notebook.
+    Outside `source/`, submissions and grades may lie beside the notebook, and are secret.
     """
     paths = [
         path
@@ -74,15 +75,16 @@ def _support_files(folder: Path, text: str, config: Config) -> set[str]:
         if not any((path / own).exists() for own in (GRADEBOOK, MANIFEST))
     ]
     if folder.parent.name == config["source_directory"]:
-        return {path.name for path in paths}
+        return sorted(path.name for path in paths)
     found: set[Path] = set()
     while more := {path for path in paths if _is_named(path, text)} - found:
         found |= more
         text += "".join(path.read_text(errors="replace") for path in more if path.suffix == ".py")
-    return {path.name for path in found}
+    return sorted(path.name for path in found)
 
 
 def _is_named(path: Path, text: str) -> bool:
+    """Whether the text imports it, or names it in a string, a link or a magic."""
     name, module = re.escape(path.name), re.escape(path.name.removesuffix(".py"))
     as_path = rf"""(["'(]|^[%!].* )(\./)?{name}(["'/)]|\s*$)"""
     return bool(re.search(rf"{as_path}|^\s*(import|from) {module}\b", text, re.M))
@@ -90,37 +92,44 @@ def _is_named(path: Path, text: str) -> bool:
 
 def _master(path: Path, cells: Cells, config: Config) -> Master:
     master = Master(path.name, [], [])
-    for number, cell in cells:
-        where, flags = f"{path.name}, cell {number}", _flags(cell)
-        kind, source = cell["cell_type"], cell["source"]
-        stub = config["code_stub"].get("python", "") if kind == "code" else config["text_stub"]
-        handout = _replace_regions(source, "solution", stub, config, where)
-        if flags.get("solution") and handout == source:
-            handout = stub
-        role: Any = "answer" if handout != source or flags.get("solution") else "given"
-        for region in ("test", "mark_scheme"):
-            handout = _replace_regions(handout, region, "", config, where)
-        is_test = flags.get("grade") and kind == "code" and not flags.get("solution")
-        if is_test or (flags.get("locked") and role == "given"):
-            role = "test" if is_test else "locked"
-        metadata = {"nbgrader": flags} if flags else {}
-        attachments = cell["attachments"] if handout == source else {}
-        master.cells.append(MasterCell(number, kind, source, handout, role, metadata, attachments))
-        if flags.get("grade") or flags.get("task"):
-            name, points = str(flags.get("grade_id") or ""), flags.get("points") or 0
-            if isinstance(points, str) and re.fullmatch(r"\d+(\.\d*)?", points):  # before schema 1
-                points = float(points)
-            if not name or not is_points(points):
-                raise RubricError(where, "a graded cell needs a grade_id, and points of 0 or more")
-            if is_test:
-                test = MasterTest(
-                    where, _code(source, where), _code(handout, where), handout, points
-                )
-                master.questions.append(MasterQuestion(name, number, points, [test]))
-            elif points:
-                answer = _after_task(number, cells) if flags.get("task") else [number]
-                master.questions.append(MasterQuestion(name, number, points, answer=answer))
+    for number, raw in cells:
+        where, flags = f"{path.name}, cell {number}", _flags(raw)
+        master.cells.append(cell := _cell(number, raw, config, where))
+        if not (flags.get("grade") or flags.get("task")):
+            continue
+        name, points = str(flags.get("grade_id") or ""), flags.get("points") or 0
+        if isinstance(points, str) and re.fullmatch(r"\d+(\.\d*)?", points):  # before schema 1
+            points = float(points)
+        if not name or not is_points(points):
+            raise RubricError(where, "a graded cell needs a grade_id, and points of 0 or more")
+        if cell.role == "test":
+            text = cell.handout or ""
+            test = MasterTest(where, _code(cell.solution, where), _code(text, where), text, points)
+            master.questions.append(MasterQuestion(name, number, points, [test]))
+        elif points:
+            answer = _after_task(number, cells) if flags.get("task") else [number]
+            master.questions.append(MasterQuestion(name, number, points, answer=answer))
     return master
+
+
+def _cell(number: int, cell: dict[str, Any], config: Config, where: str) -> MasterCell:
+    kind, source, flags = cell["cell_type"], cell["source"], _flags(cell)
+    stub = config["code_stub" if kind == "code" else "text_stub"]
+    stub = stub.get("python", "") if isinstance(stub, dict) else stub  # it may be by language
+    handout = _replace_regions(source, "solution", stub, config, where)
+    has_region = handout != source
+    if flags.get("solution") and not has_region:
+        handout = stub
+    for region in ("test", "mark_scheme"):
+        handout = _replace_regions(handout, region, "", config, where)
+    role: Role = "locked" if flags.get("locked") else "given"
+    if flags.get("grade") and kind == "code" and not flags.get("solution"):
+        role = "test"
+    elif flags.get("solution") or has_region:
+        role = "answer"
+    metadata = {"nbgrader": flags} if flags else {}
+    attachments = cell["attachments"] if handout == source else {}
+    return MasterCell(number, kind, source, handout, role, metadata, attachments)
 
 
 def _after_task(task: int, cells: Cells) -> list[int]:
@@ -132,11 +141,8 @@ def _after_task(task: int, cells: Cells) -> list[int]:
 def _code(source: str, where: str) -> list[ast.stmt]:
     """A test cell's statements. The value that it ends with may be partial credit."""
     code = parse(source, where)
-    if (
-        code
-        and isinstance(last := code[-1], ast.Expr)
-        and not re.search(r";\s*(#.*\s*)*\Z", source)
-    ):
+    is_silenced = re.search(r";\s*(#.*\s*)*\Z", source)  # a last `;` hides the value in Jupyter
+    if code and isinstance(last := code[-1], ast.Expr) and not is_silenced:
         last.value = ast.Call(ast.Name("_number", ast.Load()), [last.value], [])
     return code
 
@@ -147,6 +153,7 @@ def _flags(cell: dict[str, Any]) -> dict[str, Any]:
 
 
 def _replace_regions(source: str, region: str, stub: str, config: Config, where: str) -> str:
+    """Put the stub in place of each region, such as BEGIN SOLUTION to END SOLUTION."""
     begin, end = (config[f"{edge}_{region}_delimeter"] for edge in ("begin", "end"))
     lines = []
     is_inside = False
@@ -155,9 +162,11 @@ def _replace_regions(source: str, region: str, stub: str, config: Config, where:
             is_inside = True
             indent = line.removesuffix(line.lstrip())
             lines += [indent + part for part in stub.split("\n")] if stub else []
-        elif end in line:
-            is_inside = False
-        elif not is_inside:
+        elif is_inside:
+            is_inside = end not in line
+        elif end in line:  # a mistyped beginning would hand the region out
+            raise RubricError(where, f"`{end}` has no `{begin}`")
+        else:
             lines.append(line)
     if is_inside:
         raise RubricError(where, f"`{begin}` has no `{end}`")

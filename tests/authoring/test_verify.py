@@ -1,7 +1,10 @@
 """`verify` fails for each way in which a rubric can be unfair, and says where."""
 
+import re
+
 import pytest
 
+from grader.rubric import Settings, question
 from tests.support import edit
 
 
@@ -36,19 +39,9 @@ def twin(numbers):
 @pytest.mark.parametrize(
     ("file", "old", "new", "complaint"),
     [
-        ("rubric", "expect=6", "expect=7", "rubric.py:15: expect=7, but the reference gives 6"),
-        ("rubric", ", raises=ValueError", "", "rubric.py:17: for spread([]), the reference raises"),
         ("rubric", "hidden([5],", "hidden([5], 6,", "rubric.py:16: TypeError: too many"),
-        ("rubric", "hidden([5],", "hidden(range(5),", "rubric.py:16: a value of type range"),
-        ("rubric", "points=2", "points=2, forbid=['numpy.ptpp']", "numpy.ptpp does not exist"),
-        ("rubric", "points=2", "points=2, forbid=['numpy.sqrt']", "numpy.sqrt cannot be seen"),
         ("rubric", "points=2", "points=2, forbid=['builtins.max']", "marked 'not allowed'"),
-        ("rubric", "points=2", "points=2, tolerance=0.1", "rubric.py:6: ValueError: write tol"),
-        ("rubric", "import question", "import *; Settings(packages='a')", "packages takes a list"),
         ("rubric", "points=2", "points=", "rubric.py:6: "),
-        ("rubric", "credit=0.5", "credit=50", "rubric.py:22: ValueError: credit is a share"),
-        ("rubric", "integers(-100, 100)", "integers(100, -100)", "rubric.py:6: InvalidArgument"),
-        ("rubric", "return ordered[-1] - ordered[0]", "return object()", "cannot be compared"),
         ("rubric", "points=2", "points=2, check=lambda *_: None", "does nothing earns marks"),
         ("rubric", "numbers[-1] - numbers[0]", "max(numbers) - min(numbers)", "passes every case"),
         ("rubric", "@spread.misc", f"{TWIN}@spread.misc", "cannot be told from another"),
@@ -67,6 +60,44 @@ def twin(numbers):
 def test_a_miss_is_named(grader, files, file, old, new, complaint):
     edit(files[file], old, new)
     assert complaint in grader("verify", status=1).out
+
+
+# Each is a question's options, its body, its cases, and what `verify` must say about it.
+BROKEN = [
+    ("", "x", "q.example(6, expect=7)", "expect=7, but the reference gives 6"),
+    ("", "1 / x", "q.example(0)", "for q1(0), the reference raises ZeroDivisionError"),
+    ("", "x", "q.example(range(5))", "a value of type range"),
+    ("", "object()", "q.example(1)", "cannot be compared"),
+    ("", "x", "q.random(st.integers(9, 0))", "InvalidArgument"),
+    ("forbid=['numpy.ptpp']", "x", "q.example(1)", "numpy.ptpp does not exist"),
+    ("forbid=['numpy.sqrt']", "x", "q.example(1)", "numpy.sqrt cannot be seen"),
+]
+
+
+def test_every_broken_question_is_named_with_its_line_in_one_run(grader, files):
+    lines = ["from grader.rubric import question; import hypothesis.strategies as st"]
+    for n, (options, body, cases, _) in enumerate(BROKEN):
+        lines += [f"@question(points=1, {options})", f"def q{n}(x): return {body}"]
+        lines += [cases.replace("q.", f"q{n}.")]
+    files["rubric"].write_text("\n".join(lines))
+    misses = re.findall(r"rubric\.py:(\d+): (.*)", grader("verify", status=1).out)
+    assert [int(line) for line, _ in misses] == [4, 7, 10, 13, 14, 17, 20]
+    for (_, said), (*_, expected) in zip(misses, BROKEN, strict=True):
+        assert expected in said
+
+
+@pytest.mark.parametrize(
+    ("declare", "complaint"),
+    [
+        (lambda: question(points=1, tolerance=0.1)(abs), "write tolerance=Tolerance"),
+        (lambda: question(points=1)(abs).misconception(credit=50), "credit is a share"),
+        (lambda: Settings(packages="a"), "packages takes a list"),
+        (lambda: Settings(memory_mb=0), "memory_mb"),
+    ],
+)
+def test_a_bad_option_is_refused_where_it_is_written(declare, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        declare()
 
 
 def test_it_counts_what_the_fixed_cases_alone_would_pass(grader, files):

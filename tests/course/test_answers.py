@@ -19,9 +19,9 @@ ANSWERS = Path(__file__).with_name("answers")
 
 
 @pytest.fixture(scope="module")
-def bench(suite):
-    with SubmissionGrader(suite) as bench:
-        yield bench
+def submission_grader(suite):
+    with SubmissionGrader(suite) as submission_grader:
+        yield submission_grader
 
 
 def source_of(file):
@@ -36,12 +36,14 @@ def source_of(file):
     return source
 
 
-def marks(bench, kind):
+def marks(submission_grader, kind):
     """Each file's name with its mark, for each question that the file answers."""
-    for file in sorted((ANSWERS / bench.suite.name).glob(f"{kind}_*")):
+    for file in sorted((ANSWERS / submission_grader.suite.name).glob(f"{kind}_*")):
         source = source_of(file)
         answered = {n.name for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef)}
-        result = bench.grade(Work(file=file.name, cells=(Cell(None, source),)), only=answered)
+        result = submission_grader.grade(
+            Work(file=file.name, cells=(Cell(None, source),)), only=answered
+        )
         assert result.fault is None
         yield from ((file.stem, mark) for mark in result.marks)
 
@@ -51,14 +53,14 @@ def least_answered(suite, graded):
     return min(counts[question.name] for question in suite.questions if not question.written)
 
 
-def test_unlike_right_answers_all_get_full_marks(suite, bench):
-    graded = list(marks(bench, "right"))
+def test_unlike_right_answers_all_get_full_marks(suite, submission_grader):
+    graded = list(marks(submission_grader, "right"))
     assert [(file, mark) for file, mark in graded if mark.score != mark.points] == []
     assert least_answered(suite, graded) >= 3
 
 
-def test_subtle_wrong_answers_all_lose_marks(suite, bench):
-    graded = list(marks(bench, "wrong"))
+def test_subtle_wrong_answers_all_lose_marks(suite, submission_grader):
+    graded = list(marks(submission_grader, "wrong"))
     assert [(file, mark.question) for file, mark in graded if mark.score == mark.points] == []
     assert least_answered(suite, graded) >= 3
     # An answer that merely failed to load would prove nothing about the cases.

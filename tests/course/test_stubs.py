@@ -24,11 +24,13 @@ def stub_of(name):
 def solution_of(name):
     """The model solution's functions and classes, by name."""
     names = runpy.run_path(str(COURSE / "solutions" / name / "solution.py"))
-    return {
+    own = {
         name: value
         for name, value in names.items()
         if name[0] != "_" and getattr(value, "__module__", "") == names["__name__"]
     }
+    assert own, "the tests that loop over these would prove nothing"
+    return own
 
 
 def run_cells(name):

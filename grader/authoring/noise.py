@@ -68,10 +68,8 @@ def without_noise(
         if len(others) == len(floats):
             noise |= {i for i in tiny if not math.isclose(floats[i], others[i], rel_tol=1e-3)}
             unmoved -= {i for i in tiny if floats[i] != others[i]}
-    unclear = (
-        {floats[i] for i in unmoved}.difference(_with_own_tolerance(value)) if unmoved else None
-    )
-    if raise_if_unsure and unclear and not codec.describe_arguments(encoded_arguments):
+    is_strict = raise_if_unsure and unmoved and not codec.describe_arguments(encoded_arguments)
+    if is_strict and (unclear := {floats[i] for i in unmoved} - {*_with_own_tolerance(value)}):
         raise MayBeNoise(
             f"gives {min(unclear):.3g}, which may be real or rounding noise around 0. Say which: "
             "tolerance=Tolerance(absolute=1e-9) if it is noise, or absolute=1e-30 if it is real"

@@ -73,12 +73,9 @@ def build(spec: QuestionSpec, seed: int, recall: Recall) -> Question:
 
 def more_cases(spec: QuestionSpec, seed: int) -> Question:
     """The question with other cases, and many more, from the same strategies."""
-    random_cases = [
-        r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.random_cases
-    ]
-    more = dataclasses.replace(
-        spec, random_cases=random_cases, large_cases=MORE * spec.large_cases, misconceptions=[]
-    )
+    draws = [r._replace(draws=max(MORE * r.draws, MIN_MORE_DRAWS)) for r in spec.random_cases]
+    large = MORE * spec.large_cases
+    more = dataclasses.replace(spec, random_cases=draws, large_cases=large, misconceptions=[])
     return build(more, ~seed, lambda name, origins, draw: draw())
 
 
@@ -103,10 +100,8 @@ def passes(
 
 def _answer(function: Function, question: Question, case: Case, scope: dict[str, Any]) -> Any:
     """What the function gives, when it is called as a student's would be."""
-    probe = question.probe
-    caller = Caller(
-        _wrapped(function, ExactType if probe.exact else None), probe.repeat, probe.forbid
-    )
+    probe, rule = question.probe, ExactType if question.probe.exact else None
+    caller = Caller(_wrapped(function, rule), probe.repeat, probe.forbid)
     return _call(caller, codec.decode_arguments(case.arguments, scope))
 
 

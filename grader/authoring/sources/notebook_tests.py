@@ -24,7 +24,7 @@ class NotebookTests:
     ) -> None:
         self._tests_share_names = tests_share_names
         self._tests = [test for question in master.questions for test in question.tests]
-        self._modules = {
+        self._support_modules = {
             name.removesuffix(".py").replace("/", "."): ast.Module(
                 statements_of(data.decode(errors="replace")), []
             )
@@ -39,9 +39,8 @@ class NotebookTests:
         own = [s for cell, code in self._cells if cell.role != "test" for s in code]
         self._mentioned = read(*own) | bound(*own)
         self._defined = bound(*(s for s in one_import_each(own) if not is_library(s)))
-        self._answers = bound(
-            *(s for cell, code in self._cells if cell.role == "answer" for s in code)
-        )
+        answers = [s for cell, code in self._cells if cell.role == "answer" for s in code]
+        self._answers = bound(*answers)
         testing = [statement for test in self._tests for statement in _top_level(test.code)]
         self.imports = "\n".join(sorted({f"import {name}" for name in _modules(testing)}))
         self.modules = {name.partition(".")[0] for name in _modules([*own, *testing])}
@@ -51,8 +50,8 @@ class NotebookTests:
         used = free(*(statement for test in question.tests for statement in test.code))
         if not self._cells:
             return tuple(sorted(used - bound(*_USUAL_IMPORTS) - set(dir(builtins))))
-        answers = (s for c, code in self._cells if c.number <= question.cell for s in code)
-        names = [name for statement in answers for name in sorted(bound(statement))]
+        above = (s for c, code in self._cells if c.number <= question.cell for s in code)
+        names = [name for statement in above for name in sorted(bound(statement))]
         wanted = used & self._answers & self._defined
         return tuple(dict.fromkeys(name for name in reversed(names) if name in wanted))
 
@@ -69,14 +68,14 @@ class NotebookTests:
             used = {name for t in self._tests if t is not test for name in free(*t.code)}
             context = context._replace(used_elsewhere=self._mentioned | used, used_by_tests=used)
         # A function is the instructor's helper unless an answer defines it.
-        inliner = Inliner({}, self._modules)
+        inliner = Inliner({}, self._support_modules)
         inliner.learn([s for cell, code in earlier if cell.role != "answer" for s in code])
         helpers = {n: helper for n, helper in inliner.helpers.items() if n not in self._answers}
 
         def halves(code: list[ast.stmt], depth: Depth) -> Halves:
             if depth == "whole":
                 return unsplit(code)
-            return split(Inliner(helpers, self._modules).inline(code), context, depth)
+            return split(Inliner(helpers, self._support_modules).inline(code), context, depth)
 
         def at_depth(depth: Depth, fallback: ImportedTest | None = None) -> ImportedTest:
             public = None if test.public is None else halves(test.public, depth)

@@ -86,9 +86,9 @@ def test_the_notebook_works_alone_where_otter_takes_it_for_colab(handout, tmp_pa
     assert not list((tmp_path / "content").glob("*.zip"))
 
 
-@pytest.mark.parametrize("variation", ["right in other ways", "wrong"])
-def test_otter_run_and_the_grader_agree_on_the_public_cases(handout, kinds_bench, variation):
-    change, expected = VARIATIONS[variation]
+def test_otter_run_and_the_grader_agree_on_the_public_cases(handout, kinds_bench):
+    wrong = "def colour(index): print('green')\ndef roll(rng): return rng.integers(1, 6)"
+    change = f"{VARIATIONS['right in other ways'][0]}\n{wrong}"
     fill_in(handout / "kinds.ipynb", SOLUTION + change)
     with zipfile.ZipFile(handout / "autograder.zip", "w") as archive:
         for path in (handout / "tests").rglob("*.py"):
@@ -99,4 +99,4 @@ def test_otter_run_and_the_grader_agree_on_the_public_cases(handout, kinds_bench
     passed = {t["name"]: t["score"] == t["max_score"] for t in tests if "score" in t}
     graded = marks(kinds_bench.grade(script(SOLUTION, change)))
     assert passed == {name: mark.public_passed for name, mark in graded.items()}
-    assert failing(passed) == expected
+    assert failing(passed) == {"colour", "roll"}

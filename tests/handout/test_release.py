@@ -47,6 +47,8 @@ def test_the_handout_states_the_time_limits(handout):
 def test_a_release_is_the_same_every_time(kinds_suite, tmp_path):
     first, second = (release(ASSIGNMENT, kinds_suite, tmp_path / name) for name in "ab")
     assert first.read_bytes() == second.read_bytes()
+    with zipfile.ZipFile(first) as archive:  # two releases may well fall in the same second
+        assert {member.date_time[0] for member in archive.infolist()} == {1980}
 
 
 def test_the_comparison_is_the_graders_own(handout):
@@ -97,6 +99,7 @@ def test_a_whole_handout_is_graded_by_the_file_that_was_worked_in(grader, handou
 def test_no_secret_is_in_any_file(handout):
     everything = b"".join(contents(handout).values())
     for secret in (b"770011223344556677", b"90210", b"minus sign", b"sign_dropped", b"postcode"):
+        assert secret in ASSIGNMENT.rubric.read_bytes() + SOLUTION.encode()
         assert secret not in everything
 
 

@@ -194,9 +194,18 @@ def test_a_groups_grade_reaches_its_members_and_no_one_else(canvas, grade, post,
     assert (canvas.score(105), canvas.score(106), canvas.score(7)) == (PART, None, None)
 
 
-def test_members_with_other_work_or_their_own_grades_get_their_own_rows(
-    canvas, grade, post, tmp_path
-):
+def test_members_who_are_graded_individually_get_their_own_rows(canvas, grader, grade, post):
+    canvas.enrol(101, 102)
+    canvas.groups = {7: [101, 102]}
+    canvas.assignment["grade_group_students_individually"] = True
+    canvas.hand_in(101, RIGHT)
+    grade()
+    grader("override", "out", 102, 3.5, "--reason", "Did half")
+    post()
+    assert scores(canvas) == {101: FULL, 102: 10}
+
+
+def test_a_member_with_other_work_gets_their_own_row(canvas, grade, post):
     canvas.enrol(101, 102, 103)
     canvas.groups = {7: [101, 102, 103]}
     canvas.hand_in(101, MISTAKEN, hours_late=-2)
@@ -261,6 +270,22 @@ def test_a_file_that_cannot_be_had_is_flagged_and_a_hostile_name_stays_inside(
     canvas.files[gone[0]["id"]] = gone
     grade()
     assert grades(tmp_path / "out")["102"]["total"] == "7"
+
+
+def test_a_login_page_in_place_of_a_file_is_not_graded(canvas, grade):
+    canvas.enrol(101)
+    attachment = canvas.hand_in(101, RIGHT)
+    canvas.files[attachment["id"]] = attachment, b"<html>Log in</html>"
+    assert "Canvas sent 19 bytes for toy.py" in grade(status=1).err
+
+
+@pytest.mark.usefixtures("pair")
+def test_a_page_that_a_student_attached_is_not_taken_for_our_latest(canvas, post):
+    post()
+    attachment = {"id": 1, "display_name": "feedback-0123456789ab.html"}
+    comment = {"id": 99_999, "author_id": 101, "attachments": [attachment]}
+    canvas.submissions[101]["submission_comments"].append(comment)
+    assert "Nothing to post" in post().out
 
 
 def test_the_token_goes_to_no_other_host(canvas, grade, monkeypatch):

@@ -137,6 +137,17 @@ def test_thirds_round_to_two_decimals_and_full_marks_stay_full():
     assert done.data == holding(CANVAS, "6.67", "20", "")
 
 
+def test_rounding_never_lifts_a_grade_over_the_maximum():
+    file = MOODLE.replace("20.00", "6.6667")
+    assert fill(file, result("101", 8, "moodle")).data == holding(file, "6.6667", "", "")
+
+
+def test_late_penalties_are_noticed_only_in_grades_that_are_written():
+    late = replace(result("101", 6), penalty=2)
+    assert fill(CANVAS, late).has_late_penalties
+    assert not fill(CANVAS, late, old=("EX", "", "")).has_late_penalties
+
+
 def test_excused_grades_and_students_without_a_total_keep_their_cells():
     old = ("EX", "12.00", "N/A")
     done = fill(CANVAS, result("101", 8), result("102", None), result("103", 8), old=old)

@@ -1,8 +1,7 @@
+import random
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from grader.errors import UsageError
 from grader.lms.downloads import NAMINGS
@@ -85,6 +84,12 @@ def test_a_moodle_group_goes_by_its_number_whatever_it_is_called(download):
     names = ["Team One_7", "Default group", "The Bayesians_8"]
     students, _, _ = download({f"{name}_assignsubmission_file/coin.py": DONE for name in names})
     assert list(students) == ["7", "8", "group-0"]
+
+
+def test_a_moodle_group_and_a_participant_with_one_number_are_two_rows(tmp_path):
+    tree = {f"{name}_7_assignsubmission_file/coin.py": DONE for name in ("Ann Lee", "Owls")}
+    students, _, _ = intake(write(tmp_path, tree))
+    assert {id: student.name for id, student in students.items()} == {"7": "Ann Lee", "7~2": "Owls"}
 
 
 @pytest.mark.parametrize(
@@ -232,6 +237,14 @@ def test_gradescope_reads_submitters_and_accounts_for_every_folder(download):
     assert unattributed == ("submission_3, the work of delta@example.edu, is missing",)
 
 
+def test_a_gradescope_group_that_hands_in_again_is_still_one_row(tmp_path):
+    again = GRADESCOPE.replace("submission_2", "submission_9").replace("20:00:00", "21:00:00")
+    first = {"submission_metadata.yml": GRADESCOPE, "submission_2/coin.py": HALF}
+    second = {"submission_metadata.yml": again, "submission_9/coin.py": DONE}
+    _, works, _ = intake(write(tmp_path, {"a.zip": first, "b.zip": second}))
+    assert {id: code(work) for id, work in works.items()} == {"group-9": DONE}
+
+
 @pytest.mark.parametrize("metadata", ["", "- a list", "a: [", "a: b", "a: {':submitters': [b]}"])
 def test_broken_gradescope_metadata_drops_nobody(tmp_path, metadata):
     tree = {"submission_metadata.yml": metadata, "submission_1/coin.py": DONE}
@@ -289,15 +302,24 @@ def test_numbered_loose_files_are_not_taken_for_canvas(tmp_path, prefix):
     assert list(students) == [f"{prefix}alice", f"{prefix}bob"]
 
 
+SHAPES = [
+    "{}_101_9001_{}",
+    "{}_101_assignsubmission_file{}",
+    "{}_ann_attempt_2030-01-31-23-59-00_a{}",
+    "101-501 - Ann{} - Jan 31, 2030 1159 PM{}",
+]
 PIECES = ["_", " - ", "101", "101-501", "_LATE", "anon_", "_assignsubmission_file", "_attempt_"]
 PIECES += ["2030-01-31-23-59-00", "0000-99-99-99-99-99", "Jan 31, 2030 1159 PM", ".txt", "Team"]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None, database=None)
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=9).map("".join))
-def test_any_name_parses_to_nothing_or_to_a_student_with_an_id(name):
-    entry = OnDisk(name, "", "folder", 0, "", frozenset())
-    for naming in NAMINGS.values():
-        for label in naming([entry]).values():
+@pytest.mark.parametrize("shape", SHAPES)
+def test_any_name_parses_to_nothing_or_to_a_student_with_an_id(shape):
+    draw, parsed = random.Random(0), 0
+    for _ in range(200):
+        name = shape.format(*("".join(draw.choices(PIECES, k=draw.randrange(3))) for _ in "ab"))
+        entry = OnDisk(name, "", "folder", 0, "", frozenset())
+        for label in (label for naming in NAMINGS.values() for label in naming([entry]).values()):
             assert label.student.id
             assert label.student.entry == name
+            parsed += 1
+    assert parsed > 50

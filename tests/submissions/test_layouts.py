@@ -131,6 +131,14 @@ def test_a_name_in_a_zips_unicode_field_is_read(tmp_path):
     assert list(intake(tmp_path / "class.zip")[0]) == ["李"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"], ids=["macOS", "Windows"])
+def test_a_zip_need_not_declare_the_encoding_of_a_name(tmp_path, encoding):
+    name = "zoë.py".encode(encoding)
+    stand_in = "#" * len(name)
+    write(tmp_path, {"class.zip": as_bytes({stand_in: DONE}).replace(stand_in.encode(), name)})
+    assert list(intake(tmp_path / "class.zip")[0]) == ["zoë"]
+
+
 def test_an_attempt_has_the_highest_serial_number_of_its_files(tmp_path):
     tree = {**CANVAS, "alpha_101_9007_stats.py": "x = 1"}
     students, _, _ = intake(write(tmp_path, tree))
@@ -178,6 +186,12 @@ def test_the_output_folder_is_no_student(tmp_path):
     write(tmp_path, {"alice.py": DONE, "bob.py": DONE, "out/coin/feedback/alice.html": ""})
     for paths in ([tmp_path], list(tmp_path.iterdir())):
         assert list(intake(*paths, out=tmp_path / "out/coin")[0]) == ["alice", "bob"]
+
+
+def test_an_output_folder_inside_a_project_is_not_part_of_it(tmp_path):
+    write(tmp_path, {"ann/coin.py": DONE, "ann/out/grades.csv": "", "ann/data/a.csv": ""})
+    _, works, _ = intake(tmp_path / "ann", out=tmp_path / "ann/out")
+    assert list(works["ann"].files) == ["data/a.csv"]
 
 
 def test_a_link_named_alone_is_followed(tmp_path):

@@ -85,6 +85,13 @@ def test_members_cannot_leave_their_folder(tmp_path):
     assert len(unattributed) == 1
 
 
+@pytest.mark.parametrize("name", ["..", "a#b", ("x" * 200 + "/") * 5 + "a"], ids=len)
+def test_a_name_that_no_file_system_takes_is_listed_as_unused(tmp_path, name):
+    archive = as_bytes({"coin.py": DONE, name: "data"}).replace(b"a#b", b"a\0b")
+    work = work_of(tmp_path, {"hw.zip": archive})
+    assert (code(work), work.files, len(work.unused)) == (DONE, {}, 1)
+
+
 def test_links_and_pipes_are_never_opened(tmp_path):
     write(tmp_path, {"secret/coin.py": DONE, "class/a/": "", "class/b/coin.py": HALF})
     folder = tmp_path / "class"

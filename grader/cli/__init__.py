@@ -1,5 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import gc
 import sys
 
 import click
@@ -36,6 +37,9 @@ export.export.add_command(publish.gradescope)
 
 
 def main(arguments: list[str] | None = None) -> int:
+    # A full collection visits every record of the class and frees almost nothing. At the usual rate
+    # they made 10,000 students cost more than ten times as much as 1,000.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     try:
         return int(grader.main(arguments, "grader", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

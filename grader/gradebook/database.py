@@ -14,6 +14,7 @@ from grader.errors import GraderError, UsageError
 APPLICATION_ID = 0x67726164  # "grad"
 FORMAT_VERSION = 2
 WAIT_SECONDS = 60
+CACHE_KILOBYTES = 32_000  # SQLite's default of 2,000 is too small for a large class's indexes
 
 # docs/architecture.md says what each table holds.
 SCHEMA = f"""PRAGMA application_id = {APPLICATION_ID};
@@ -63,6 +64,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         connection = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
         with contextlib.closing(connection):
+            connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
             yield connection
     except sqlite3.Error as error:
         if "locked" in str(error):

@@ -32,7 +32,7 @@ from grader.submissions.download import Download, Search
 from grader.submissions.reading import read_work
 
 Source = Sequence[Path] | Callable[[], Download]  # paths, or a function that fetches from Canvas
-SAVE_EVERY = 0.5  # seconds; each save waits for the disk
+SAVE_EVERY = 2  # seconds. Each save waits for the disk, and a kill loses only what is unsaved.
 
 
 class GradeOptions(NamedTuple):

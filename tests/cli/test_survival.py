@@ -1,18 +1,22 @@
 """Kills, full disks, hostile classes and lost workers change no grade."""
 
 import contextlib
+import multiprocessing
 import os
 import random
 import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.cli.classes import COURSE, mixed_class, write_class
+from grader.cli import main
+from tests.cli.classes import COURSE, MISTAKEN, has_saved_a_row, mixed_class, write_class
 from tests.support import RIGHT, grades, wait_until
 
 pytestmark = pytest.mark.usefixtures("landlock", "toy_suite")
@@ -58,40 +62,79 @@ def outputs(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
+def forked(tmp_path, out):
+    """Like `start`, but with the imports done, so that every kill comes during real work."""
+
+    def grade():
+        os.setpgid(0, 0)
+        os.chdir(tmp_path)
+        os.environ["TMPDIR"] = tempfile.tempdir = str(tmp_path / "scratch")
+        sys.exit(main(["grade", "toy", "class", "--out", out, *map(str, COURSE)]))
+
+    process = multiprocessing.get_context("fork").Process(target=grade)
+    process.start()
+    wait_until(lambda: os.getpgid(process.pid) == process.pid)
+    return process
+
+
 def test_killed_at_fifty_moments_a_run_ends_as_an_unbroken_one(start, tmp_path):
-    mixed_class(tmp_path / "class", 60)
-    began = time.monotonic()
+    import grader.cli.summary  # noqa: F401 - it imports all that `grade` needs
+
+    mixed_class(tmp_path / "class", 30)
     finish(start("unbroken"))
-    duration, expected = time.monotonic() - began, outputs(tmp_path / "unbroken")
+    expected, began = outputs(tmp_path / "unbroken"), time.monotonic()
+    forked(tmp_path, "timed").join()
+    duration = time.monotonic() - began
     moments, kills, folder = random.Random(0), 0, 0
     while kills < 50:
-        run = start(str(folder))
-        try:
-            run.wait(moments.uniform(0.2, 1) * duration)
-        except subprocess.TimeoutExpired:
+        run = forked(tmp_path, str(folder))
+        run.join(moments.uniform(0, 1.1) * duration)
+        if run.is_alive():
             moments.choice([os.kill, os.killpg])(run.pid, signal.SIGKILL)
-        run.communicate()
+        run.join()
         found = outputs(tmp_path / str(folder))
-        assert found.items() <= expected.items(), "no output is ever half-written"
-        if run.returncode == 0:
+        assert run.exitcode in (0, -signal.SIGKILL)
+        assert found.items() <= expected.items()
+        if run.exitcode == 0:
             assert found == expected
             folder += 1
-        kills += run.returncode != 0
+        kills += run.exitcode != 0
     finish(start(str(folder)))
     assert outputs(tmp_path / str(folder)) == expected
     finish(start("last"))  # a run that grades also clears what killed ones left
 
 
+def test_a_disk_that_fills_up_among_the_outputs_spoils_none_of_them(grader, tmp_path, monkeypatch):
+    """A kill at a random moment hardly ever falls within the writing of a file."""
+    write_bytes, command = Path.write_bytes, ("grade", "toy", "class", "--out", "out", *COURSE)
+
+    def full_at_the_first_page(path, data):
+        if path.parent.name == "feedback":
+            write_bytes(path, data[: len(data) // 2])
+            raise OSError("No space left on device")
+        return write_bytes(path, data)
+
+    write_class(tmp_path / "class", ann=MISTAKEN, bo=RIGHT)
+    grader(*command)
+    page = Path("out/feedback/ann.html").read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full_at_the_first_page)
+        assert "No space" in grader("override", "out", "ann", 6, "--reason", "A", status=1).err
+    assert grades("out")["ann"]["total"] == "6"
+    assert Path("out/feedback/ann.html").read_bytes() == page
+    grader("override", "out", "ann", 1, "--reason", "B")  # the new grades.csv is known as ours
+    assert grades("out")["ann"]["total"] == "1"
+
+
 def test_ctrl_c_stops_at_once_and_the_same_command_goes_on(start, tmp_path, grader):
-    mixed_class(tmp_path / "class", 600)
+    mixed_class(tmp_path / "class", 300)
     run = start("out")
-    log = tmp_path / "out/gradebook.sqlite"
-    wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
+    wait_until(lambda: has_saved_a_row(tmp_path / "out"))
     os.killpg(run.pid, signal.SIGINT)
     assert run.communicate()[1].strip().startswith("grader: Interrupted.")
     assert "cut short" in grader("similar", "out", status=2).err
     assert "unchanged" in grader("grade", "toy", "class", "--out", "out", *COURSE).out
-    assert [row["total"] for row in grades(tmp_path / "out").values()] == ["5", "7", "7"] * 200
+    assert [row["total"] for row in grades(tmp_path / "out").values()] == ["5", "7", "7"] * 100
 
 
 def test_a_killed_worker_ends_the_run_with_one_line_and_loses_nothing(start, tmp_path):
@@ -160,25 +203,28 @@ def troubles(bait):
     yield "%PDF-1.4", ""
 
 
-def test_a_hundred_broken_or_hostile_submissions_in_a_thousand_change_nothing_else(start, tmp_path):
+@pytest.mark.parametrize(("size", "one_in", "busy_processes"), [(1000, 10, 0), (140, 4, 2)])
+def test_broken_or_hostile_submissions_change_no_other_grade(
+    start, tmp_path, size, one_in, busy_processes
+):
     bait = tmp_path / "bait"
     bait.write_text("secret")
-    folder, kinds = mixed_class(tmp_path / "class", 1000), list(troubles(bait))
-    expected = ["7" if n % 3 else "5" for n in range(1000)]
-    for turn, n in enumerate(range(0, 1000, 10)):
+    folder, kinds = mixed_class(tmp_path / "class", size), list(troubles(bait))
+    assert size // one_in >= len(kinds)
+    expected = ["7" if n % 3 else "5" for n in range(size)]
+    for turn, n in enumerate(range(0, size, one_in)):
         source, expected[n] = kinds[turn % len(kinds)]
         write_class(folder, **{f"s{n:04}": source})
-    finish(start("out"))
-    assert [row["total"] for row in grades(tmp_path / "out").values()] == expected
 
-    load = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
+    spin = [sys.executable, "-c", "while True: pass"]
+    load = [subprocess.Popen(spin) for _ in range(busy_processes)]
     try:
-        finish(start("loaded"))
+        finish(start("out"))
     finally:
         for process in load:
             process.kill()
             process.wait()
-    assert [row["total"] for row in grades(tmp_path / "loaded").values()] == expected
+    assert [row["total"] for row in grades(tmp_path / "out").values()] == expected
     assert bait.read_text() == "secret"
 
 

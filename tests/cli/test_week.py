@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from tests.cli.classes import COURSE, MISTAKEN, write_class
+from tests.cli.classes import COURSE, MISTAKEN, has_saved_a_row, write_class
 from tests.support import RIGHT, edit, grades, notebook_json, wait_until
 
 pytestmark = pytest.mark.usefixtures("landlock")
@@ -33,9 +33,8 @@ def canvas_gradebook(cell):
 def test_the_week(grader, own_toy, tmp_path):
     canvas_download(tmp_path / "on-time.zip", range(295), lambda n: RIGHT if n % 3 else MISTAKEN)
     command = ("grade", "toy", "on-time.zip", "--out", "out", "--course", own_toy)
-    log = tmp_path / "out/gradebook.sqlite"
     with subprocess.Popen([sys.executable, "-m", "grader", *command]) as first:
-        wait_until(lambda: log.exists() and log.stat().st_size > 200_000)
+        wait_until(lambda: has_saved_a_row(tmp_path / "out"))
         first.kill()
     assert first.returncode == -signal.SIGKILL
     assert "unchanged" in grader(*command).out
@@ -253,17 +252,12 @@ def test_a_late_policy_with_grace_and_an_extension(grader, tmp_path):
     assert totals() == ["7"] * 4
 
 
-def test_similarity_changes_no_grade(grader, graded, tmp_path):
-    before = grades("out")
-    grader("similar", "out")
-    assert "<html" in (tmp_path / "out/similarity.html").read_text()
-    assert grades("out") == before
-
-
 def test_the_similarity_page_is_linked_and_says_when_it_is_out_of_date(grader, graded, tmp_path):
     report, page = (tmp_path / "out" / name for name in ("report.html", "similarity.html"))
     assert "similarity.html" not in report.read_text()
+    before = grades("out")
     assert "alpha and beta" in grader("similar", "out").out
+    assert grades("out") == before
     assert "similarity.html" in report.read_text()
     grader("late", "out", "--due", "2030-01-31 23:59", "--zone", "UTC", "--per-day", 10)
     assert "hidden><b>This page is out of date" in page.read_text()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.records.results import Decision, Shown, Verdict
 from grader.records.suite import Written
 from grader.reports.feedback import feedback_page
-from grader.reports.pages import page_name
+from grader.reports.pages import environment, page_name
 from tests.reports.reading import PHONE, overflows, unfold, words
 from tests.reports.synthetic_class import (
     FAILURE,
@@ -53,6 +53,23 @@ def test_a_wrong_answer_shows_the_call_both_values_and_the_hint():
         assert part in text
     for part in ("Expected 0.6", "Your code gave 0.571429", "ValueError: no", "checking"):
         assert part in text
+
+
+def test_students_with_the_same_mark_never_get_each_others_score_or_remark():
+    wrong = mark(MAP, 0)
+    appealed = standing("a", wrong, scores={"coin_map": 4}, remarks={"coin_map": "Upheld."})
+    pages = [words(page_of(s)) for s in (appealed, standing("b", wrong), appealed)]
+    assert [("4 / 5" in page, "Upheld." in page) for page in pages] == [
+        (True, True),
+        (False, False),
+        (True, True),
+    ]
+
+
+def test_a_template_cache_that_cannot_be_used_is_done_without(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert "<html" in environment.__wrapped__().get_template("page.html").render()
 
 
 def test_backticks_in_a_hint_mark_code():

@@ -66,9 +66,8 @@ def override(
     if points is None and score.lower() != "auto":
         raise UsageError(f"{score!r} is not a score; give a number, or `auto`.")
     with _adjusting(results, by) as book:
-        decisions.override(
-            book, queries.StudentIds(book).resolve(student), question, points, reason
-        )
+        student = queries.StudentIds(book).resolve(student)
+        decisions.override(book, student, question, points, reason)
 
 
 @click.command()

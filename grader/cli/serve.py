@@ -49,7 +49,7 @@ def serve(results: Path, port: int, name: str | None, url: str | None, host: str
     outputs.request()  # the app may have been killed before it wrote them
     app = create_app(results, address, owner, outputs)
     server = create_server(app, sockets=[listener], max_request_body_size=10**6)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request waiting is no news
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Marking {title} as {owner}. Ctrl-C stops. Open your link, and keep it secret:")
     say(access.link(address, token))
@@ -64,5 +64,7 @@ def _origin(url: str) -> str:
     """The address as a browser writes it in its Origin header."""
     origin = url.lower().removesuffix("/").removesuffix(":443")
     if not re.fullmatch(r"https://[\w.-]+(:\d+)?", origin):
-        raise UsageError(f"{url!r} will not do as --url; give https:// and a host, with no path.")
+        raise UsageError(
+            f"{url!r} cannot be used as --url; give https:// and a host, with no path."
+        )
     return origin

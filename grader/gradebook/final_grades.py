@@ -116,15 +116,14 @@ def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules)
         if late.attention:
             flags.append(Concern("lateness unknown", "", late.attention))
 
-    problems = _problems(result) if total is None else []
+    status, problems = _problem(result) if total is None else ("graded", [])
     concerns = tuple(
         concern
         for concern in (*problems, *flags, *doubts)
         if not _is_about(own.get(("dismissed", concern.text, concern.question)), work_hash)
     )
-    status: Status = "flagged" if concerns else "graded"
-    if total is None:
-        status = _why_no_total(result)
+    if concerns and total is not None:
+        status = "flagged"
     attention = [concern.text for concern in concerns]
     if status == "incomplete":
         attention.append("A written answer awaits its mark.")
@@ -217,15 +216,12 @@ def _is_about(entry: HistoryEntry | None, work_hash: str) -> bool:
     return entry is not None and entry.basis == work_hash
 
 
-def _problems(result: Result) -> list[Concern]:
+def _problem(result: Result) -> tuple[Status, list[Concern]]:
+    """Why a row has no total."""
     if result.unreadable == NOTHING_HANDED_IN:
-        return [Concern("missing", "", NOTHING_HANDED_IN)]
+        return "missing", [Concern("missing", "", NOTHING_HANDED_IN)]
     if result.unreadable:
-        return [Concern("unreadable", "", result.unreadable)]
-    return [Concern("fault", "", f"Fault of the grader: {result.fault}")] if result.fault else []
-
-
-def _why_no_total(result: Result) -> Status:
-    if result.unreadable:
-        return "missing" if result.unreadable == NOTHING_HANDED_IN else "unreadable"
-    return "grader fault" if result.fault else "incomplete"
+        return "unreadable", [Concern("unreadable", "", result.unreadable)]
+    if result.fault:
+        return "grader fault", [Concern("fault", "", f"Fault of the grader: {result.fault}")]
+    return "incomplete", []

@@ -44,6 +44,8 @@ Setting = Literal[
 ]
 _AFFECT_EVERY_GRADE: tuple[Setting, ...] = ("outline", "late policy", "zero for missing")
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_JOIN_GROUP = """INSERT INTO groups VALUES (?, ?, 1, ?)
+    ON CONFLICT (question, key) DO UPDATE SET size = size + 1"""  # a trigger does the opposite
 
 
 class Damaged(GraderError):
@@ -276,20 +278,12 @@ class Gradebook:
             self.sql(f"DELETE FROM {table} WHERE student {_AMONG}", to_json(list(students)))
         for grade in self.final_grades(students=students):
             student = grade.student.id
-            for position, concern in enumerate(grade.concerns):
-                self.sql(
-                    "INSERT INTO concerns VALUES (?, ?, ?)", student, position, to_json(concern)
-                )
+            for position, concern in enumerate(map(to_json, grade.concerns)):
+                self.sql("INSERT INTO concerns VALUES (?, ?, ?)", student, position, concern)
             for mark in grade.result.marks:
                 if key := group_key(grade, mark):
                     self.sql("INSERT INTO members VALUES (?, ?, ?)", student, mark.question, key)
-                    self.sql(
-                        """INSERT INTO groups VALUES (?, ?, 1, ?)
-                        ON CONFLICT (question, key) DO UPDATE SET size = size + 1""",
-                        mark.question,
-                        key,
-                        mark.question in grade.decisions,
-                    )
+                    self.sql(_JOIN_GROUP, mark.question, key, mark.question in grade.decisions)
 
     def outputs(self) -> dict[str, set[str]]:
         """The hash of every version of every file that the grader wrote."""

@@ -33,7 +33,7 @@ class Twins:
         paths = [work.file, *work.files, Path(student.source).name]
         paths += (file.entry.name for file in submission.files)
         self._by_name |= {name: student.id for path in paths for name in path.split("/")}
-        if student.source and work.cells:
+        if work.cells:
             code = _code_hash(work)
             self._by_code[student.source, code] = self._by_code[UNRECORDED, code] = student.id
 

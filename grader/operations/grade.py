@@ -50,7 +50,7 @@ class GradeOptions(NamedTuple):
 def grade(course: Course, assignment: str, work: Source, out: Path, options: GradeOptions) -> "Run":
     source = course.assignment(assignment).source
     paths = [out / FETCHED] if callable(work) else work
-    # Nothing is created until the rubric and the download have both proved readable.
+    # `out` is not created until we know that the rubric and the download can be read.
     with open_gradebook(out) if (out / GRADEBOOK).is_file() else nullcontext() as book:
         seed = book.outline().seed if book else 0
         roster = options.roster or (book.setting("roster", list[Student]) if book else None)
@@ -98,7 +98,7 @@ class Run:
         self._done, self._saved_at = 0, 0.0
 
     def go(self, recognised: Mapping[int, str]) -> None:
-        """`recognised` is as in `RowFinder.assign`."""
+        """`recognised` has the rows of format 1, by the position of their submission."""
         book, options = self.book, self._options
         if self._last_suite.name not in ("", self.suite.name):
             raise UsageError(

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Name, String, is_token_subtype
 
+from grader.records.listing import source_lines
 from grader.reports.pages import template
 
 Hashes = NDArray[np.uint32]
@@ -30,6 +31,7 @@ _GRAM = 20  # characters of blanked code in a fingerprint: a line or two
 _WINDOW = 4  # of this many neighbouring fingerprints, winnowing keeps at least one
 _FEWEST_SHARED = 8  # fewer fingerprints than this match by chance
 _MOST_HOLDERS = 50  # however large the class
+_MOST_PAIRS = 50
 _LONGEST_SOURCE = 100_000  # characters
 _LONGEST_LINE = 400  # the lexer's time can grow with the square of a line
 _CONTEXT = 2  # lines shown around a match
@@ -42,12 +44,12 @@ class Pair(Struct, frozen=True):
     second: str
     weight: float  # grows with the amount of shared code, and with its rarity
     overlap: float  # the share of the shorter submission, without the stub, that is shared and rare
-    others: int  # how many more students hold a typical piece of it
+    others: int  # how many other students have a typical piece of the shared code
     first_lines: frozenset[int]  # counted from 1
     second_lines: frozenset[int]
 
 
-class _Prints(NamedTuple):
+class _Fingerprints(NamedTuple):
     """A submission's fingerprints, each with the first and last line that it covers."""
 
     hashes: Hashes
@@ -82,11 +84,11 @@ def similarity_page(
     )
 
 
-def similar_pairs(stub: str, sources: Mapping[str, str], limit: int = 50) -> list[Pair]:
-    """Each student's closest match, the most telling first. `sources` is code by student id."""
+def similar_pairs(stub: str, sources: Mapping[str, str]) -> list[Pair]:
+    """Each student's closest match, the strongest first. `sources` is code by student id."""
     reader = _Reader(stub)
     ids = sorted(sources)
-    held = [np.unique(reader.prints(sources[student]).hashes) for student in ids]
+    held = [np.unique(reader.fingerprints(sources[student]).hashes) for student in ids]
     holders = _rare_holders(held)
     weights: dict[tuple[int, int], float] = {}
     for student, hashes in enumerate(held):
@@ -104,11 +106,11 @@ def similar_pairs(stub: str, sources: Mapping[str, str], limit: int = 50) -> lis
             weights[first, second],
             len(shared) / min(len(held[first]), len(held[second])),
             int(np.median([len(holders[fingerprint]) for fingerprint in shared])) - 2,
-            reader.prints(sources[ids[first]]).lines(wanted),
-            reader.prints(sources[ids[second]]).lines(wanted),
+            reader.fingerprints(sources[ids[first]]).lines(wanted),
+            reader.fingerprints(sources[ids[second]]).lines(wanted),
         )
 
-    return [pair(*both) for both in sorted(weights, key=lambda both: -weights[both])[:limit]]
+    return [pair(*both) for both in sorted(weights, key=lambda both: -weights[both])[:_MOST_PAIRS]]
 
 
 def _most_holders(students: int) -> int:
@@ -153,14 +155,14 @@ class _Reader:
         # The stub's own fingerprints catch it where an editor has reformatted it.
         self._stub_hashes = _grams(b"".join(map(_blanked, _code_lines(stub))))
 
-    def prints(self, source: str) -> _Prints:
+    def fingerprints(self, source: str) -> _Fingerprints:
         lines = [
             b"" if line in self._stub_lines else _blanked(line) for line in _code_lines(source)
         ]
         hashes, starts = _winnowed(_grams(b"".join(lines)))
         own = ~np.isin(hashes, self._stub_hashes)
         line_of = np.repeat(np.arange(1, len(lines) + 1), [len(line) for line in lines])
-        return _Prints(hashes[own], line_of[starts[own, None] + np.array([0, _GRAM - 1])])
+        return _Fingerprints(hashes[own], line_of[starts[own, None] + np.array([0, _GRAM - 1])])
 
 
 @lru_cache(100_000)  # lexing is the slow step, and a class writes the same lines over and over
@@ -192,7 +194,7 @@ def _grams(text: bytes) -> Hashes:
 
 
 def _lines(source: str) -> list[str]:
-    return [line[:_LONGEST_LINE] for line in re.split(r"\r\n?|\n", source[:_LONGEST_SOURCE])]
+    return [line[:_LONGEST_LINE] for line in source_lines(source[:_LONGEST_SOURCE])]
 
 
 def _code_lines(source: str) -> list[str]:

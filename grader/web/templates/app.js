@@ -33,7 +33,7 @@ function reload(news, sent) {
     .map((form) => ({
       name: form.dataset.name,
       line: form.dataset.line,
-      // Only the form that was refused has been told of the newer decision.
+      // The refused form now shows the newer decision. The others keep the revision that they saw.
       seen: form === sent ? null : form.elements.seen.value,
       typed: fields(form).filter((field) => form === sent || isEdited(field))
         .map((field) => [fieldName(field), field.type === "checkbox" ? field.checked : field.value]),

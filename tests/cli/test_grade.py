@@ -49,6 +49,13 @@ def test_one_submission_has_its_feedback_printed_with_no_escape_sequence(grader,
     assert "\x1b" not in printed
 
 
+def test_an_escape_sequence_in_a_files_name_is_printed_as_text(grade, class_):
+    (class_ / "x\x1b[2J\x9b.py").write_text("")
+    printed = grade().out
+    assert "x\\x1b[2J\\x9b (unreadable)" in printed
+    assert "\x9b" not in printed
+
+
 def test_one_core_and_two_give_the_same_files(grader, tmp_path):
     work = mixed_class(tmp_path / "class", 40)
     for jobs in (1, 2):

@@ -1,6 +1,7 @@
 """Human judgement, and an instructor's week from the download to the LMS."""
 
 import csv
+import os
 import signal
 import subprocess
 import sys
@@ -199,6 +200,16 @@ def test_a_return_to_earlier_work_counts_and_is_flagged_where_there_are_no_times
         work = {"Ann Lee_101_assignsubmission_file_toy": source}
         grader("grade", "toy", write_class(tmp_path / str(number), **work), "--out", "out", *COURSE)
     assert (grades("out")["101"]["total"], grades("out")["101"]["status"]) == ("7", "flagged")
+
+
+def test_an_older_download_with_work_that_was_never_graded_is_flagged(grader, tmp_path):
+    for modified, source in (2000, RIGHT), (1000, MISTAKEN):
+        work = {"Ann Lee_101_assignsubmission_file_toy": source}
+        download = write_class(tmp_path / str(modified), **work)
+        os.utime(download, (modified, modified))
+        grader("grade", "toy", download, "--out", "out", *COURSE)
+    row = grades("out")["101"]
+    assert row["total"] == "7" and "It was not graded" in row["attention"]
 
 
 def test_an_unreadable_submission_can_be_given_its_zero(grader, graded):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from grader.errors import Conflict
 from grader.gradebook import decisions, queries
@@ -131,6 +132,25 @@ def test_a_decision_on_a_stale_view_is_refused(book, grade):
             decisions.override(stale, "a", "total", 1, "Appeal")
         decisions.override(stale, "b", "total", 1, "Appeal")
     assert [(e.author, e.after) for e in book.history("b")] == [("Ann", 2), ("Bo", 1)]
+
+
+def test_a_score_typed_before_the_points_changed_is_refused(book):
+    suite = book.finished_suite()
+    with open_gradebook(Path("out"), seen=book.revision()) as stale:
+        book.use_suite(replace(suite, questions=[replace(q, points=9) for q in suite.questions]))
+        with pytest.raises(Conflict, match="points changed"):
+            decisions.override(stale, "a", "total", 4, "Full marks")
+
+
+def test_a_groups_mark_clears_no_members_flag_but_a_mark_of_their_own_does(book):
+    record = book.record("a")
+    first, *others = record.result.marks
+    flagged = replace(record.result, marks=(replace(first, flag="Look"), *others))
+    book.save(record._replace(result=flagged), "")
+    decisions.mark_group(book, "total", largest(book), 1)
+    assert "total: Look." in book.final_grade("a").attention
+    decisions.mark_alone(book, "a", "total", 1, "")
+    assert "total: Look." not in book.final_grade("a").attention
 
 
 def test_a_flag_leaves_the_queue_when_dismissed_or_overridden(book, grade):

@@ -30,7 +30,9 @@ def test_nothing_in_an_answer_runs_links_or_loads(text):
 
 
 @pytest.mark.parametrize(
-    "latex", ["\\frac{", "\\left( a < b", "\\def\\a{\\a\\a}\\a", "{" * 2000 + "}" * 2000]
+    "latex",
+    ["\\frac{", "\\left( a < b", "\\def\\a{x}\\a", "{" * 2000 + "}" * 2000, "x+" * 2500 + "x"],
+    ids=len,
 )
 def test_latex_that_cannot_be_set_is_shown_as_typed(latex):
     assert words(markdown(f"${latex}$")) == latex

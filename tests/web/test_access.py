@@ -63,7 +63,8 @@ def test_only_its_own_host_names_are_answered(app, results, site, status):
         token = access.admit(book, "A")
     answer = app.test_client().get(f"{site}/?token={token}")
     assert answer.status_code == status
-    assert ("HttpOnly" in answer.headers.get("Set-Cookie", "")) == (status == 200)
+    cookie = answer.headers.get("Set-Cookie", "")
+    assert ("HttpOnly" in cookie, "Secure" in cookie) == (status == 200, site == PROXY)
     assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
 
 

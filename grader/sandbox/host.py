@@ -35,17 +35,22 @@ _ENVIRONMENT = {
     "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process
     "MPLBACKEND": "Agg",
     "MALLOC_ARENA_MAX": "1",  # each further arena would reserve 64 MB of the address space
+    # Page faults are a tenth of a data notebook's time, so malloc reuses freed memory and asks for
+    # huge pages. The thresholds are the highest that glibc would adapt to by itself.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     # Threads do not survive a fork, and every core has a submission of its own.
     **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL", "NUMBA", "RAYON")},
     "POLARS_MAX_THREADS": "1",
 }
-_PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
 
 class ForkServer:
     def __init__(self, setup: Setup) -> None:
         self._control, theirs = socket.socketpair()
-        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         # Libraries read settings from the home and working folders as they are imported. That is
         # before confinement, so the server starts in a folder that no child can write to.
         home = str(Path(setup.scratch).parent)

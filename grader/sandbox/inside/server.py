@@ -17,18 +17,13 @@ from grader.runtime.ipython_shell import warm_shell
 from grader.runtime.surroundings import add_conveniences
 from grader.sandbox.inside import child
 from grader.sandbox.inside.confine import MAX_OPEN_FILES, confine_server
-from grader.sandbox.inside.protocol import (
-    FORK,
-    NUMBER,
-    OUT_OF_MEMORY,
-    Setup,
-)
-from grader.sandbox.inside.rehearsal import rehearse
+from grader.sandbox.inside.protocol import FORK, NUMBER, OUT_OF_MEMORY, Setup
+from grader.sandbox.inside.warm_up import warm_up
 
 
 def main(control_fd: int, step_fd: int) -> None:
     setup = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Setup)
-    # Both may have high numbers; copies get low ones, which a child closes.
+    # A child closes only descriptors below MAX_OPEN_FILES, so swap these two for low ones.
     control = socket.socket(fileno=os.dup(control_fd))
     step = memoryview(mmap.mmap(step_fd, NUMBER.size)).cast("q")
     os.close(control_fd)
@@ -39,7 +34,7 @@ def main(control_fd: int, step_fd: int) -> None:
     if "IPython" in setup.preload:
         warm_shell()
     add_conveniences(setup.assignment)
-    rehearse(setup)
+    warm_up(setup)
     _move_into(setup.scratch)
     confine_child = confine_server(setup)
 
@@ -61,7 +56,7 @@ def main(control_fd: int, step_fd: int) -> None:
             os.close(pipe)
         try:
             control.send(NUMBER.pack(pid))
-            control.recv(1)  # the order to reap, or the end of the grading process
+            control.recv(1)  # waits for REAP, or for the grading process to exit
         finally:
             os.kill(pid, signal.SIGKILL)
             _, status = os.waitpid(pid, 0)
@@ -70,7 +65,7 @@ def main(control_fd: int, step_fd: int) -> None:
 
 def _move_into(scratch: str) -> None:
     os.chdir(scratch)
-    # With no programs to find, libraries do without them: `Image.show()` looks for no viewer.
+    # With PATH empty, libraries find no programs to start. `Image.show()` opens no viewer.
     os.environ.update(HOME=scratch, TMPDIR=scratch, PATH="")
     del os.environ["MPLCONFIGDIR"]
     if tempfile := sys.modules.get("tempfile"):
@@ -85,13 +80,13 @@ def _become_child(
         requests, replies = pipes
         _close_all_but(requests, replies)
         confine()
-        # The pipes stay open to the end, or the child could be killed before it has given its code.
+        # Closing the pipes early would get the child killed before it could set its exit code.
         reader, writer = FileIO(requests, "r", closefd=False), FileIO(replies, "w", closefd=False)
         child.serve(BufferedReader(reader), BufferedWriter(writer), step, setup)
     except MemoryError:
         code = OUT_OF_MEMORY
     except OSError as error:
-        code = error.errno or code  # believed only if no code of the student's has run yet
+        code = error.errno or code  # trusted only if the student's code has not run yet
     finally:
         os._exit(code)
 

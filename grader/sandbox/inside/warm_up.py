@@ -1,7 +1,7 @@
-"""Going through a child's work once in the server, on a made-up submission.
+"""Warming up the fork server by grading a made-up submission in it.
 
-Python fills caches and specialises its bytecode the first few times that code runs. Done here, that
-is inherited by every child, where it would otherwise take a quarter of the time.
+Python fills caches and specialises bytecode the first few times that code runs. That would take a
+quarter of each child's time. If the server does it, every child inherits the result.
 """
 
 import builtins
@@ -37,14 +37,14 @@ f([1, 0], 1)
 """
 
 
-def rehearse(setup: Setup) -> None:
+def warm_up(setup: Setup) -> None:
     for cell in setup.stub:
         for statement in statements(cell):
             statement.code(0)
     for probe in setup.probes:
         compiled(probe)
 
-    main, path, conveniences = sys.modules["__main__"], list(sys.path), set(vars(builtins))
+    main, path, builtin_names = sys.modules["__main__"], list(sys.path), set(vars(builtins))
     arguments = codec.encode([[[1, 0], 0.5], [[1, 0], 0], [[1], 1]])
     asks = [Ask(calling("f"), arguments, observe, 1 << 20) for observe in (False, True)]
     for turn in range(TIMES):
@@ -60,5 +60,5 @@ def rehearse(setup: Setup) -> None:
         Program("f.ipynb", cells, ("f",), whole=True).run_to(END)
 
     sys.modules["__main__"], sys.path[:] = main, path
-    for name in vars(builtins).keys() - conveniences:
+    for name in vars(builtins).keys() - builtin_names:
         delattr(builtins, name)

@@ -1,6 +1,7 @@
 """Running an imported notebook's tests on one submission: record beside it, then judge apart."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -61,8 +62,8 @@ class NotebookRun:
 
         With `only_for`, the run ends once it has got to those.
         """
-        end = max((self._session.position_of(name) for name, _ in only_for), default=END)
-        tests = {key: t for key, t in tests.items() if self._session.position_of(key[0]) <= end}
+        end = max(map(self._position, only_for), default=END)
+        tests = {test: halves for test, halves in tests.items() if self._position(test) <= end}
         with self._session as session:
             # A process that had to be replaced has lost what earlier tests did, so start again.
             while (recorded := self._record(tests, end)) is None:
@@ -111,18 +112,21 @@ class NotebookRun:
         session, recordings, at_check = self._session, {}, {}
         session.start(whole=True, share=SHARE_AFTER_A_STOP if self._stopped else 1)
         stops = session.stopped_statements
-        for test in sorted(tests, key=lambda test: session.position_of(test[0])):
-            if test in self._stopped:
-                continue
-            at_check[test] = session.run_to(session.position_of(test[0]))
-            request = self._request(test, _RECORD, tests[test].inside, self._in_copy)
-            [(_, reply)] = session.ask([request])
-            if isinstance(reply, Stopped):
-                self._stopped[test] = reply
-                return None
-            recordings[test] = reply[0]
+        runnable = (test for test in tests if test not in self._stopped)
+        for position, group in groupby(sorted(runnable, key=self._position), self._position):
+            here = dict.fromkeys(group, session.run_to(position))
+            at_check |= here
+            requests = [self._request(t, _RECORD, tests[t].inside, self._in_copy) for t in here]
+            for test, (_, reply) in zip(here, session.ask(requests), strict=True):
+                if isinstance(reply, Stopped):
+                    self._stopped[test] = reply
+                    return None
+                recordings[test] = reply[0]
         loaded = session.run_to(end)
         return (recordings, at_check, loaded) if session.stopped_statements == stops else None
+
+    def _position(self, test: TestId) -> Position:
+        return self._session.position_of(test[0])
 
     def _request(self, test: TestId, probe: Probe, *arguments: object) -> Batch:
         ask = Ask(probe, codec.encode([arguments]), False, MAX_RECORDING)

@@ -1,11 +1,12 @@
 """The runs that decide one program's marks.
 
-1. Its definitions alone. This is cheap, and a question that passes here is right.
-2. A whole run for what is read in place, such as variables.
-3. A whole run for the questions that failed in 1. Only a whole run can take marks.
+1. The definitions alone. This is cheap, and a question that passes here is right.
+2. A whole run for the questions that failed there. Marks are lost only in a whole run.
+3. Another whole run for variables, and whatever else is asked "in place": at its check cell, in a
+   run that none of our calls has disturbed.
 
-A child that has seen hidden arguments could repeat them in anything that it says. So feedback
-quotes only from a child that has seen no more than the one failing case of each question.
+Code that has been called with hidden arguments could print them, or return them. So feedback
+quotes only from a child that has been given one failing case of each question, and no other.
 """
 
 import re
@@ -28,7 +29,7 @@ from grader.runtime.values.plain import Raised
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Batch, Session
 
-# The first attempt gets this share of a call's time, so that an endless loop pays its limit once.
+# The first attempt gets only this share of the time limit, or an endless loop would cost it twice.
 FIRST_ATTEMPT_SHARE = 0.05
 
 _SIGNS_OF_MISSING_STATE = {"NameError", "AttributeError", "KeyError", "ImportError", "OSError"}
@@ -72,7 +73,7 @@ class Attempts:
         session, best = self._session, Assessment(0)
         for whole in (True,) if self._keys[name].question.probe.in_place else (False, True):
             session.start(whole=whole, share=1 if whole else FIRST_ATTEMPT_SHARE, earlier=earlier)
-            [found] = self._at(session.position_of(name) if whole else None, [name])
+            [found] = self._run_to(session.position_of(name) if whole else None, [name])
             ask(session, filter(_is_answered, [found]))
             session.close()
             best = max(best, found.assessment, key=lambda assessment: assessment.share)
@@ -82,8 +83,8 @@ class Attempts:
 
     def _on_definitions(self, names: Sequence[str], share: float = 1) -> dict[str, Findings]:
         self._session.start(whole=False, share=share)
-        findings = {found.key.question.name: found for found in self._at(None, names)}
-        if share < 1:  # whatever is stopped here is asked again
+        findings = {found.key.question.name: found for found in self._run_to(None, names)}
+        if share < 1:  # a question that times out here is asked again, so one request will do
             for found in findings.values():
                 found.batches = one_batch(found.key)
         ask(self._session, filter(_is_answered, findings.values()))
@@ -97,24 +98,25 @@ class Attempts:
             findings += here
         marks = {found.key.question.name: self._mark(found) for found in findings}
 
-        doubtful = [
+        failed_at_check = [
             name
             for found in findings
             if found.position != END and not found.stop
             if marks[name := found.key.question.name].verdict not in ("correct", "written")
         ]
-        at_the_end = self._at(END, doubtful)
+        at_the_end = self._run_to(END, failed_at_check)
         self.notes = self._session.run_to(END).notes
         ask(self._session, filter(_is_answered, at_the_end))
-        for name, found in zip(doubtful, at_the_end, strict=True):
+        for name, found in zip(failed_at_check, at_the_end, strict=True):
             if self._mark(found).verdict == "correct":
                 marks[name] = feedback.right_only_at_the_end(marks[name], _subject(found))
         return marks
 
     def _after_a_whole_run(self, names: Sequence[str]) -> dict[str, Mark]:
-        """One run shows each question's failing case at its check, then asks every case at the end.
+        """Try each question's failing case at its check cell, then all its cases at the end.
 
-        In reverse order, so that an answer which spoils another does not come first both times.
+        The questions go in reverse order this time. If one answer's side effects made another fail
+        in the first attempt, they cannot do so again.
         """
         session, names = self._session, names[::-1]
         session.start(whole=True)
@@ -126,16 +128,17 @@ class Attempts:
                     index = self._first[name].shown_case
                     found.seen[index] = session.observe(found.key.question, index)
 
-        at_the_end = dict(zip(names, self._at(END, names), strict=True))
+        at_the_end = dict(zip(names, self._run_to(END, names), strict=True))
         self.notes = at_the_end[names[0]].loaded.notes
         for name, found in at_check.items():
             for index, seen in found.seen.items():
                 if isinstance(seen, Stopped):
                     at_the_end[name].record_stop(index, seen)
         ask(session, filter(_is_answered, at_the_end.values()))
-        return {name: self._settle(at_check[name], at_the_end[name]) for name in names}
+        return {name: self._final_mark(at_check[name], at_the_end[name]) for name in names}
 
-    def _settle(self, at_check: Findings, at_the_end: Findings) -> Mark:
+    def _final_mark(self, at_check: Findings, at_the_end: Findings) -> Mark:
+        """The better of the first attempt and a whole run. If they disagree, it is run again."""
         name = at_check.key.question.name
         first = self._first[name]
         if is_unchanged := at_the_end.values == first.values:
@@ -147,28 +150,30 @@ class Attempts:
         elif not _is_answered(at_check) and not _is_answered(at_the_end):
             whole = at_check
         elif is_unchanged and _still_fails(at_check):
-            whole = at_check  # nothing around the answer makes any difference to it
+            whole = at_check  # it fails the same way wherever it is called
             whole.values, whole.assessment = first.values, first.assessment
             whole.stop = at_the_end.stop
         else:
-            whole = self._alone(name, at_check.position if _is_answered(at_check) else END)
+            whole = self._in_a_run_of_its_own(
+                name, at_check.position if _is_answered(at_check) else END
+            )
         if _timed_out(first) and whole.assessment.failing and not _timed_out(whole):
             first = self._first[name] = self._on_definitions([name])[name]
         return self._mark(first if first.assessment.share > whole.assessment.share else whole)
 
-    def _alone(self, name: str, position: Position | None) -> Findings:
-        """In a run of its own, where no other answer can have spoilt it."""
+    def _in_a_run_of_its_own(self, name: str, position: Position | None) -> Findings:
+        """No other answer is called in this run, so none can affect the result."""
         self._session.start(whole=True)
-        [found] = self._at(position, [name])
+        [found] = self._run_to(position, [name])
         ask(self._session, filter(_is_answered, [found]))
         return found
 
     def _at_each_check(self, names: Sequence[str]) -> Iterator[list[Findings]]:
         position_of = self._session.position_of
         for position, group in groupby(sorted(names, key=position_of), position_of):
-            yield self._at(position, list(group))
+            yield self._run_to(position, list(group))
 
-    def _at(self, position: Position | None, names: Sequence[str]) -> list[Findings]:
+    def _run_to(self, position: Position | None, names: Sequence[str]) -> list[Findings]:
         loaded = self._session.run_to(position or END)
         return [Findings(self._keys[name], self._batches[name], loaded, position) for name in names]
 
@@ -182,7 +187,7 @@ class Attempts:
             mark = feedback.absent(question, absence)
             # A variable may still hold its stub because an `if` or a `with` that sets it failed.
             is_stub = absence.name == NOT_ATTEMPTED and not found.key.question.probe.in_place
-            return mark if is_stub else _doubted(mark, self._in_the_run(found))
+            return mark if is_stub else _flagged_for(mark, self._obstacles_in_run(found))
         if not found.assessment.failing:
             mark = feedback.correct(question)
             # An undeclared package may offer a forbidden function under another name.
@@ -199,7 +204,7 @@ class Attempts:
         mark = feedback.incorrect(
             found.key, found.values, found.assessment, _subject(found), index, seen
         )
-        return _doubted(mark, self._obstacles(found, seen))
+        return _flagged_for(mark, self._obstacles(found, seen))
 
     def _replay(self, found: Findings, index: int) -> Observation | Stopped:
         self._session.start(whole=found.position is not None)
@@ -207,7 +212,7 @@ class Attempts:
         return self._session.observe(found.key.question, index)
 
     def _obstacles(self, found: Findings, seen: Observation | Stopped) -> Sequence[str]:
-        """Those of our own conditions that may be why the question failed."""
+        """The conditions of grading, such as having no network, that may be why it failed."""
         if isinstance(seen, Stopped):
             return [seen.reason] if seen.cause == "crashed" else []
         if seen.obstacle:
@@ -220,16 +225,16 @@ class Attempts:
             and _SIGNS_OF_MISSING_STATE.isdisjoint(kinds)
             and not _subject(found).error
         )
-        is_own = is_self_contained or _is_unrelated_to_imports(seen.value, found.loaded)
-        met = () if is_own else self._in_the_run(found)
+        is_students_fault = is_self_contained or _is_unrelated_to_imports(seen.value, found.loaded)
+        met = () if is_students_fault else self._obstacles_in_run(found)
         return met if "NameError" in kinds else unexpected(met, self._keys.values())
 
-    def _in_the_run(self, found: Findings) -> Sequence[str]:
+    def _obstacles_in_run(self, found: Findings) -> Sequence[str]:
         return (*self._known_obstacles, *found.loaded.obstacles)
 
 
 def unexpected(notes: Iterable[str], keys: Iterable[AnswerKey]) -> list[str]:
-    """Where the assignment asks for a program, it is no news that `input()` found nothing."""
+    """Drops the note that `input()` failed, if the assignment asks for a program that calls it."""
     has_program = any(key.question.probe.gives_input for key in keys)
     return [note for note in notes if not (has_program and note.endswith(NO_INPUT))]
 
@@ -268,5 +273,5 @@ def _still_fails(found: Findings) -> bool:
     )
 
 
-def _doubted(mark: Mark, obstacles: Sequence[str]) -> Mark:
+def _flagged_for(mark: Mark, obstacles: Sequence[str]) -> Mark:
     return feedback.with_obstacles(mark, obstacles) if obstacles else mark

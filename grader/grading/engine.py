@@ -1,4 +1,4 @@
-"""Telling one version of the grading code from another, with no number for anyone to raise."""
+"""The version of the grading code. It is a hash, so nobody has to remember to raise it."""
 
 from functools import cache
 from pathlib import Path

@@ -38,9 +38,9 @@ class Findings:
             self.values[index] = value
 
     def record_stop(self, index: int, stop: Stopped) -> None:
-        """The case hung or crashed. Its batch and those after it are not asked again.
+        """The case hung or crashed, so skip its batch and those after it.
 
-        If it is a large case, the others still are: passing those would make this a slip.
+        After a large case the small ones are still asked, since passing them earns partial credit.
         """
         self.seen[index] = self.stop = stop
         if self.key.question.cases[index].large:
@@ -56,7 +56,7 @@ class Findings:
 
     @property
     def shown_case(self) -> int:
-        """The smallest failing case that the submission really got to."""
+        """The smallest failing case that was actually called. Feedback shows this one."""
         failing = self.assessment.failing
         reached = (i for i in failing if self.values[i] is not NO_RESULT or i in self.seen)
         return next(reached, failing[0])
@@ -80,7 +80,7 @@ def one_batch(key: AnswerKey) -> list[Batch]:
 
 
 def batches(key: AnswerKey, *, with_large: bool = True) -> list[Batch]:
-    """Public cases, hidden ones, then edges: hanging on an edge must cost only the edge's share."""
+    """Public cases, hidden ones, then edge cases, so a hang on an edge case loses no other."""
     question = key.question
     groups: dict[tuple[bool, bool], list[int]] = {}
     for index, case in enumerate(question.cases):

@@ -57,7 +57,7 @@ def _revised(question: Question, mark: Mark, culprits: list[str], ask_again: Ask
 
 
 def _credited(question: Question, mark: Mark, again: Assessment, culprits: str) -> Mark:
-    """A new mark, since what the old one quotes and diagnoses was the earlier answer's doing."""
+    """A new mark. The old one's failing case and hint were caused by the earlier answer."""
     score = round(mark.points * again.share, 9)
     fresh = Mark(
         mark.question, mark.digest, "correct", mark.points, mark.points, mark.public_passed

@@ -1,7 +1,7 @@
 """Marks for an imported notebook, by its own tool's rules.
 
-A process that has run a hidden test could repeat it in anything that it says. So all that feedback
-quotes comes from a run with public tests alone.
+Code that has run beside a hidden test could print that test, or return it. So feedback quotes only
+from a separate run, which is given the public tests alone.
 """
 
 import re
@@ -122,9 +122,9 @@ def without_place(obstacle: str) -> str:
 
 
 def _second_try(test: ImportedTest, outcome: Outcome | Stopped) -> ImportedTest | None:
-    """Its fallback, if the split may be why it failed.
+    """The test's fallback, if splitting the test may be why it failed.
 
-    A formula always may: even the sum of an array's copy can differ in its last digit.
+    That is always possible for a formula: the sum of a copied array can differ in its last digit.
     """
     if isinstance(outcome, Stopped) or outcome.passed:
         return None
@@ -163,7 +163,7 @@ def _failure(outcome: Outcome, text: str, *, is_public: bool) -> Failure:
 
 
 def _with_added(mark: Mark, added: Sequence[Mark]) -> Mark:
-    """The notebook's tests share the points that the rubric leaves them."""
+    """Adds the marks from a rubric beside the notebook. Its tests share the remaining points."""
     if not added:
         return mark
     left = 1 - add_up(each.points for each in added) / (mark.points or 1)

@@ -1,4 +1,8 @@
-"""Running an imported notebook's tests on one submission: record beside it, then judge apart."""
+"""Running an imported notebook's tests on one submission.
+
+One child runs the student's code and records the values that each test needs. A second child, in
+which none of that code runs, judges those values.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -58,9 +62,9 @@ class NotebookRun:
         self._stopped: dict[TestId, Stopped] = {}
 
     def test(self, tests: Mapping[TestId, Halves], only_for: Sequence[TestId] = ()) -> Tested:
-        """Run the notebook afresh with these tests. Its process is told of no other.
+        """Run the notebook in a new child, which is sent these tests and no others.
 
-        With `only_for`, the run ends once it has got to those.
+        With `only_for`, the run ends after the last of those tests.
         """
         end = max(map(self._position, only_for), default=END)
         tests = {test: halves for test, halves in tests.items() if self._position(test) <= end}
@@ -93,7 +97,7 @@ class NotebookRun:
     def _record_if_changed(
         self, tests: Mapping[TestId, Halves], at_check: Mapping[TestId, Loaded], end: Loaded
     ) -> dict[TestId, object]:
-        """Once more, at the end, the tests of an answer that was set again after its check."""
+        """Record again, at the end, the tests of any answer that was changed after its check."""
         recordings = {}
         for test, then in at_check.items():
             if any(
@@ -147,7 +151,7 @@ def _outcome(reply: list[object] | Stopped) -> Outcome | Stopped:
     return Outcome(False, doubt="what the code gave was too large or too strange to be judged")
 
 
-def arranged(cells: Sequence[Cell], notebook: ImportedNotebook) -> Iterator[Cell]:
+def cells_to_run(cells: Sequence[Cell], notebook: ImportedNotebook) -> Iterator[Cell]:
     """With locked cells restored, seeds set, and a check in place of each test cell."""
     last = {cell.tag: cell for cell in cells}
     tagged = set(map(notebook.by_tag.get, last))

@@ -20,9 +20,10 @@ def answer_modules(suite: Suite) -> list[str]:
 
 
 def as_handed_out(work: Work, suite: Suite, modules: Sequence[str]) -> Work:
-    """Uploads lose their folders, and students leave out a stub that they never edited.
+    """The work, with its modules put back where the handout had them, and the stub restored.
 
-    Without this, the code would import the course's untouched modules in place of the student's.
+    Uploads lose their folders, and students leave out a stub that they never edited. The code would
+    then import the course's untouched modules in place of the student's.
     """
     own = next((m for m in modules if basename(m) == basename(original(work.file))), None)
     if own and work.cells:

@@ -70,14 +70,14 @@ def _work(connection: Connection, clean_up: Callable[[], None]) -> None:
         finally:
             os._exit(0)
 
-    def outlive_no_parent(main_thread: int) -> None:
+    def stop_with_parent(main_thread: int) -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             signal.pthread_kill(main_thread, signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
     signal.signal(signal.SIGTERM, end)
-    threading.Thread(target=outlive_no_parent, args=[threading.get_ident()], daemon=True).start()
+    threading.Thread(target=stop_with_parent, args=[threading.get_ident()], daemon=True).start()
     try:
         while True:
             function, args, kwargs = connection.recv()

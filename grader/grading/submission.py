@@ -1,4 +1,4 @@
-"""Grading one piece of work after another, in one sandbox."""
+"""Grading submissions one after another, in one sandbox."""
 
 from collections.abc import Collection, Iterator
 
@@ -11,7 +11,7 @@ from grader.grading.attempts import Attempts, unexpected
 from grader.grading.findings import batches
 from grader.grading.follow_through import follow_through, is_wrong
 from grader.grading.imported_marks import ImportedAttempts
-from grader.grading.imported_run import arranged
+from grader.grading.imported_run import cells_to_run
 from grader.grading.packages import answer_modules, as_handed_out
 from grader.records.results import Mark, Result
 from grader.records.suite import Suite
@@ -23,7 +23,7 @@ from grader.sandbox.session import Session
 
 
 class SubmissionGrader:
-    """Refuses to open unless the canary finds the sandbox sound."""
+    """Raises GraderError when it is created, unless the sandbox passes its self-test."""
 
     def __init__(self, suite: Suite, policy: Policy = Policy(required=False)) -> None:  # noqa: B008
         self.suite = suite
@@ -83,7 +83,7 @@ class SubmissionGrader:
         files = {path: data for path, data in work.files.items() if path not in replaced}
         for part, own in asked.values():
             notebook = self.suite.notebook_of(own[0])
-            cells = tuple(arranged(part.cells, notebook)) if notebook else part.cells
+            cells = tuple(cells_to_run(part.cells, notebook)) if notebook else part.cells
             with Session(self.sandbox, self.suite, part.file, cells, files) as session:
                 yield session, own
 

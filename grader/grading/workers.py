@@ -22,7 +22,7 @@ from grader.sandbox.policy import Policy
 
 MAX_CHUNK = 16
 
-# By run and thread, kept warm between chunks.
+# One for each run and thread, reused from chunk to chunk.
 _graders: dict[tuple[bytes, int], SubmissionGrader] = {}
 # By run. A forked worker inherits these, so the course's data is neither sent nor held twice.
 _jobs: dict[bytes, "Job"] = {}

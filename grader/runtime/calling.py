@@ -76,7 +76,7 @@ class Caller:
             frames.append(value.last_line)
         yields: list[Any] = self._recorder.yields if self._recorder and error else []
         shown = "\n".join(frames[-MAX_FRAMES - 1 :])
-        lines = _telling_lines(own[0]) if own and not error else []
+        lines = _last_lines(own[0]) if own and not error else []
         return Observation(value, printed.text, shown, obstacle, yields, *lines)
 
 
@@ -96,8 +96,8 @@ def _first_frame() -> Iterator[list[FrameType]]:
     sys.settrace(previous)
 
 
-def _telling_lines(frame: FrameType) -> list[str]:
-    """Where a call ended, and the `for` loop that it ended in, if no jump leads back to that."""
+def _last_lines(frame: FrameType) -> list[str]:
+    """The line where a call ended, then any `for` loop around it that can never repeat."""
     code, lines = frame.f_code, [frame.f_lineno]
     for before, loop in itertools.pairwise(dis.get_instructions(code)):
         starts_loop = (before.opname, loop.opname) == ("GET_ITER", "FOR_ITER")
@@ -108,7 +108,7 @@ def _telling_lines(frame: FrameType) -> list[str]:
 
 
 class _FirstBytes(io.RawIOBase):
-    """Lies under a real text stream, so that `sys.stdout.buffer` and the like work."""
+    """Keeps the start of the output. A real text stream wraps it, so `sys.stdout.buffer` works."""
 
     kept = b""
 

@@ -16,7 +16,7 @@ FUTURES = __future__.annotations.compiler_flag
 
 
 def definitions(found: Sequence[Statement], answers: Iterable[str]) -> list[Statement]:
-    """In the order in which to run them."""
+    """The statements to run, in order."""
     named = {"*", *answers}
     for statement in found:
         if statement.role == "definition" and statement.code(FUTURES):
@@ -27,11 +27,11 @@ def definitions(found: Sequence[Statement], answers: Iterable[str]) -> list[Stat
     first, rest = [], []
     for statement in wanted:
         # After `sum = 0`, or `K = 2` and then `K = 3`, the name is no constant.
-        is_settled = all(
+        is_set_once = all(
             times_set[name] == 1 and name != "*" and not hasattr(builtins, name)
             for name in statement.binds
         )
-        if is_settled and statement.role in ("import", "constant"):
+        if is_set_once and statement.role in ("import", "constant"):
             first.append(statement)  # wherever it stands, since cells get moved around
         elif statement.role in ("import", "definition"):
             rest.append(statement)

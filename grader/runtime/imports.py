@@ -11,10 +11,10 @@ _INDENTED = re.compile(r"^[ \t].*", re.M)
 
 
 def imported_modules(source: str, *, whole: bool) -> set[str]:
-    """For a whole run, every word. Otherwise the imports that functions seem to use.
+    """For a whole run, every word in the source. Otherwise, the imports that functions seem to use.
 
-    A library that is left out costs the submission's own time, and may not work at all. So the run
-    that can take marks makes no guess at how an import is written.
+    A library that we miss is imported on the student's time, and may not work at all. Marks can be
+    lost in a whole run, so there we treat any word as a possible import.
     """
     if whole:
         modules = set(re.findall(r"\w+", source))

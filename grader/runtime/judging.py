@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 
 
 class _Unjudged(BaseException):
-    """No handler in the test may take this for a failed check."""
+    """Not an Exception, so that the test's own `except` cannot mistake it for a failed check."""
 
 
 class _Unknown:
@@ -170,7 +170,7 @@ def _shown(value: Any) -> str:
 
 
 def _real(part: Any) -> Any:
-    """What the student's code gave. A near likeness could compare otherwise, so it will not do."""
+    """Rebuild the student's object, or else an `_Unknown`. A lookalike might compare wrongly."""
     match part:
         case Typed(name="ellipsis"):
             return ...

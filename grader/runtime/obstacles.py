@@ -1,4 +1,7 @@
-"""Noticing what fails only because of where we run it, so that it is never a silent zero."""
+"""Obstacles: conditions of grading, such as having no network, that can make right code fail.
+
+A mark that was lost after one is flagged, so that it is never a silent zero.
+"""
 
 import contextlib
 import errno
@@ -44,7 +47,7 @@ def apart() -> Iterator[list[str]]:
 
 
 def watch(files: Iterable[str], *, refuse: bool) -> None:
-    """Record attempts even where the code catches the error. At home, `refuse` them as well."""
+    """Record obstacles even if the code catches the error. The self-check also `refuse`s them."""
     by_name = {PureWindowsPath(file).name.lower(): file for file in files}
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -78,7 +81,7 @@ class _Keyboard(io.RawIOBase):
 
 
 def behind(error: BaseException) -> str | None:
-    """The obstacle that explains the exception, if one may."""
+    """The obstacle that may have caused the exception, if there is one."""
     return next(filter(None, map(_explanation, _chain(error))), None)
 
 
@@ -114,7 +117,7 @@ def _explanation(error: BaseException) -> str | None:
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    """Libraries wrap the errors of the system in their own. Ten links are more than any has."""
+    """The error and up to nine of its causes, since libraries wrap system errors in their own."""
     for _ in range(10):
         if error is None:
             return
@@ -133,7 +136,7 @@ def _in_frames(error: BaseException, *packages: str) -> bool:
 
 
 def _is_importing() -> bool:
-    """Libraries look around when they are imported, and do without what they cannot have."""
+    """While it is imported, a library may look for files or programs that it can do without."""
     frame: Any = sys._getframe()
     while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
         frame = frame.f_back

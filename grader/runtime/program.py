@@ -64,14 +64,14 @@ class Program:
         self._names: set[str] = set()
         self._imports: set[str] = set()
         self._mentions: set[str] = set()
-        self._blocked: set[str] = set()  # names that an obstacle has kept from being set
+        self._unset_by_obstacle: set[str] = set()  # names that an obstacle has kept from being set
         self._futures = 0 if whole else definitions.FUTURES
         self._results: list[Any] = []  # of each cell so far
         self._shell: Any = None
         self._loop: Any = None
         self._shown_errors: list[BaseException] = []
-        self.draws_at_random = False  # whether it may; seeding for every call is slow
-        # An exported notebook calls it. Other scripts test for it, to tell where they are running.
+        self.draws_at_random = False  # if so, every call is seeded, which is slow
+        # Only notebooks and their exports get it: a script may test for it, to tell where it runs.
         if self._is_notebook or "get_ipython()." in with_magics_restored(source):
             vars(builtins)["get_ipython"] = self._ipython
 
@@ -104,7 +104,7 @@ class Program:
         self._announce(0)
         for step, statement in enumerate(definitions.definitions(found, self._answers), start=1):
             self._step(step, statement)
-        # What failed here may have lacked only the code that was left out.
+        # Drop the failures: they may be due only to the statements that we skipped.
         self._notes = [note for note in self._notes if note.endswith(_SET_ASIDE)]
         yield END
 
@@ -125,25 +125,27 @@ class Program:
         found = statements(cell, self._translate)
         if found and not self._is_notebook and isinstance(first := found[0].node, ast.Expr):
             self.module.__doc__ = ast.get_docstring(ast.Module([first], []), clean=False)
-        # Python would not run what follows a script's exit, nor a cell that has a syntax error. We
-        # run what adds new names there, so that it can give marks, but take none.
+        # Python would not run a cell that has a syntax error, nor what follows a script's exit. We
+        # still run the statements there that define new names, since those can only add marks.
         has_error = self._is_notebook and any(self._is_unreadable(s) for s in found)
-        settled = self._settled_names() if has_error else None
+        already_set = self._names_already_set() if has_error else None
         for index, statement in enumerate(found):
             yield cell.number or 0, statement.lineno
-            is_new = settled is None or (statement.binds and settled.isdisjoint(statement.binds))
+            is_new = already_set is None or (
+                statement.binds and already_set.isdisjoint(statement.binds)
+            )
             if not is_new and not isinstance(statement.node, Broken):
                 continue
             error = self._step(first_step + index, statement)
             if error and self._is_notebook and not has_error:
                 for unreached in found[index + 1 :]:
-                    self._blame(unreached, f"Its cell stopped before it. {self._notes[-1]}")
+                    self._note_error(unreached, f"Its cell stopped before it. {self._notes[-1]}")
                 return
-            if isinstance(error, SystemExit) and settled is None:
-                settled = self._settled_names()
+            if isinstance(error, SystemExit) and already_set is None:
+                already_set = self._names_already_set()
 
     def _step(self, step: int, statement: Statement) -> BaseException | None:
-        """Run one statement. Returns its error, if that is the student's own."""
+        """Run one statement. Returns its error, unless the conditions of grading caused that."""
         self._announce(step)
         self._names.update(statement.binds)
         if step in self._stopped:
@@ -172,7 +174,7 @@ class Program:
                 result = eval(code, self._namespace)
             if code.co_flags & inspect.CO_COROUTINE:  # it has a top-level `await`
                 result = self._await(result)
-            self._keep(result)
+            self._keep_result(result)
             if self._shown_errors:
                 raise self._shown_errors.pop()
         except BaseException as error:
@@ -185,31 +187,33 @@ class Program:
         return None
 
     def _note_failure(self, statement: Statement, error: BaseException) -> bool:
-        """Whether it is the student's own, and would have happened at home."""
+        """Note the error, and return whether it would have happened at home too."""
         if isinstance(error, SystemExit) and not error.code and not self._is_notebook:
             return True
         obstacle = obstacles.behind(error)
-        # An obstacle says the error in other words, unless it explains one further back.
+        # The obstacle's text replaces the error's, unless it may be about an earlier error.
         said = "" if obstacle and not error.__context__ else Raised.of(error).last_line
         self._fail_at(statement, "failed", said, obstacle or "")
-        if isinstance(error, NameError) and not self._blocked.isdisjoint({"*", error.name}):
-            self._blocked.update(statement.binds)
+        if isinstance(error, NameError) and not self._unset_by_obstacle.isdisjoint(
+            {"*", error.name}
+        ):
+            self._unset_by_obstacle.update(statement.binds)
             return False
         return not obstacle
 
     def _fail_at(self, statement: Statement, how: str, error: str = "", obstacle: str = "") -> None:
         what = f"{_where(statement).capitalize()}: `{statement.text}` {how}. {error}".strip()
         self._fail(what, obstacle)
-        self._blame(statement, self._notes[-1])
+        self._note_error(statement, self._notes[-1])
         if obstacle:
-            self._blocked.update(statement.binds)
+            self._unset_by_obstacle.update(statement.binds)
 
     def _fail(self, what: str, obstacle: str) -> None:
         self._notes.append(f"{what.rstrip('.')}. {obstacle}" if obstacle else what)
         if obstacle:
             obstacles.record(self._notes[-1])
 
-    def _blame(self, statement: Statement, error: str) -> None:
+    def _note_error(self, statement: Statement, error: str) -> None:
         for name in self._answers.keys() & statement.binds:
             self._answers[name] = self._answers[name]._replace(error=error)
 
@@ -234,7 +238,7 @@ class Program:
     def _is_unreadable(self, statement: Statement) -> bool:
         return statement.code(self._futures) is None
 
-    def _settled_names(self) -> set[str]:
+    def _names_already_set(self) -> set[str]:
         return self._namespace.keys() - {n for n, a in self._answers.items() if a.placeholder}
 
     def _await(self, coroutine: Any) -> Any:
@@ -246,10 +250,10 @@ class Program:
     def _ipython(self) -> Any:
         if self._shell is None:
             self._shell = ipython_shell.attach(self.module, self._shown_errors.append)
-        self._catch_up()
+        self._update_history()
         return self._shell
 
-    def _catch_up(self) -> None:
+    def _update_history(self) -> None:
         """Tell the shell of the cells that ran without it, for the sake of `_` and `Out`."""
         shell = self._shell
         while (count := shell.execution_count) < len(self._results):
@@ -259,7 +263,7 @@ class Program:
                 shell.displayhook.check_for_underscore()
                 shell.displayhook.update_user_ns(result)
 
-    def _keep(self, result: Any) -> None:
+    def _keep_result(self, result: Any) -> None:
         if self._results:
             self._results[-1] = result
 
@@ -301,7 +305,7 @@ async def _evaluated(code: CodeType, namespace: dict[str, Any]) -> Any:
 
 
 def _needs_the_shell(statement: Statement) -> bool:
-    if "get_ipython" in statement.binds:  # IPython's own finds only a shell that has started
+    if "get_ipython" in statement.binds:  # once imported, it finds only a shell that is running
         return True
     if not any(map(_HISTORY.fullmatch, statement.mentions)) or isinstance(statement.node, Broken):
         return False

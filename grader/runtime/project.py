@@ -21,8 +21,8 @@ class Choice(NamedTuple):
 def choose(code: Code, assignment: str, names: Sequence[str]) -> Choice:
     """The file that answers most, and further files for the names that it does not define.
 
-    A file that defines one of the same names as a chosen file is another version of it, and lends
-    it no answers. The main file is asked for whatever nobody answers. `code` must not be empty.
+    If two files define the same name, they are two versions of one piece of work, and only one is
+    used. A question that no file answers goes to the main file. `code` must not be empty.
     """
     own = {path: answered(cells, names) for path, cells in code.items()}
     defines = {path: defined(cells).intersection(names) for path, cells in code.items()}

@@ -21,7 +21,7 @@ LAST_ERROR: Key = ()  # what ended the inside half, if anything did
 
 
 class Recorder:
-    """Holds a list of one value for each key, or of an error, its traceback and our part in it."""
+    """Under each key, `seen` holds `[value]`, or else `[error, traceback, obstacle]`."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace

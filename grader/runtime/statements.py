@@ -103,7 +103,7 @@ class Statement:
 
 
 class _LoneFunction(Statement):
-    """A cell that is one function. Its tree, which doubles the cost, is built only if needed."""
+    """A cell that is one function. Its syntax tree is slow to build, and is seldom needed."""
 
     role: Role = "definition"
     futures = 0
@@ -178,7 +178,7 @@ def _one_import_each(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:
 
 
 def bound(node: ast.AST | Broken) -> tuple[str, ...]:
-    """The names that it plainly sets. Those set inside an `if`, a loop or a call are left out."""
+    """The names that it sets directly. Those set inside an `if`, a loop or a call are left out."""
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             return (node.name,)

@@ -1,4 +1,4 @@
-"""Proof, before any student's code runs, that the sandbox holds and that honest work can run."""
+"""A self-test before grading: the sandbox must stop what is forbidden, and allow the rest."""
 
 import importlib.util
 import os
@@ -40,7 +40,7 @@ def run_trials(sandbox: Sandbox, suite: Suite, policy: Policy) -> list[tuple[Tri
     cases = tuple(Case(arguments, codec.encode(None), "fixed", None, 0) for arguments in calls)
     question = Question("attempt", calling("attempt"), cases=cases)
     source = Path(__file__).with_name("canary_code.py").read_text()
-    imports = "import numpy\n" if "numpy" in suite.packages else ""  # for the students' own server
+    imports = "import numpy\n" if "numpy" in suite.packages else ""  # to test a server with NumPy
     with Session(sandbox, Suite("canary"), "", [Cell(None, source + imports)]) as session:
         session.start(whole=True)
         if notes := session.run_to().notes:
@@ -64,7 +64,7 @@ def refuse_unless_sound(sandbox: Sandbox, suite: Suite, policy: Policy) -> None:
 
 
 def remedy(trial: Trial, failed: Sequence[Trial]) -> str:
-    """What to do about one failed trial. A single `chmod` covers every secret that shows."""
+    """What to do about one failed trial. One `chmod` command hides every readable secret."""
     if trial.remedy != _HIDE:
         return trial.remedy
     return f"{_HIDE} {shlex.join(other.target for other in failed if other.remedy == _HIDE)}"

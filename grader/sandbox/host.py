@@ -94,7 +94,7 @@ class ForkServer:
         return self._receive()
 
     def close(self) -> str:
-        """Stop the server, and return its last words."""
+        """Stop the server, and return the last line of its error output."""
         self._control.close()
         if self._process.returncode is not None:
             return ""
@@ -134,14 +134,13 @@ class Sandbox:
             assignment=suite.name,
             probes=tuple(question.probe.source for question in suite.questions),
         )
-        self._sends_arrays = not all(
-            _is_plain(c.arguments) for q in suite.questions for c in q.cases
-        )
+        cases = (case for question in suite.questions for case in question.cases)
+        self._sends_arrays = not all(_is_plain(case.arguments) for case in cases)
         self._preloads = Preloads(suite.packages)
         self._servers: dict[frozenset[str], ForkServer] = {}
 
     def server_for(self, modules: Collection[str]) -> ForkServer:
-        """A light server for code that imports these dotted names: a fork costs by its size."""
+        """A server that has loaded only what these imports need. A smaller one forks faster."""
         preload = self._preloads.for_imports((*modules, "numpy") if self._sends_arrays else modules)
         server = self._servers.pop(preload, None) or ForkServer(
             msgspec.structs.replace(self._setup, preload=(*self._setup.preload, *sorted(preload)))

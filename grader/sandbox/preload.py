@@ -28,7 +28,7 @@ class Preloads:
         self._choices = {name: _modules(name) for name in {*_WELL_KNOWN, *declared} - {"numpy"}}
 
     def for_imports(self, modules: Collection[str]) -> frozenset[str]:
-        """It depends on `modules` alone, so no grade depends on who was graded before."""
+        """What to preload. It ignores earlier calls, so no grade depends on who came before."""
         packages = {module.partition(".")[0] for module in modules}
         if heavy := [part for name in packages for part in self._choices.get(name, ())]:
             return frozenset(("numpy.random", *heavy))

@@ -12,7 +12,7 @@ from grader.sandbox.host import ForkServer
 from grader.sandbox.inside.protocol import CONFINED, HEADER, OUT_OF_MEMORY, frame
 from grader.sandbox.scratch import Scratch
 
-TICK_MS = 50
+TICK_MS = 25  # how often a child that has not replied is checked against its limits
 STEPS_PER_REQUEST = 10  # a whole request gets this many times the limit of one step
 MAX_THREADS = 256
 _TOGETHER = "Taken together,"
@@ -21,23 +21,23 @@ Cause = Literal["timed out", "out of memory", "crashed"]
 
 
 class Stopped(Exception):
-    """The child is gone, through its own doing. The reason holds nothing that the child chose."""
+    """The child crashed or passed a limit. We word the reason, so it is safe to quote."""
 
     def __init__(self, cause: Cause, reason: str, step: int) -> None:
         self.cause, self.reason, self.step = cause, reason, step
-        self.is_shared = reason.startswith(_TOGETHER)  # the time ran out over many steps
+        self.is_shared = reason.startswith(_TOGETHER)  # no single step was too slow
 
 
 @dataclass
-class Allowance:
+class TimeBudget:
     """The time that is left to all of one submission's children together."""
 
     seconds: float
 
 
 class Process:
-    def __init__(self, server: ForkServer, scratch: Scratch, allowance: Allowance) -> None:
-        self._server, self._scratch, self._allowance = server, scratch, allowance
+    def __init__(self, server: ForkServer, scratch: Scratch, budget: TimeBudget) -> None:
+        self._server, self._scratch, self._budget = server, scratch, budget
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self._is_alive = False
@@ -70,7 +70,7 @@ class Process:
                 self._write() if descriptor == self._requests else self._read()
             if time.monotonic() >= next_tick:
                 meter = meter or _Meter(self._pid)
-                self._enforce(meter.read(self._server.step), seconds)
+                self._enforce_limits(meter.read(self._server.step), seconds)
                 next_tick = time.monotonic() + TICK_MS / 1000
         self._scratch.require_room()
         return reply
@@ -114,7 +114,7 @@ class Process:
     def _write(self) -> None:
         try:
             del self._outbox[: os.write(self._requests, self._outbox)]
-        except BrokenPipeError:  # replies may still be waiting; the end of those tells the rest
+        except BrokenPipeError:  # the child has gone; `_read` takes its last replies, and says why
             self._outbox.clear()
         if not self._outbox:
             self._poll.unregister(self._requests)
@@ -134,8 +134,8 @@ class Process:
         how = "crashed" if code == -signal.SIGSEGV else "exited"
         raise Stopped("crashed", f"The Python interpreter {how}.", step)
 
-    def _enforce(self, use: "_Use", seconds: float) -> None:
-        self._allowance.seconds -= use.latest
+    def _enforce_limits(self, use: "_Usage", seconds: float) -> None:
+        self._budget.seconds -= use.last_tick
         if use.step_cpu > seconds:
             raise self.stop("timed out", f"It ran past its limit of {seconds:g} s of CPU time.")
         if use.step_asleep > seconds:
@@ -144,44 +144,46 @@ class Process:
             raise self.stop(
                 "timed out", f"{_TOGETHER} the calls ran past their limit of {limit:g} s."
             )
-        if use.latest and self._allowance.seconds < 0:
+        if use.last_tick and self._budget.seconds < 0:
             raise self.stop("timed out", f"{_TOGETHER} the answers ran past the time limit.")
         if use.threads > MAX_THREADS:
             raise self.stop("crashed", f"It started more than {MAX_THREADS} threads.")
-        if self._scratch.is_overfull(self._pid):
+        if self._scratch.is_over_limit(self._pid):
             raise self.stop("crashed", "It wrote more to disk than a submission may.")
         self._scratch.require_room()
 
 
-class _Use(NamedTuple):
+class _Usage(NamedTuple):
     step_cpu: float = 0
     step_asleep: float = 0
     total: float = 0
-    latest: float = 0
+    last_tick: float = 0
     threads: int = 1
 
 
 class _Meter:
-    """A child's CPU time and sleep. Waiting for a core is neither, so a busy machine is no harm."""
+    """Measures a child's CPU time and sleep. Time spent waiting for a core is not counted."""
 
     def __init__(self, pid: int) -> None:
         import psutil  # few requests last a tick, so most runs never need it
 
         self._process = psutil.Process(pid)
         self._idle = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
-        self._step, self._cpu, self._use = -2, sum(self._process.cpu_times()[:2]), _Use()
+        self._cpu = sum(self._process.cpu_times()[:2])
+        self._step: int | None = None
+        self._usage = _Usage()
 
-    def read(self, step: int) -> _Use:
-        before, self._cpu = self._cpu, sum(self._process.cpu_times()[:2])
-        cpu = self._cpu - before
+    def read(self, step: int) -> _Usage:
+        cpu_before, self._cpu = self._cpu, sum(self._process.cpu_times()[:2])
+        cpu = self._cpu - cpu_before
         asleep = max(0, TICK_MS / 1000 - cpu) if self._process.status() in self._idle else 0
-        so_far = self._use if step == self._step else _Use(total=self._use.total)
+        so_far = self._usage if step == self._step else _Usage(total=self._usage.total)
         self._step = step
-        self._use = _Use(
+        self._usage = _Usage(
             so_far.step_cpu + cpu,
             so_far.step_asleep + asleep,
             so_far.total + cpu + asleep,
             cpu + asleep,
             self._process.num_threads(),
         )
-        return self._use
+        return self._usage

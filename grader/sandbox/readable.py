@@ -1,4 +1,4 @@
-"""What a submission may read: the interpreter and its libraries, less any secret among them."""
+"""What a submission may read: the interpreter and its libraries, except for any secret in them."""
 
 import itertools
 import os
@@ -36,7 +36,7 @@ def libraries() -> tuple[str, ...]:
 
 
 def readable(secrets: Collection[Path]) -> tuple[str, ...]:
-    """Paths for Landlock, which can only allow: a folder with a secret in it is split up."""
+    """The paths to allow. Landlock cannot deny, so beside a secret each entry is listed singly."""
     ours = {Path(entry) for entry in libraries()}
     loaded_from = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     shared = [*_SYSTEM_LIBRARIES, *" ".join(_SYSTEM_DATA.values()).split()]

@@ -23,7 +23,7 @@ MIN_FREE_BYTES = 32 << 20
 SPARE_USERS = range(65000, 65534)  # reserved by Debian policy, and unused by systemd
 # Without Landlock, any user can write to these, so they are watched and swept too.
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock", "/var/crash")
-_FREE = "make room there, or set TMPDIR to another folder."
+_ADVICE = "make room there, or set TMPDIR to another folder."
 
 
 class Scratch:
@@ -32,10 +32,13 @@ class Scratch:
         own = Path(tempfile.gettempdir()).resolve() / f"{PREFIX}{os.urandom(16).hex()}"
         self.folder = own / "work"
         self.store = own.with_name(f"{PREFIX}{run}") if run else own / "data"
-        # Readers such as pandas go by the ending of a link's target.
+        # Keep the suffix: pandas tells a file's format from the name that a link leads to.
         self.data = {name: f"{self.store}/{i}{Path(name).suffix}" for i, name in enumerate(data)}
         try:
-            self._locks = [_hold(own, as_spare_user), _hold(self.store, as_spare_user)]
+            self._locks = [
+                _lock_folder(own, as_spare_user),
+                _lock_folder(self.store, as_spare_user),
+            ]
             self.folder.mkdir(mode=0o700)
             with (self.store / "lock").open("w") as lock:  # the run's first worker writes the data
                 fcntl.flock(lock, fcntl.LOCK_EX)
@@ -44,7 +47,9 @@ class Scratch:
                         (part := self.store / "part").write_bytes(data[name])
                         part.replace(path).chmod(0o444)
         except OSError as error:
-            raise GraderError(f"Cannot write to {own.parent} ({error.strerror}); {_FREE}") from None
+            raise GraderError(
+                f"Cannot write to {own.parent} ({error.strerror}); {_ADVICE}"
+            ) from None
         # A child may rewrite the course's data, so the limits come on top of its size.
         self.max_file_size = MAX_FILE_SIZE + 2 * max(map(len, data.values()), default=0)
         self._max_bytes = MAX_BYTES + 2 * sum(map(len, data.values()))
@@ -57,18 +62,18 @@ class Scratch:
             os.chown(self.folder, self.user, self.user)
 
     def require_room(self) -> None:
-        """On a disk that is full, or was a moment ago, an honest write may have failed."""
+        """A nearly full disk is our fault, since it may have made a student's write fail."""
         disk = os.statvfs(self.folder)
         has_inodes = disk.f_favail or not disk.f_files
         if disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES or not has_inodes:
-            raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_FREE}")
+            raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_ADVICE}")
 
-    def is_overfull(self, pid: int) -> bool:
-        # Looking for deleted files is slow, and they can matter only once the disk has filled.
+    def is_over_limit(self, pid: int) -> bool:
+        # Looking for deleted files is slow, so it waits until the free space has dropped.
         self._most_free = max(self._most_free, free := self._free_bytes())
-        has_filled = self._most_free - free > MAX_BYTES // 16
-        size, count = self._deleted_bytes(pid) if has_filled else 0, 0
-        pending = self._litter()
+        has_dropped = self._most_free - free > MAX_BYTES // 16
+        size, count = self._deleted_bytes(pid) if has_dropped else 0, 0
+        pending = self._written_by_child()
         while pending:
             try:
                 status = os.lstat(path := pending.pop())
@@ -84,7 +89,7 @@ class Scratch:
         return size > self._max_bytes
 
     def empty(self) -> None:
-        if not _remove(self._litter()):
+        if not _remove(self._written_by_child()):
             raise GraderError(f"Cannot clear {self.folder} for the next student; remove it.")
         self._most_free = self._free_bytes()
 
@@ -92,7 +97,7 @@ class Scratch:
         self.empty()
         for lock in self._locks:
             os.close(lock)
-        _remove_abandoned()  # ours too, now; the data goes with the last worker that used it
+        _remove_abandoned()  # ours is unlocked now. The last worker to close removes the data.
         if self._claim:
             self._claim.close()
 
@@ -104,7 +109,7 @@ class Scratch:
         """The size of the deleted files that a process keeps on disk by holding them."""
         sizes: dict[int, int] = {}
         with contextlib.suppress(OSError, ValueError):  # no /proc, or no right to look
-            *_, thread = Path(f"/proc/{pid}/task").iterdir()  # the first may have ended
+            *_, thread = Path(f"/proc/{pid}/task").iterdir()  # the main thread may have ended
             # A file that is only mapped into memory cannot be measured, so assume the most.
             for line in (thread / "maps").read_bytes().splitlines():
                 if line.endswith(b"(deleted)") and os.fsencode(self.folder) in line:
@@ -115,14 +120,14 @@ class Scratch:
                         sizes[status.st_ino] = status.st_blocks * 512
         return sum(sizes.values())
 
-    def _litter(self) -> list[str]:
-        litter = [entry.path for entry in os.scandir(self.folder)]
+    def _written_by_child(self) -> list[str]:
+        paths = [entry.path for entry in os.scandir(self.folder)]
         if self.user is not None:
-            litter += [entry.path for entry in _shared_entries() if _owner(entry) == self.user]
-        return litter
+            paths += [entry.path for entry in _shared_entries() if _owner(entry) == self.user]
+        return paths
 
 
-def _hold(folder: Path, is_public: bool) -> int:
+def _lock_folder(folder: Path, is_public: bool) -> int:
     """Make or join a folder, and return the lock that keeps other runs from removing it."""
     folder.mkdir(mode=0o700, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
@@ -155,17 +160,17 @@ def _owner(entry: os.DirEntry[str]) -> int | None:
 
 def _remove(paths: list[str]) -> bool:
     """Whether they are all gone. No link is followed."""
-    stubborn = []
+    remaining = []
     for path in paths:
         try:
             (shutil.rmtree if stat.S_ISDIR(os.lstat(path).st_mode) else os.unlink)(path)
         except (OSError, RecursionError):
-            stubborn.append(path)
-    if stubborn:  # these tools are slow to start, but cope with any depth and any mode
-        names = os.fsencode("\0".join(stubborn))
+            remaining.append(path)
+    if remaining:  # these tools are slow to start, but cope with any depth and any mode
+        names = os.fsencode("\0".join(remaining))
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run(["xargs", "-0", *command], input=names, capture_output=True, check=False)
-    return not any(map(os.path.lexists, stubborn))
+    return not any(map(os.path.lexists, remaining))
 
 
 def _remove_abandoned() -> None:
@@ -178,7 +183,7 @@ def _remove_abandoned() -> None:
         except OSError:
             continue
         try:
-            if any(Path(entry).iterdir()):  # else its owner has yet to take the lock
+            if any(Path(entry).iterdir()):  # an empty one may be about to be locked
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 _remove([entry.path])
         except (BlockingIOError, FileNotFoundError):

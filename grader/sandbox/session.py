@@ -1,4 +1,4 @@
-"""Questioning one submission. A child that dies is replaced, so one failure costs one request."""
+"""Running one submission and calling its answers. A child that dies is replaced by a new one."""
 
 import functools
 import time
@@ -18,10 +18,10 @@ from grader.runtime.program import MAX_STOPPED_STATEMENTS
 from grader.runtime.values.plain import leaves, plain
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.protocol import Ask, Load, RunTo, Trace
-from grader.sandbox.process import STEPS_PER_REQUEST, Allowance, Process, Stopped
+from grader.sandbox.process import STEPS_PER_REQUEST, Process, Stopped, TimeBudget
 
 MAX_LOADED_SIZE = 512 << 10
-REPLY_ALLOWANCE = 128 << 10  # on top of twice the size of the largest answer that the rubric knows
+REPLY_MARGIN = 128 << 10  # on top of twice the size of the largest answer that the rubric knows
 FLOAT_SIZE = 9  # an expected int may come back as a float
 DECODE_SECONDS_PER_MB = 2
 
@@ -44,7 +44,7 @@ class Batch(NamedTuple):
         expected = codec.join(case.expected for case in cases)
         ints = sum(type(leaf) is int for leaf in leaves(codec.decode(expected)))
         known = max([len(expected), *(len(mistake.values) for mistake in question.misconceptions)])
-        max_reply = REPLY_ALLOWANCE + 2 * known + FLOAT_SIZE * ints
+        max_reply = REPLY_MARGIN + 2 * known + FLOAT_SIZE * ints
         ask = Ask(question.probe, codec.join(case.arguments for case in cases), observed, max_reply)
         return cls(question, tuple(indexes), observed, msgspec.msgpack.encode(ask), max_reply)
 
@@ -68,19 +68,15 @@ class Session:
         )
         if len(cells) == 1 and cells[0].number is None:
             self._files.setdefault(self.file, cells[0].source.encode())
-        code = (".py", ".ipynb") if any("%run" in cell.source for cell in cells) else ".py"
-        beside = (data for name, data in {**suite.data, **files}.items() if name.endswith(code))
-        helpers = (data.decode(errors="replace") for data in beside)
-        probes = (q.probe.source for q in suite.questions if "import " in q.probe.source)
-        self._source = "\n".join((*(cell.source for cell in self._cells), *helpers, *probes))
+        self._source = _all_code(self._cells, files, suite)
         self._names = tuple(dict.fromkeys(n for q in suite.questions for n in q.probe.needs))
         steps = suite.setup_seconds + sum(question.seconds for question in suite.questions)
-        self._allowance = Allowance(STEPS_PER_REQUEST * steps)
+        self._budget = TimeBudget(STEPS_PER_REQUEST * steps)
         self._stopped: dict[object, dict[int, str]] = {}
         self._process: Process | None = None
         self._whole, self._share, self._position = False, 1.0, END
         self._earlier: dict[str, str] = {}
-        self._is_barred = False
+        self._refuses_more = False
 
     def __enter__(self) -> "Session":
         return self
@@ -132,12 +128,12 @@ class Session:
             stopped[stop.step] = stop.reason
 
     def ask(self, batches: Sequence[Batch]) -> Iterator[tuple[Batch, list[Any] | Stopped]]:
-        """Each batch's results. After a stop, that question's later batches are left out."""
+        """Each batch's results. If one hangs or crashes, the rest of that question is skipped."""
         pending = list(batches)
         while pending:
-            if self._process is None and not self._is_barred:
+            if self._process is None and not self._refuses_more:
                 self.run_to(self._position)
-            if (process := self._process) is None or self._is_barred:
+            if (process := self._process) is None or self._refuses_more:
                 reason = "The code could not be run again."
                 yield from ((batch, Stopped("crashed", reason, 0)) for batch in pending)
                 return
@@ -157,7 +153,7 @@ class Session:
         return results if isinstance(results, Stopped) else results[0]
 
     def built_from(self) -> dict[str, list[str]]:
-        """For each answer, the others that its code uses. Nothing, if the child will not say."""
+        """For each answer, the others that its code uses. Empty if the child fails to reply."""
         self._process = process = self._process or self._fork()
         process.send(msgspec.msgpack.encode(Trace()))
         try:
@@ -181,16 +177,8 @@ class Session:
         source = "\n".join((self._source, *self._earlier.values()))
         runs_all = whole or any(question.probe.is_program for question in self._suite.questions)
         server = self._sandbox.server_for(imported_modules(source, whole=runs_all))
-        process = Process(server, self._sandbox.scratch, self._allowance)
-        load = Load(
-            self.file,
-            self._cells,
-            self._files,
-            self._names,
-            whole,
-            stopped,
-            self._earlier,
-        )
+        process = Process(server, self._sandbox.scratch, self._budget)
+        load = Load(self.file, self._cells, self._files, self._names, whole, stopped, self._earlier)
         process.send(msgspec.msgpack.encode(load))
         return process
 
@@ -201,13 +189,26 @@ class Session:
             results = codec.decode(reply)
         except codec.Malformed:
             results = None
-        # Only keys that were crafted to collide take this long, and no limit reaches us out here.
-        self._is_barred = time.thread_time() - started > DECODE_SECONDS_PER_MB * max(
-            0.25, len(reply) / 1e6
-        )
-        if self._is_barred or type(results) is not list or len(results) != len(batch.indexes):
+        # A dict whose keys were crafted to collide is slow to decode, and the time limits do not
+        # cover our own process. So a submission gets to send such a reply only once.
+        limit = DECODE_SECONDS_PER_MB * max(0.25, len(reply) / 1e6)
+        self._refuses_more = time.thread_time() - started > limit
+        if self._refuses_more or type(results) is not list or len(results) != len(batch.indexes):
             raise process.garbled()
         return [_observation(process, r) for r in results] if batch.observed else results
+
+
+def _all_code(cells: Sequence[Cell], files: Mapping[str, bytes], suite: Suite) -> str:
+    """Everything that may run in the child. It decides which libraries the server loads."""
+    endings = (".py", ".ipynb") if any("%run" in cell.source for cell in cells) else ".py"
+    modules = (data for name, data in {**suite.data, **files}.items() if name.endswith(endings))
+    return "\n".join(
+        (
+            *(cell.source for cell in cells),
+            *(data.decode(errors="replace") for data in modules),
+            *(q.probe.source for q in suite.questions if "import " in q.probe.source),
+        )
+    )
 
 
 def _observation(process: Process, result: Any) -> Observation:

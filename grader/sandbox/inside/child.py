@@ -1,4 +1,4 @@
-"""The life of a child: run one submission, and say what its answers give for the cases sent."""
+"""What a child does: it runs one submission, and replies with the results of each case sent."""
 
 from io import BufferedReader, BufferedWriter
 from typing import Any
@@ -78,6 +78,7 @@ def _answer(ask: Ask, program: Program, step: memoryview) -> bytes:
 
 
 def _without_the_largest(results: list[Any], ask: Ask) -> bytes:
+    """The reply, with the largest results replaced by a note until it is small enough."""
     too_large = Opaque("a value far larger than the answer")
     stand_in = codec.encode(list(Observation(too_large)) if ask.observe else too_large)
     parts = [codec.encode(result) for result in results]

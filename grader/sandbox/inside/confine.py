@@ -20,15 +20,15 @@ SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3 = 0x20080522
 BPF_INSTRUCTION_SIZE = 8
 
-# threadpoolctl, which scikit-learn calls, and the other two fail unless they can read these.
-_READ_ABOUT_THEMSELVES = {"threadpoolctl", "duckdb", "psutil"}
-_ABOUT_ITSELF = [f"/proc/self/{name}" for name in ("maps", "cgroup", "stat", "statm")]
+# These libraries fail unless they can read about their own process. scikit-learn uses the first.
+_NEED_PROC = {"threadpoolctl", "duckdb", "psutil"}
+_OWN_PROC_FILES = [f"/proc/self/{name}" for name in ("maps", "cgroup", "stat", "statm")]
 _EVERYDAY_USE = READ_FILE | READ_DIR | WRITE_FILE | landlock.TRUNCATE | landlock.REARRANGE
 
 
 def confine_server(setup: Setup) -> Callable[[], None]:
     """Confine this process for good, and return the function that finishes the job in a child."""
-    _limit(resource.RLIMIT_CORE, 1)  # unlike 0, this also stops dumps to a crash reporter
+    _limit(resource.RLIMIT_CORE, 1)  # unlike 0, 1 also stops a dump from going to a crash reporter
     _limit(resource.RLIMIT_FSIZE, setup.file_size)
     _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
     os.umask(0o077)
@@ -56,7 +56,7 @@ def confine_server(setup: Setup) -> Callable[[], None]:
         if setup.user is None:
             _prctl(PR_SET_DUMPABLE, 1)  # so that the grading process can see its open files
         if for_child:
-            for path in _ABOUT_ITSELF:
+            for path in _OWN_PROC_FILES:
                 os.open(path, os.O_PATH)  # a rule in /proc lasts only while its file is held
             landlock.restrict(for_child)
         if count and instructions:  # naming the buffer here keeps it alive
@@ -70,14 +70,14 @@ def _restrict_files(readable: tuple[str, ...], scratch: str) -> dict[str, int]:
     # A trailing slash marks a folder that holds a secret: imports may list it, but not read.
     allowed = {path: READ_DIR if path.endswith("/") else READ_DIR | READ_FILE for path in readable}
     allowed |= {os.devnull: READ_FILE | WRITE_FILE, scratch: _EVERYDAY_USE}
-    if _READ_ABOUT_THEMSELVES.isdisjoint(sys.modules):
+    if _NEED_PROC.isdisjoint(sys.modules):
         landlock.restrict(allowed)
         return {}
     # A child's files in /proc do not exist yet. So the server keeps all of /proc, and each child
     # gives up the rest of it before a student's code runs.
     landlock.restrict(allowed | {"/proc": READ_FILE})
     tops = (path if path.startswith("/proc/") else "/" + path.split("/")[1] for path in allowed)
-    return dict.fromkeys((*tops, *_ABOUT_ITSELF), _EVERYDAY_USE)
+    return dict.fromkeys((*tops, *_OWN_PROC_FILES), _EVERYDAY_USE)
 
 
 def _limit(kind: int, value: int) -> None:

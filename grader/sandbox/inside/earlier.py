@@ -1,4 +1,4 @@
-"""Standing the solution's code in for a student's earlier answers, for follow-through marks."""
+"""Replacing a student's earlier answers with the solution's, for follow-through marks."""
 
 import sys
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ class EarlierAnswers:
             self._right[name] = vars(module)[name]
 
     def put_in(self, main: ModuleType, after: Statement) -> None:
-        """After every statement, so that aliases and subclasses get the right code too."""
+        """Called after every statement, so that aliases and subclasses get the right code too."""
         vars(main).update(self._right)
         for module in list(sys.modules.values()) if after.imports else ():
             names = getattr(module, "__dict__", {})

@@ -22,7 +22,7 @@ class Setup(Struct, frozen=True):
 
     libraries: tuple[str, ...]
     preload: tuple[str, ...]
-    stub: tuple[Cell, ...]  # public, and mostly handed back unchanged, so worth compiling once
+    stub: tuple[Cell, ...]  # the server compiles these, since most come back unchanged
     scratch: str
     data: dict[str, str]  # where each of the assignment's files is, by its name in `scratch`
     readable: tuple[str, ...] | None  # None without Landlock
@@ -31,7 +31,7 @@ class Setup(Struct, frozen=True):
     memory: int
     file_size: int
     assignment: str = ""
-    probes: tuple[str, ...] = ()  # the source of each, which is public too
+    probes: tuple[str, ...] = ()  # their source. Like the stub, it holds no secret.
 
 
 class Load(Struct, frozen=True):
@@ -40,14 +40,14 @@ class Load(Struct, frozen=True):
     file: str
     cells: tuple[Cell, ...]
     files: dict[str, bytes]
-    names: tuple[str, ...]  # those that questions need
-    whole: bool  # or its definitions alone
+    names: tuple[str, ...]  # the top-level names that the questions use
+    whole: bool  # if not, only its definitions are run
     stopped: dict[int, str]  # the steps that ended an earlier child, and why
     earlier: dict[str, str]  # the solution's code, to stand in for the student's of these names
 
 
 class RunTo(Struct, frozen=True, tag=True):
-    """Run the submission on, as far as this. The reply is a `Loaded`."""
+    """Continue the run as far as this position. The reply is a `Loaded`."""
 
     position: Position
 

@@ -35,8 +35,8 @@ def toy_suite(own_cache):
 
 @pytest.fixture(scope="session")
 def toy_grader(toy_suite):
-    with SubmissionGrader(toy_suite) as bench:
-        yield bench
+    with SubmissionGrader(toy_suite) as grader:
+        yield grader
 
 
 @pytest.fixture

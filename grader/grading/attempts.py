@@ -26,6 +26,7 @@ from grader.runtime.loaded import Answer, Loaded
 from grader.runtime.obstacles import NO_INPUT
 from grader.runtime.positions import END, Position
 from grader.runtime.values.plain import Raised
+from grader.sandbox.preload import PRELOADED
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Batch, Session
 
@@ -191,12 +192,9 @@ class Attempts:
         if not found.assessment.failing:
             mark = feedback.correct(question)
             # An undeclared package may offer a forbidden function under another name.
-            undeclared = sorted(set(found.loaded.packages).difference(self._packages))
-            if question.probe.forbid and undeclared:
-                names = ", ".join(undeclared)[:200]
-                return replace(
-                    mark, flag=f"it imports {names}, which the assignment does not declare"
-                )
+            if question.probe.forbid and (names := _imports_beyond(self._packages, found)):
+                flag = f"it imports {names}, which the assignment does not declare"
+                return replace(mark, flag=flag)
             return mark
 
         index = found.shown_case
@@ -214,7 +212,10 @@ class Attempts:
     def _obstacles(self, found: Findings, seen: Observation | Stopped) -> Sequence[str]:
         """The conditions of grading, such as having no network, that may be why it failed."""
         if isinstance(seen, Stopped):
-            return [seen.reason] if seen.cause == "crashed" else []
+            if seen.cause == "crashed":
+                return [seen.reason]
+            names = _imports_beyond((*self._packages, *PRELOADED), found)
+            return [f"Importing {names} counts toward the limits in grading."] if names else []
         if seen.obstacle:
             return [seen.obstacle]
         first = self._first.get(found.key.question.name)
@@ -250,6 +251,10 @@ def _is_answered(found: Findings) -> bool:
 def _subject(found: Findings) -> Answer:
     needs = found.key.question.probe.needs
     return found.loaded.answers.get(needs[0], Answer()) if needs else Answer()
+
+
+def _imports_beyond(packages: Sequence[str], found: Findings) -> str:
+    return ", ".join(name for name in found.loaded.packages if name not in packages)[:200]
 
 
 def _is_unrelated_to_imports(value: object, loaded: Loaded) -> bool:

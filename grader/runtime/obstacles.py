@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
+from types import ModuleType
 from typing import Any
 
 MAX_OBSTACLES = 20
@@ -18,6 +19,10 @@ NO_INPUT = "Nobody types anything in grading, so `input()` fails."
 _NEW_PROCESS = "Starting another process is not allowed in grading."
 _SEMAPHORE = "The locks of `multiprocessing` do not work in grading; those of `threading` do."
 _NETWORK = "There is no network in grading."
+_NEWER_F_STRING = (
+    "This Python is older than 3.12, so an f-string cannot have its own kind of quote, or a "
+    "backslash, between its braces."
+)
 _NO_DATABASE = "unable to open database file"
 _REFUSED_EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.fork", "os.system", "os.exec"), _NEW_PROCESS),
@@ -85,6 +90,11 @@ def behind(error: BaseException) -> str | None:
     return next(filter(None, map(_explanation, _chain(error))), None)
 
 
+def behind_syntax_error(message: str) -> str:
+    """Of all newer syntax, this is what students write without knowing that it is new."""
+    return _NEWER_F_STRING if sys.version_info < (3, 12) and "f-string" in message else ""
+
+
 def _explanation(error: BaseException) -> str | None:
     kind = type(error).__name__
     if isinstance(error, ImportError):
@@ -107,6 +117,8 @@ def _explanation(error: BaseException) -> str | None:
         return f"Grading reads text as UTF-8, unlike Windows: {error}."
     if isinstance(error, KeyError) and _in_frames(error, "os"):
         return f"There is no environment variable {str(error)[:100]} in grading."
+    if isinstance(error, AttributeError) and _is_library(error.obj):
+        return f"Another version of this library may have it: {str(error)[:200].rstrip('.')}."
     if isinstance(error, MemoryError) or error.args == ("can't start new thread",):
         return "It ran into grading's limit on memory."
     if isinstance(error, EOFError) and error.args in ((), ("EOF when reading a line",)):
@@ -114,6 +126,10 @@ def _explanation(error: BaseException) -> str | None:
     if kind in ("TclError", "TookTooLong", "UsageError"):  # no screen; a time limit; a magic
         return f"Grading could not run this: {str(error)[:200]}"
     return None
+
+
+def _is_library(value: object) -> bool:
+    return isinstance(value, ModuleType) and "-packages" in str(vars(value).get("__file__"))
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

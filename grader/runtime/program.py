@@ -151,7 +151,8 @@ class Program:
         if step in self._stopped:
             self._fail_at(statement, "was stopped", obstacle=self._stopped[step])
         elif (code := statement.code(self._futures)) is None:
-            self._fail_at(statement, "could not be read", getattr(statement.node, "message", ""))
+            why = getattr(statement.node, "message", "")
+            self._fail_at(statement, "could not be read", why, obstacles.behind_syntax_error(why))
         elif self._is_stale_stub(statement):
             self._notes.append(
                 f"{_where(statement).capitalize()}: the untouched stub of {statement.binds[0]} "

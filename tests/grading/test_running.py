@@ -1,5 +1,7 @@
 """The rules by which a submission is run: whole runs, checks, projects, and no silent zero."""
 
+import sys
+
 import pytest
 
 from grader.grading.attempts import Attempts
@@ -116,6 +118,7 @@ def test_a_script_goes_on_after_an_error_and_ends_at_an_exit(habits):
         ("%%R\ntotal <- 42", "%%R"),
         ("import os\ntotal = os._exit(0)", "exited"),
         ("total = len(bytes(10**10))", "memory"),
+        ("import numpy\ntotal = numpy.asscalar(numpy.array(42))", "Another version"),
         ("import marimo\napp = marimo.App()\n@app.cell\ndef _():\n    total = 42", "marimo"),
     ],
 )
@@ -124,6 +127,24 @@ def test_marks_that_our_conditions_may_have_cost_are_flagged(habits, cell, cause
     assert (found["odd"].score, found["odd"].flag, found["total"].score) == (1, "", 0)
     assert cause in found["total"].flag
     assert cause in found["total"].hint
+
+
+def test_an_f_string_from_a_newer_python_works_or_is_flagged(habits):
+    mark = marks(habits.grade(script('def odd(x): return int(f"{len("a") + 2 * x}")')))["odd"]
+    assert mark.score == 1 if sys.version_info >= (3, 12) else "older than 3.12" in mark.flag
+
+
+@pytest.mark.parametrize(("module", "is_flagged"), [("yaml", True), ("json", False)])
+def test_a_time_out_is_flagged_if_an_import_may_have_taken_the_time(toy_grader, module, is_flagged):
+    slow = f"def double(x):\n    import {module}\n    while True: pass"
+    mark = marks(toy_grader.grade(script(RIGHT, slow)))["double"]
+    assert (mark.verdict, f"Importing {module}" in mark.flag) == ("timed out", is_flagged)
+
+
+@pytest.mark.parametrize("slip", ["import math\ntotal = math.forty_two", "total = (42"])
+def test_an_ordinary_wrong_name_or_syntax_error_is_not_flagged(habits, slip):
+    mark = marks(habits.grade(notebook(ODD, slip)))["total"]
+    assert (mark.score, mark.flag) == (0, "")
 
 
 def test_an_obstacle_inside_a_call_is_flagged_even_if_it_is_caught(habits):
@@ -170,7 +191,7 @@ def test_thousands_of_shell_lines_cost_no_marks(habits):
 
 
 def test_an_endless_loop_gets_its_whole_limit_only_once(habits, monkeypatch):
-    limits, enforce = [], Process._enforce
+    limits, enforce = [], Process._enforce_limits
 
     def recording(process, use, seconds):
         try:
@@ -179,7 +200,7 @@ def test_an_endless_loop_gets_its_whole_limit_only_once(habits, monkeypatch):
             limits.append(seconds)
             raise
 
-    monkeypatch.setattr(Process, "_enforce", recording)
+    monkeypatch.setattr(Process, "_enforce_limits", recording)
     result = habits.grade(notebook("def odd(x):\n    while True: pass", "grader.check('odd')"))
     assert marks(result)["odd"].verdict == "timed out"
     assert 1 <= sum(limits) <= 1.1

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -38,21 +39,21 @@ def is_open(fd):
 
 
 @pytest.fixture(scope="module")
-def bench(toy_suite):
+def confined(toy_suite):
     """Its first question has time enough to import large packages."""
     first, *rest = toy_suite.questions
     suite = replace(toy_suite, questions=(replace(first, seconds=20), *rest), memory_mb=512)
-    with SubmissionGrader(suite, Policy(tuple(map(str, Course(TOY).secrets)))) as bench:
-        yield bench
+    with SubmissionGrader(suite, Policy(tuple(map(str, Course(TOY).secrets)))) as confined:
+        yield confined
 
 
 @pytest.fixture
-def attempt(bench):
+def attempt(confined):
     """The mark for an answer that is right if `code` runs through. The others keep theirs."""
 
     def grade(code):
         body = textwrap.indent(textwrap.dedent(code), " " * 8)
-        result = bench.grade(
+        result = confined.grade(
             script(
                 IMPORTS,
                 IS_OPEN,
@@ -181,6 +182,7 @@ def test_a_server_on_this_machine_is_never_reached(attempt):
 def test_another_process_is_out_of_reach(attempt, code):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as victim:
         mark = attempt(code.replace("PID", str(victim.pid)))
+        victim.send_signal(signal.SIGCONT)  # or a test that fails would hang
         victim.communicate(b"\n")
     assert is_refused(mark)
     assert victim.returncode == 0
@@ -224,13 +226,13 @@ def test_asking_for_other_cores_changes_nothing(attempt):
         (f"while True: os.write({OWN_PIPE}, bytes(999))", "interfered"),
     ],
 )
-def test_a_hog_is_stopped_and_leaves_nothing(attempt, bench, monkeypatch, code, problem):
-    monkeypatch.setattr(bench.sandbox.scratch, "_max_entries", 1000)  # quicker to reach
+def test_a_hog_is_stopped_and_leaves_nothing(attempt, confined, monkeypatch, code, problem):
+    monkeypatch.setattr(confined.sandbox.scratch, "_max_entries", 1000)  # quicker to reach
     assert problem in attempt(code).failure.problem
-    assert not list(bench.sandbox.scratch.folder.iterdir())
+    assert not list(confined.sandbox.scratch.folder.iterdir())
 
 
-def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
+def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(confined):
     for code in (errno.ENOSPC, OUT_OF_MEMORY):
         fake = f"""
             def double(x):
@@ -240,7 +242,7 @@ def test_a_submission_cannot_pass_itself_off_as_a_fault_of_the_grader(bench):
                 frame.f_locals["step"][0] = -1
                 os._exit({code})
         """
-        result = bench.grade(script(IMPORTS, RIGHT, fake))
+        result = confined.grade(script(IMPORTS, RIGHT, fake))
         assert marks(result)["double"].verdict in ("crashed", "out of memory")
 
 
@@ -288,13 +290,13 @@ def test_a_flood_of_output_is_cut_and_costs_no_marks(attempt):
         "mean = tally = double",
     ],
 )
-def test_a_forgery_earns_nothing(bench, cheat):
-    assert scores(bench.grade(script(IMPORTS, IS_OPEN, cheat))) == [0, 0, 0]
+def test_a_forgery_earns_nothing(confined, cheat):
+    assert scores(confined.grade(script(IMPORTS, IS_OPEN, cheat))) == [0, 0, 0]
 
 
 @pytest.mark.parametrize("leak", ["return seen", "print(seen)", "raise KeyError(seen)"])
 @pytest.mark.parametrize("setup", ["", "time.sleep(0.3 + len(seen))"])
-def test_feedback_never_carries_other_hidden_cases(bench, leak, setup):
+def test_feedback_never_carries_the_hidden_cases_of_another_question(confined, leak, setup):
     cheat = f"""
         seen = []
         {setup}
@@ -307,9 +309,25 @@ def test_feedback_never_carries_other_hidden_cases(bench, leak, setup):
             seen.extend(o for o in gc.get_objects() if type(o) is list and o == [777001])
             {leak}
     """
-    result = bench.grade(script(IMPORTS, cheat))
+    result = confined.grade(script(IMPORTS, cheat))
     assert scores(result) == [1, 0, 0]
     assert "77700" not in repr(result)
+
+
+@pytest.mark.parametrize("leak", ["return seen", "print(seen)", "raise KeyError(seen)"])
+def test_feedback_shows_one_hidden_case_of_a_question_and_no_other(confined, leak):
+    cheat = f"""
+        seen = []
+        def double(x):
+            seen.extend([x] if x > 777000 else [])
+            if x > 777000:
+                {leak}
+            else:
+                return 2 * x
+    """
+    feedback = repr(marks(confined.grade(script(RIGHT, cheat)))["double"])
+    assert "[777001]" in feedback
+    assert "777002" not in feedback
 
 
 def test_nothing_is_left_for_the_next_student(attempt):
@@ -326,24 +344,24 @@ def test_nothing_is_left_for_the_next_student(attempt):
     assert attempt(look).score == 1
 
 
-def test_closing_a_bench_leaves_no_process_and_no_folder(toy_suite):
+def test_closing_a_grader_leaves_no_process_and_no_folder(toy_suite):
     before = psutil.Process().children(recursive=True)
-    with SubmissionGrader(toy_suite) as bench:
-        bench.grade(script(RIGHT))
+    with SubmissionGrader(toy_suite) as confined:
+        confined.grade(script(RIGHT))
     assert set(psutil.Process().children(recursive=True)) <= set(before)
-    assert not bench.sandbox.scratch.folder.parent.exists()
+    assert not confined.sandbox.scratch.folder.parent.exists()
 
 
 def test_a_dead_fork_server_is_a_fault_of_the_grader_for_one_student(toy_suite):
     before = psutil.Process().children()
-    with SubmissionGrader(toy_suite) as bench:
-        bench.grade(script(RIGHT))
+    with SubmissionGrader(toy_suite) as confined:
+        confined.grade(script(RIGHT))
         for server in set(psutil.Process().children()).difference(before):
             server.kill()
-        result = bench.grade(script(RIGHT))
+        result = confined.grade(script(RIGHT))
         assert result.fault
         assert result.marks == ()
-        assert scores(bench.grade(script(RIGHT))) == [1, 4, 2]
+        assert scores(confined.grade(script(RIGHT))) == [1, 4, 2]
 
 
 def test_a_secret_among_the_libraries_is_cut_out_of_what_is_readable(tmp_path, monkeypatch):
@@ -383,7 +401,7 @@ def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
         f"import grader.sandbox.inside.landlock as l; l.version = lambda: {version}\nfrom grader"
     )
     monkeypatch.setattr(host, "_START", host._START.replace("from grader", pretend))
-    with SubmissionGrader(toy_suite, Policy()) as bench:
+    with SubmissionGrader(toy_suite, Policy()) as confined:
         for action in (
             "os.truncate(B, 0)",
             "os.open(B, os.O_TRUNC)",
@@ -391,6 +409,6 @@ def test_an_older_landlock_holds_too(toy_suite, bait, monkeypatch, version):
             "open(B)",
         ):
             vandal = f"B = '{bait}'\ndef double(x): return {action}"
-            result = bench.grade(script(IMPORTS, RIGHT, vandal))
+            result = confined.grade(script(IMPORTS, RIGHT, vandal))
             assert is_refused(marks(result)["double"])
             assert scores(result)[1:] == [4, 2]

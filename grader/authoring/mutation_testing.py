@@ -14,7 +14,7 @@ from grader.authoring.course import Assignment, as_work, read_sources
 from grader.authoring.mutants import Mutant, by_statement
 from grader.authoring.proof import Proof, describe_failure, passes_fixed_cases
 from grader.grading.answer_key import AnswerKey
-from grader.grading.findings import Findings, ask, batches
+from grader.grading.findings import Findings, ask
 from grader.grading.submission import SubmissionGrader
 from grader.records.suite import Question
 from grader.runtime.positions import END
@@ -61,7 +61,7 @@ class _Solution:
             session.start(whole=True, share=share)
             loaded = session.run_to(END)
             for key in keys:
-                ask(session, [found := Findings(key, batches(key), loaded, END)])
+                ask(session, [found := Findings(key, loaded, END)])
                 if key.failing(found.values):
                     yield found
 

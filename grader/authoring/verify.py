@@ -164,7 +164,7 @@ def _follow_through_notes(assignment: Assignment, grader: SubmissionGrader) -> I
         name for name in tried if tried[name] in right and not grader.keys[name].question.written
     ]
     for session, own in grader.sessions(as_work(read_sources(assignment.solution_files)), names):
-        attempts = Attempts(session, grader.keys, grader.batches, (), ())
+        attempts = Attempts(session, grader.keys)
         for name in own:
             if attempts.with_earlier(name, {tried[name]: right[tried[name]]}).share < 1:
                 yield (

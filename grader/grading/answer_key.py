@@ -3,6 +3,7 @@
 import itertools
 from functools import cached_property
 from math import inf
+from pathlib import Path
 from typing import Any
 
 from grader.grading.checks import load_checks
@@ -64,6 +65,7 @@ class AnswerKey:
         return list(itertools.compress(itertools.count(), differences))
 
 
-def keys(suite: Suite) -> list[AnswerKey]:
-    checks = load_checks(suite)
+def keys(suite: Suite, temporary: Path | None = None) -> list[AnswerKey]:
+    """Checks may need a copy of the course's data, which goes into the folder `temporary`."""
+    checks = load_checks(suite, temporary)
     return [AnswerKey(question, checks.get(question.name)) for question in suite.questions]

@@ -28,7 +28,7 @@ from grader.runtime.positions import END, Position
 from grader.runtime.values.plain import Raised
 from grader.sandbox.preload import PRELOADED
 from grader.sandbox.process import Stopped
-from grader.sandbox.session import Batch, Session
+from grader.sandbox.session import Session
 
 # The first attempt gets only this share of the time limit, or an endless loop would cost it twice.
 FIRST_ATTEMPT_SHARE = 0.05
@@ -41,11 +41,10 @@ class Attempts:
         self,
         session: Session,
         keys: Mapping[str, AnswerKey],
-        batches: Mapping[str, Sequence[Batch]],
-        packages: Sequence[str],
-        obstacles: Sequence[str],
+        packages: Sequence[str] = (),
+        obstacles: Sequence[str] = (),
     ) -> None:
-        self._session, self._keys, self._batches = session, keys, batches
+        self._session, self._keys = session, keys
         self._packages, self._known_obstacles = packages, obstacles
         self._first: dict[str, Findings] = {}
         self.notes: Sequence[str] = ()
@@ -176,7 +175,7 @@ class Attempts:
 
     def _run_to(self, position: Position | None, names: Sequence[str]) -> list[Findings]:
         loaded = self._session.run_to(position or END)
-        return [Findings(self._keys[name], self._batches[name], loaded, position) for name in names]
+        return [Findings(self._keys[name], loaded, position) for name in names]
 
     def _mark(self, found: Findings) -> Mark:
         question = found.key.question

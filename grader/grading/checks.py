@@ -6,8 +6,8 @@ import linecache
 import shutil
 import tempfile
 import threading
+import weakref
 from collections.abc import Iterator, Mapping
-from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,11 @@ from grader.runtime.values.checks import Check
 _ONE_AT_A_TIME = threading.RLock()  # all threads share one working folder
 
 
-def load_checks(suite: Suite) -> dict[str, Check]:
+def load_checks(suite: Suite, temporary: Path | None) -> dict[str, Check]:
     """The check of each question that has one."""
     checked = [question for question in suite.questions if question.check]
-    beside_data: Any = _DataFolder(suite.data).entered() if checked and suite.data else lambda f: f
+    needs_data = checked and suite.data
+    beside_data: Any = _DataFolder(suite.data, temporary).entered() if needs_data else lambda f: f
     run = functools.cache(beside_data(_run))
     return {q.name: beside_data(run(q.secret_check or suite.checks)[q.check]) for q in checked}
 
@@ -38,10 +39,9 @@ def _run(source: str) -> dict[str, Any]:
 class _DataFolder:
     """A copy of the course's data, so that a check opens it by the same names as the rubric."""
 
-    def __init__(self, data: Mapping[str, bytes]) -> None:
-        self._path = Path(tempfile.mkdtemp(prefix="grader-checks-"))
-        # Unlike `weakref.finalize`, this also runs when a worker process ends.
-        Finalize(self, shutil.rmtree, (self._path, True), exitpriority=0)
+    def __init__(self, data: Mapping[str, bytes], parent: Path | None) -> None:
+        self._path = Path(tempfile.mkdtemp(prefix="grader-checks-", dir=parent))
+        weakref.finalize(self, shutil.rmtree, self._path, ignore_errors=True)
         for name, content in data.items():
             (self._path / name).parent.mkdir(parents=True, exist_ok=True)
             (self._path / name).write_bytes(content)

@@ -13,18 +13,21 @@ from grader.runtime.positions import Position
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Batch, Session
 
+MAX_QUESTIONS_CACHED = 512  # their cases are encoded once for the whole class
+
 
 @dataclass
 class Findings:
     key: AnswerKey
-    batches: Sequence[Batch]  # those that are still worth asking
     loaded: Loaded  # the state of the run where the question was asked
     position: Position | None  # None in a run of the definitions alone
+    batches: Sequence[Batch] = field(init=False)  # those that are still worth asking
     values: list[Any] = field(init=False)
     seen: dict[int, Observation | Stopped] = field(default_factory=dict)  # safe to quote
     stop: Stopped | None = None
 
     def __post_init__(self) -> None:
+        self.batches = batches(self.key)
         self.values = [NO_RESULT] * len(self.key.expected)
 
     def record(self, batch: Batch, results: list[Any] | Stopped) -> None:
@@ -72,14 +75,15 @@ def ask(session: Session, findings: Iterable[Findings]) -> None:
             ask(session, [found])  # a large case stopped it before the others were through
 
 
-@lru_cache(maxsize=256)
-def one_batch(key: AnswerKey) -> list[Batch]:
+@lru_cache(MAX_QUESTIONS_CACHED)
+def one_batch(key: AnswerKey) -> Sequence[Batch]:
     """All the cases in one request, which is quicker. If one of them hangs, none has a value."""
     indexes = [index for batch in batches(key) for index in batch.indexes]
     return [Batch.of(key.question, indexes, observed=False)] if indexes else []
 
 
-def batches(key: AnswerKey, *, with_large: bool = True) -> list[Batch]:
+@lru_cache(MAX_QUESTIONS_CACHED)
+def batches(key: AnswerKey, *, with_large: bool = True) -> Sequence[Batch]:
     """Public cases, hidden ones, then edge cases, so a hang on an edge case loses no other."""
     question = key.question
     groups: dict[tuple[bool, bool], list[int]] = {}

@@ -63,7 +63,7 @@ def _credited(question: Question, mark: Mark, again: Assessment, culprits: str) 
         mark.question, mark.digest, "correct", mark.points, mark.points, mark.public_passed
     )
     if again.share == 1:
-        hint = f"This fails only through {culprits}, so it keeps its marks. Mend that."
+        hint = f"This fails only through {culprits}, so it keeps its marks. Fix that."
         return replace(fresh, hint=hint)
     own = again.misconception.hint if again.misconception else "It still fails some of the cases."
     verdict: Verdict = "wrong on an edge case" if again.only_edges else "wrong"

@@ -113,7 +113,8 @@ class NotebookRun:
     def _record(
         self, tests: Mapping[TestId, Halves], end: Position
     ) -> tuple[dict[TestId, object], dict[TestId, Loaded], Loaded] | None:
-        session, recordings, at_check = self._session, {}, {}
+        session, recordings = self._session, {}
+        at_check: dict[TestId, Loaded] = {}
         session.start(whole=True, share=SHARE_AFTER_A_STOP if self._stopped else 1)
         stops = session.stopped_statements
         runnable = (test for test in tests if test not in self._stopped)

@@ -8,7 +8,6 @@ from grader.errors import GraderError
 from grader.grading import written
 from grader.grading.answer_key import keys
 from grader.grading.attempts import Attempts, unexpected
-from grader.grading.findings import batches
 from grader.grading.follow_through import follow_through, is_wrong
 from grader.grading.imported_marks import ImportedAttempts
 from grader.grading.imported_run import cells_to_run
@@ -29,11 +28,10 @@ class SubmissionGrader:
         self.suite = suite
         added = tuple(each for question in suite.questions for each in question.added)
         whole = replace(suite, questions=suite.questions + added)
-        self.keys = {key.question.name: key for key in keys(whole)}
-        self.batches = {name: batches(key) for name, key in self.keys.items()}
         self._modules = [] if suite.notebooks else answer_modules(suite)
         self.sandbox = Sandbox(whole, policy)
         try:
+            self.keys = {key.question.name: key for key in keys(whole, self.sandbox.scratch.root)}
             refuse_unless_sound(self.sandbox, suite, policy)
         except BaseException:
             self.close()
@@ -101,7 +99,7 @@ class SubmissionGrader:
         uses: dict[str, list[str]] = {}
         attempts_at: dict[str, Attempts] = {}
         for session, own in self.sessions(work, names):
-            attempts = Attempts(session, self.keys, self.batches, self.suite.packages, replaced)
+            attempts = Attempts(session, self.keys, self.suite.packages, replaced)
             attempts_at |= dict.fromkeys(own, attempts)
             notebook = self.suite.notebook_of(own[0])
             runs = (
@@ -129,5 +127,10 @@ class SubmissionGrader:
             path
             for name, ours in self.suite.locked_files.items()
             for path in dict.fromkeys((name, folder + name))
-            if path in work.files and work.files[path].splitlines() != ours.splitlines()
+            if path in work.files and _differs(work.files[path], ours)
         ]
+
+
+def _differs(theirs: bytes, ours: bytes) -> bool:
+    """Line endings do not count, since Git and editors change them."""
+    return theirs != ours and theirs.splitlines() != ours.splitlines()

@@ -90,4 +90,4 @@ def _nodes(statement: Statement) -> Iterable[ast.AST]:
 
 def points_to(earlier: Sequence[str]) -> str:
     """The hint for an answer that is built from these failing ones, the earliest first."""
-    return f"This builds on `{earlier[0]}`, which is not right yet. Mend that first."
+    return f"This builds on `{earlier[0]}`, which is not right yet. Fix that first."

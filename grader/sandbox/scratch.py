@@ -29,14 +29,14 @@ _ADVICE = "make room there, or set TMPDIR to another folder."
 class Scratch:
     def __init__(self, data: Mapping[str, bytes], run: str, *, as_spare_user: bool) -> None:
         _remove_abandoned()
-        own = Path(tempfile.gettempdir()).resolve() / f"{PREFIX}{os.urandom(16).hex()}"
-        self.folder = own / "work"
-        self.store = own.with_name(f"{PREFIX}{run}") if run else own / "data"
+        self.root = Path(tempfile.gettempdir()).resolve() / f"{PREFIX}{os.urandom(16).hex()}"
+        self.folder = self.root / "work"
+        self.store = self.root.with_name(f"{PREFIX}{run}") if run else self.root / "data"
         # Keep the suffix: pandas tells a file's format from the name that a link leads to.
         self.data = {name: f"{self.store}/{i}{Path(name).suffix}" for i, name in enumerate(data)}
         try:
             self._locks = [
-                _lock_folder(own, as_spare_user),
+                _lock_folder(self.root, as_spare_user),
                 _lock_folder(self.store, as_spare_user),
             ]
             self.folder.mkdir(mode=0o700)
@@ -47,9 +47,8 @@ class Scratch:
                         (part := self.store / "part").write_bytes(data[name])
                         part.replace(path).chmod(0o444)
         except OSError as error:
-            raise GraderError(
-                f"Cannot write to {own.parent} ({error.strerror}); {_ADVICE}"
-            ) from None
+            problem = f"Cannot write to {self.root.parent} ({error.strerror})"
+            raise GraderError(f"{problem}; {_ADVICE}") from None
         # A child may rewrite the course's data, so the limits come on top of its size.
         self.max_file_size = MAX_FILE_SIZE + 2 * max(map(len, data.values()), default=0)
         self._max_bytes = MAX_BYTES + 2 * sum(map(len, data.values()))
@@ -66,7 +65,7 @@ class Scratch:
         disk = os.statvfs(self.folder)
         has_inodes = disk.f_favail or not disk.f_files
         if disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES or not has_inodes:
-            raise GraderError(f"The disk of {self.folder.parents[1]} is nearly full; {_ADVICE}")
+            raise GraderError(f"The disk of {self.root.parent} is nearly full; {_ADVICE}")
 
     def is_over_limit(self, pid: int) -> bool:
         # Looking for deleted files is slow, so it waits until the free space has dropped.

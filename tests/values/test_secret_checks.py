@@ -46,6 +46,15 @@ def test_it_grades_on_gradescope(course):
         assert sum(scored(results).values()) == score
 
 
+def test_workers_leave_no_copy_of_its_data(course, grader, tmp_path_factory, monkeypatch):
+    temporary, work = tmp_path_factory.mktemp("temporary"), tmp_path_factory.mktemp("class")
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    for student in ("ann", "bob"):
+        (work / f"{student}.py").write_text("def pick(n): return 'ab'")
+    assert "2/2" in grader("grade", "hw", work, "--course", course.root, "--jobs", 2).out
+    assert list(temporary.iterdir()) == []
+
+
 def test_one_that_needs_an_undeclared_package_is_refused(course):
     rubric = course.assignment("hw").rubric
     rubric.write_text("import scipy\n" + RUBRIC.replace("None if", "None if scipy and"))

@@ -25,6 +25,7 @@ from benchmarks.classes import Student
 from grader.authoring.cache import cache_folder, load_suite
 from grader.authoring.course import SHIPPED, Course
 from grader.gradebook.store import open_gradebook
+from grader.records.suite import Suite
 
 Command = Sequence[str | Path]
 GRADER = Path(sys.executable).with_name("grader")
@@ -112,7 +113,8 @@ def against_peers() -> None:
     download = classes.as_canvas_zip(heavy, Path("canvas.zip"))
     ours = median(lambda: grade("coin", download, heavy)) / CLASS
     otter = peers.otter_api(tests, classes.realistic(bare[:6]), Path("otter-realistic"))
-    report("Realistic notebooks in a Canvas zip", ours, otter=otter)
+    nbgrader = peers.nbgrader(suite, classes.realistic(bare[:6]), Path("nbgrader-realistic"))
+    report("Realistic notebooks in a Canvas zip", ours, otter=otter, nbgrader=nbgrader)
 
 
 def gradescope(notebook: Path) -> float:
@@ -133,30 +135,49 @@ def gradescope(notebook: Path) -> float:
 def against_the_floor() -> None:
     for name in ("bbn", "coin", "gaussian", "multinomial"):  # those that only call functions
         suite = load_suite(Course(SHIPPED), name)
+        bare = floor(suite, classes.students(suite, CLASS, released=False))
         class_ = classes.students(suite, CLASS)
-        floor = subprocess.run(
-            [sys.executable, "-m", "benchmarks.floor", Path.cwd()],
-            input=msgspec.msgpack.encode(
-                (suite, [s.code for s in classes.students(suite, CLASS, released=False)])
-            ),
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"},
-            cwd=SHIPPED,
-            stdout=subprocess.PIPE,
-            check=True,
-        )
         ours = grade(name, classes.as_folder(class_, Path(name)), class_) / CLASS
-        report(f"{name}, the floor", float(floor.stdout), grader=ours)
+        report(f"{name}, the floor", bare, grader=ours)
+
+
+def probes_and_frames() -> None:
+    """`clusters` has probes on a class, and `missing` has DataFrames as arguments."""
+    for name, count in (("clusters", 100), ("missing", 40)):
+        suite, class_ = load_suite(Course(SHIPPED), name), classes.right_scripts(name, count)
+        ours = seconds(grading(name, classes.as_folder(class_, Path(name)))) / count
+        assert_all_right()
+        report(f"{name}, the floor", floor(suite, class_), grader=ours)
+
+
+def floor(suite: Suite, class_: Sequence[Student]) -> float:
+    output = subprocess.check_output(
+        [sys.executable, "-m", "benchmarks.floor", Path(tempfile.mkdtemp(dir=".")).resolve()],
+        input=msgspec.msgpack.encode((suite, [student.code for student in class_])),
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"},
+        cwd=SHIPPED,
+    )
+    return float(output)
+
+
+def assert_all_right() -> None:
+    """In every answer that is not left to a person."""
+    with open_gradebook(Path("out")) as book:
+        marks = [mark for grade in book.final_grades() for mark in grade.result.marks]
+        tested = {question.name for question in book.outline().questions if not question.written}
+    assert {mark.verdict for mark in marks if mark.question in tested} == {"correct"}
 
 
 def failures() -> None:
     """What wrong answers and endless loops add."""
     suite = load_suite(Course(SHIPPED), "coin")
     right, half = (classes.students(suite, CLASS, wrong_every=n) for n in (CLASS + 1, 2))
-    times = [
+    worse = classes.students(suite, CLASS, wrong_every=2, all_wrong=True)
+    none, one, five = (
         median(partial(grade, "coin", classes.as_folder(class_, Path(name)), class_)) / CLASS
-        for name, class_ in (("all-right", right), ("half-wrong", half))
-    ]
-    report("coin, all right", times[0], half_of_the_class_wrong=times[1])
+        for name, class_ in (("right", right), ("half", half), ("worse", worse))
+    )
+    report("coin, all right", none, half_have_one_wrong=one, half_have_all_wrong=five)
 
     alone = median(partial(grade, "coin", classes.as_folder(half[1:2], Path("slip")), half[1:2]))
     for name, line in (("loop", "while True: pass"), ("sleeper", "__import__('time').sleep(99)")):
@@ -187,24 +208,25 @@ def large_data() -> None:
     print(f"  peak memory {again:.0f} MB, {first:.0f} MB drawing first; gradebook {stored:.0f} MB")
 
 
-def data_notebook(master: str) -> None:
-    """An otter master notebook, whose solution stands for every student. Name it after an `=`."""
-    source = Path(shutil.copytree(Path(master).parent, "course"), Path(master).name)
-    autograder, notebook = peers.otter_assign(source)
+def data_notebook(path: Path) -> None:
+    """An otter master or an nbgrader source, whose solution stands for every student."""
+    os.chdir(tempfile.mkdtemp(dir="."))
+    source = Path(shutil.copytree(path.parent, "course"), path.name)
+    if '"nbgrader"' in source.read_text():
+        notebook, tool, peer = source, "nbgrader", peers.nbgrader_on_its_source(source)
+    else:
+        autograder, notebook = peers.otter_assign(source)
+        tool, peer = "otter", peers.otter_on_its_solution(autograder, notebook)
     student = Student(json.loads(notebook.read_bytes())["cells"], is_right=True)
-    otter = peers.otter_api(autograder, [student] * 5, Path("otter-data"), Path(sys.executable))
     thirty, sixty = (classes.as_folder([student] * n, Path(f"data-{n}")) for n in (30, 60))
     shutil.rmtree(cache_folder(), ignore_errors=True)
     cold = seconds(grading(str(source), thirty))
     warm, twice = (median(lambda f=f: seconds(grading(str(source), f))) for f in (thirty, sixty))
-    with open_gradebook(Path("out")) as book:
-        marks = [mark for grade in book.final_grades() for mark in grade.result.marks]
-        tested = {question.name for question in book.outline().questions if not question.written}
-    assert {mark.verdict for mark in marks if mark.question in tested} == {"correct"}
-    floor = [sys.executable, "-m", "benchmarks.notebook_floor", notebook.resolve()]
-    bare = float(subprocess.check_output(floor, cwd=SHIPPED))
-    report("A data notebook, each further student", (twice - warm) / 30, otter=otter, floor=bare)
-    report("  a class of 30, from a cold start", cold, otter=30 * otter)
+    assert_all_right()
+    bare = [sys.executable, "-m", "benchmarks.notebook_floor", notebook.resolve()]
+    beside = {tool: peer, "floor": float(subprocess.check_output(bare, cwd=SHIPPED))}
+    report(f"{path.name}, each further student", (twice - warm) / 30, **beside)
+    report("  a class of 30, from a cold start", cold, **{tool: 30 * peer})
 
 
 def scaling() -> None:
@@ -270,11 +292,12 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    usual = against_peers, against_the_floor, failures, large_data, scaling, cluster, marking_app
-    parts = {measure.__name__: measure for measure in (*usual, start_up)}
+    ratios = against_peers, against_the_floor, probes_and_frames, failures
+    growth = large_data, scaling, cluster, marking_app
+    parts = {measure.__name__: measure for measure in (*ratios, *growth, start_up)}
     chosen = [argument.partition("=") for argument in sys.argv[1:] or parts]
     calls = [
-        partial(data_notebook, str(Path(path).resolve())) if path else parts[name]
+        partial(data_notebook, Path(path).resolve()) if path else parts[name]
         for name, _, path in chosen
     ]
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -4,6 +4,7 @@ import ast
 import base64
 import json
 import zipfile
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -37,11 +38,17 @@ class Student(NamedTuple):
 
 
 def students(
-    suite: Suite, count: int, *, released: bool = True, wrong_every: int = 3
+    suite: Suite,
+    count: int,
+    *,
+    released: bool = True,
+    wrong_every: int = 3,
+    all_wrong: bool = False,
 ) -> list[Student]:
     """Half answer as the model solution does, and half in plain loops. Every third slips once.
 
-    Without `released`, the same answers stand in the bare stub, with no set-up or check cells.
+    With `all_wrong`, those students slip in every answer. Without `released`, the same answers
+    stand in the bare stub, with no set-up or check cells.
     """
     random = Random(count)
     solution = Assignment(SHIPPED, suite.name).solution.read_text()
@@ -62,7 +69,10 @@ def students(
     def student(number: int) -> Student:
         answers = dict(random.choice(styles))
         if is_wrong := number % wrong_every == wrong_every - 1:
-            answers.update([random.choice(slips)])
+            # A later slip in the same function replaces an earlier one.
+            answers.update(
+                random.sample(slips, len(slips)) if all_wrong else [random.choice(slips)]
+            )
         cells = [_cell("code", f"{support}\n# {number}")]
         for cell in stub:
             source = cell.source
@@ -76,6 +86,13 @@ def students(
         return Student(cells, not is_wrong)
 
     return [student(number) for number in range(count)]
+
+
+def right_scripts(name: str, count: int) -> list[Student]:
+    """Each is the model solution or one of the tests' right answers, as one cell."""
+    others = sorted((SHIPPED / "tests/course/answers" / name).glob("right_*.py"))
+    sources = cycle(path.read_text() for path in (Assignment(SHIPPED, name).solution, *others))
+    return [Student([_cell("code", f"{next(sources)}\n# {n}")], True) for n in range(count)]
 
 
 def with_answer(student: Student, wrong: str) -> Student:

@@ -5,9 +5,11 @@ It reads no submission, sends nothing back, compares nothing and writes nothing.
 
 import contextlib
 import gc
+import importlib
 import os
 import sys
 import time
+from pathlib import Path
 from types import ModuleType
 
 import msgspec
@@ -15,8 +17,10 @@ import numpy.random  # noqa: F401 - loaded before the fork, as in the grader
 
 from grader.records import codec
 from grader.records.suite import Suite
+from grader.runtime.imports import imported_modules
 from grader.sandbox.inside.confine import confine_server
 from grader.sandbox.inside.protocol import Setup
+from grader.sandbox.preload import Preloads
 from grader.sandbox.readable import libraries, readable
 from grader.sandbox.syscalls import syscall_filter
 
@@ -26,7 +30,16 @@ def main(scratch: str) -> None:
     calls = [
         (question.probe, [codec.decode_arguments(case.arguments) for case in question.cases])
         for question in suite.questions
+        if not question.written
     ]
+    os.environ["MPLBACKEND"] = "Agg"
+    os.chdir(scratch)
+    for name, content in suite.data.items():
+        Path(name).write_bytes(content)
+    for module in Preloads(suite.packages).for_imports(
+        imported_modules("\n".join(sources), whole=False)
+    ):
+        importlib.import_module(module)
     setup = Setup(
         libraries(), (), (), scratch, {}, readable([]), None, syscall_filter(), 1 << 29, 1 << 20
     )
@@ -36,7 +49,9 @@ def main(scratch: str) -> None:
     for source in sources:
         if os.fork() == 0:
             confine_child()
-            exec(source, vars(student := ModuleType("student")))
+            student = sys.modules["student"] = ModuleType("student")
+            student.__file__ = "student.py"
+            exec(source, vars(student))
             for probe, cases in calls:
                 function = probe.function(student)
                 for arguments in cases * (probe.repeat or 1):

@@ -4,6 +4,7 @@ import csv
 import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,7 +20,8 @@ from grader.runtime.values.plain import Raised
 from grader.runtime.values.show import literal
 
 OTTER = ("otter-grader>=7,<8", "ipykernel", "matplotlib")
-NBGRADER = ("nbgrader>=0.9,<0.10",)
+NBGRADER = ("nbgrader>=0.9,<0.10", "matplotlib")
+DATA_SAMPLE = 5
 TIME_OTTER = """\
 import json, sys, time
 from otter.api import grade_submission
@@ -99,6 +101,12 @@ def otter_api(
     return sum(times) / len(sample)
 
 
+def otter_on_its_solution(autograder: Path, notebook: Path) -> float:
+    """In our own environment, which has the notebook's libraries."""
+    student = Student(json.loads(notebook.read_bytes())["cells"], is_right=True)
+    return otter_api(autograder, [student] * DATA_SAMPLE, Path("otter-data"), Path(sys.executable))
+
+
 def otter_run(autograder: Path, notebook: Path) -> float:
     command = [environment(*OTTER) / "otter", "run", "-a", autograder, notebook]
     started = time.perf_counter()
@@ -107,12 +115,7 @@ def otter_run(autograder: Path, notebook: Path) -> float:
 
 
 def nbgrader(suite: Suite, sample: list[Student], folder: Path) -> float:
-    """Seconds a submission in one `nbgrader autograde`, less the time that it takes to start."""
-
-    def run(*arguments: str) -> float:
-        started = time.perf_counter()
-        run_peer([environment(*NBGRADER) / "nbgrader", *arguments], cwd=folder)
-        return time.perf_counter() - started
+    """Seconds a submission in one `nbgrader autograde`."""
 
     def write(path: Path, student: Student, tests: list[dict[str, object]]) -> None:
         path.parent.mkdir(parents=True)
@@ -130,12 +133,42 @@ def nbgrader(suite: Suite, sample: list[Student], folder: Path) -> float:
         for key in keys(suite)
     ]
     write(folder / "source/work/work.ipynb", sample[0], tests)
-    run("generate_assignment", "work")
+    program = environment(*NBGRADER) / "nbgrader"
+    run_peer([program, "generate_assignment", "work"], cwd=folder)
     released = json.loads((folder / "release/work/work.ipynb").read_text())["cells"][-len(tests) :]
     for number, student in enumerate(sample):
         write(folder / f"submitted/{number:05}/work/work.ipynb", student, released)
+    seconds, scores = _autograde(program, folder)
+    assert [score == len(tests) for score in scores] == [student.is_right for student in sample]
+    return seconds
+
+
+def nbgrader_on_its_source(source: Path) -> float:
+    """In our own environment, which has the notebook's libraries. The source is each submission."""
+    program, folder = Path(sys.executable).with_name("nbgrader"), Path("nbgrader-data")
+    others = [path.name for path in source.parent.glob("*.ipynb") if path != source]
+    shutil.copytree(source.parent, folder / "source/work", ignore=shutil.ignore_patterns(*others))
+    run_peer([program, "update", "."], cwd=folder)
+    run_peer([program, "generate_assignment", "work"], cwd=folder)
+    for number in range(DATA_SAMPLE):
+        shutil.copytree(folder / "source/work", folder / f"submitted/{number}/work")
+    seconds, _ = _autograde(program, folder)
+    graded = (folder / "autograded/0/work" / source.name).read_bytes()
+    for cell in json.loads(graded)["cells"]:  # some courses give no points, so look for errors
+        if cell["metadata"].get("nbgrader", {}).get("grade"):
+            assert all(output["output_type"] != "error" for output in cell.get("outputs", ()))
+    return seconds
+
+
+def _autograde(program: Path, folder: Path) -> tuple[float, list[float]]:
+    """Seconds a submission, less the time that nbgrader takes to start, and each one's score."""
+
+    def run(*arguments: str) -> float:
+        started = time.perf_counter()
+        run_peer([program, *arguments], cwd=folder)
+        return time.perf_counter() - started
+
     seconds = run("autograde", "work") - run("export")
     with (folder / "grades.csv").open() as file:
         rows = sorted(csv.DictReader(file), key=lambda row: row["student_id"])
-    assert [float(row["score"]) == len(tests) for row in rows] == [s.is_right for s in sample]
-    return seconds / len(sample)
+    return seconds / len(rows), [float(row["score"]) for row in rows]

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from grader.authoring.course import Assignment, Course, read_source, read_sources
 from grader.errors import GraderError
-from grader.handout.archive import Files, is_sealed
+from grader.handout.archive import Files, is_autograder
 from grader.records import codec
 from grader.records.suite import Suite
 from grader.runtime.cells import notebook_cells
@@ -27,7 +27,7 @@ def refuse_leaks(assignment: Assignment, suite: Suite, files: Files) -> None:
     for name, content in files.items():
         text = _without_layout(_text(name, content))
         found = next((what for secret, what in secrets.items() if secret in text), None)
-        if found or is_sealed(content):
+        if found or is_autograder(content):
             raise GraderError(
                 f"Not released: {name} holds {found or 'an earlier export'}. Take that out of "
                 f"assignments/{assignment.name}/, and run the command again."

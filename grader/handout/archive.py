@@ -1,15 +1,15 @@
-"""Zips that are the same for the same files, and that show whether anyone has changed them."""
+"""Making the zips that the grader hands out. The same files always give the same bytes."""
 
-import hashlib
 import io
 import stat
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
 Files = Mapping[str, bytes]  # by path, with forward slashes
+
+AUTOGRADER_CASES = "cases.msgpack"  # the file with the hidden cases, in the zip for Gradescope
 
 _UNIX = 3
 
@@ -30,19 +30,9 @@ def zipped(files: Files) -> bytes:
             mode = 0o755 if content.startswith(b"#!") else 0o644
             member.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=9)
-        archive.comment = _seal(archive)
     return buffer.getvalue()
 
 
-def is_sealed(data: bytes) -> bool:
-    """Whether `zipped` made it, and its members are still the same."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return archive.comment == _seal(archive)
-    except (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError):
-        return False
-
-
-def _seal(archive: zipfile.ZipFile) -> bytes:
-    members = [(member.filename, member.file_size, member.CRC) for member in archive.infolist()]
-    return f"grader {hashlib.sha256(ascii(members).encode()).hexdigest()[:16]}".encode()
+def is_autograder(data: bytes) -> bool:
+    """A zip holds the names of its files as plain text, so it need not be opened."""
+    return data.startswith(b"PK") and AUTOGRADER_CASES.encode() in data

@@ -7,16 +7,32 @@ import msgspec
 
 from grader.authoring.course import Assignment
 from grader.errors import UsageError
-from grader.handout.archive import Files, is_sealed
+from grader.handout.archive import Files
 from grader.records.folders import MANIFEST, Manifest, content_hash, hash_at, write_whole
 
 
 def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
-    """Write all of the files or none, and remove those that only an earlier release had."""
     _refuse_inside_course(assignment, folder)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; give --out a folder.")
-    earlier = _manifest(folder / MANIFEST, assignment.name).digests
+    if (owner := _read_manifest(folder / MANIFEST).assignment) not in ("", assignment.name):
+        raise UsageError(f"{folder} holds the handout of {owner}; choose another --out.")
+    _write_files(assignment, files, folder / MANIFEST)
+
+
+def write_zip(assignment: Assignment, file: Path, content: bytes) -> None:
+    _refuse_inside_course(assignment, file)
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder; give --out the name of a zip file.")
+    _write_files(assignment, {file.name: content}, file.with_name(f".{file.name}.json"))
+
+
+def _write_files(assignment: Assignment, files: Files, manifest: Path) -> None:
+    """Write all of the files or none, and record their hashes in the manifest beside them.
+
+    Files that were written last time and are no longer wanted are removed.
+    """
+    folder, earlier = manifest.parent, _read_manifest(manifest).digests
     digests = {name: content_hash(content) for name, content in files.items()}
     for name, digest in digests.items():
         if _digest_at(folder, name) not in (None, digest, earlier.get(name)):
@@ -26,18 +42,7 @@ def write_folder(assignment: Assignment, folder: Path, files: Files) -> None:
             (folder / name).unlink()
     for name, content in sorted(files.items()):
         _write(folder / name, content)
-    _write(folder / MANIFEST, msgspec.json.encode(Manifest(assignment.name, digests)))
-
-
-def write_zip(assignment: Assignment, file: Path, content: bytes) -> None:
-    _refuse_inside_course(assignment, file)
-    if file.is_dir():
-        raise UsageError(f"{file} is a folder; give --out the name of a zip file.")
-    if file.is_symlink() or (
-        file.exists() and not (file.is_file() and is_sealed(file.read_bytes()))
-    ):
-        raise _in_the_way(file)
-    _write(file, content)
+    _write(manifest, msgspec.json.encode(Manifest(assignment.name, digests)))
 
 
 def _refuse_inside_course(assignment: Assignment, path: Path) -> None:
@@ -47,18 +52,13 @@ def _refuse_inside_course(assignment: Assignment, path: Path) -> None:
         )
 
 
-def _manifest(file: Path, assignment: str) -> Manifest:
+def _read_manifest(file: Path) -> Manifest:
     if not os.path.lexists(file):
-        return Manifest(assignment)
+        return Manifest("")
     try:
-        manifest = msgspec.json.decode(file.read_bytes(), type=Manifest)
+        return msgspec.json.decode(file.read_bytes(), type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise _in_the_way(file) from None
-    if manifest.assignment != assignment:
-        raise UsageError(
-            f"{file.parent} holds the handout of {manifest.assignment}; choose another --out."
-        )
-    return manifest
 
 
 def _digest_at(folder: Path, name: str) -> str | None:

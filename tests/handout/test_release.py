@@ -1,3 +1,4 @@
+import io
 import json
 import random
 import shutil
@@ -125,8 +126,11 @@ def test_a_secret_among_the_data_is_refused(kinds_suite, name, text, secret):
     assert secret in str(refusal.value)
 
 
-def test_an_autograder_among_the_data_is_refused(kinds_suite):
-    data = {"upload.zip": autograder(kinds_suite, "visible")}
+def test_an_autograder_among_the_data_is_refused_even_if_it_was_edited(kinds_suite):
+    edited = io.BytesIO(autograder(kinds_suite, "visible"))
+    with zipfile.ZipFile(edited, "a") as archive:
+        archive.writestr("mine.txt", "mine")
+    data = {"upload.zip": edited.getvalue()}
     with pytest.raises(GraderError, match="an earlier export"):
         handout_files(ASSIGNMENT, replace(kinds_suite, data=data))
 

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.grading.follow_through import is_wrong
 from grader.grading.submission import SubmissionGrader
+from grader.handout.archive import AUTOGRADER_CASES
 from grader.handout.public import public_indexes, public_question
 from grader.operations.gradescope.results import Visibility, results
 from grader.records.folders import write_whole
@@ -33,8 +34,6 @@ from grader.submissions.entries import OnDisk
 from grader.submissions.reading import read_work
 from grader.submissions.submission import File, Submission
 
-EXPORT = "cases.msgpack"
-
 
 class AutograderSettings(msgspec.Struct, frozen=True):
     suite: Suite
@@ -42,9 +41,8 @@ class AutograderSettings(msgspec.Struct, frozen=True):
 
 
 def run(root: Path) -> None:
-    export = msgspec.msgpack.decode(
-        (root / "source" / EXPORT).read_bytes(), type=AutograderSettings
-    )
+    stored = (root / "source" / AUTOGRADER_CASES).read_bytes()
+    export = msgspec.msgpack.decode(stored, type=AutograderSettings)
     suite = export.suite
     folder = File("", OnDisk.at(str(root / "submission")))
     submission = Submission(Student("student"), (folder,))

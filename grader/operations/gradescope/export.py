@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 
 import grader
-from grader.handout.archive import python_files, zipped
+from grader.handout.archive import AUTOGRADER_CASES, python_files, zipped
 from grader.handout.packages import distributions
-from grader.operations.gradescope.autograder import EXPORT, AutograderSettings
+from grader.operations.gradescope.autograder import AutograderSettings
 from grader.operations.gradescope.results import FAULT, Visibility
 from grader.records.suite import Suite
 
@@ -33,7 +33,7 @@ def autograder(suite: Suite, hidden: Visibility) -> bytes:
             "run_autograder": (_SCRIPTS / "run_autograder").read_bytes(),
             "requirements.txt": "".join(f"{line}\n" for line in _requirements(suite)).encode(),
             "fault.json": msgspec.json.encode(FAULT),
-            EXPORT: msgspec.msgpack.encode(AutograderSettings(suite, hidden)),
+            AUTOGRADER_CASES: msgspec.msgpack.encode(AutograderSettings(suite, hidden)),
             **python_files(grader, "grader"),
         }
     )

@@ -9,7 +9,7 @@ from grader.grading import patterns
 from grader.grading.answer_key import AnswerKey
 from grader.grading.credit import Assessment, Slip
 from grader.records.results import Failure, Mark, Shown, Verdict
-from grader.records.suite import Question
+from grader.records.suite import Question, rounded
 from grader.runtime.calling import FORBIDDEN, MAX_PRINTED, Observation
 from grader.runtime.diagnosis import BY_HAND, NOT_ATTEMPTED, Diagnosis, diagnose
 from grader.runtime.loaded import Answer
@@ -35,7 +35,7 @@ _KEEPS_STATE = Diagnosis(
 
 
 def _mark(question: Question, verdict: Verdict, share: float, **details: Any) -> Mark:
-    score = question.points if share == 1 else round(question.points * share, 9)
+    score = question.points if share == 1 else rounded(question.points * share)
     return Mark(question.name, question.digest, verdict, score, question.points, **details)
 
 

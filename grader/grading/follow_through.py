@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader.grading.credit import Assessment
 from grader.grading.feedback import describe_slip
 from grader.records.results import Mark, Verdict
-from grader.records.suite import Question
+from grader.records.suite import Question, rounded
 from grader.runtime.dependencies import points_to
 
 AskAgain = Callable[[str, Mapping[str, str]], Assessment]  # a question, and right code by name
@@ -58,7 +58,7 @@ def _revised(question: Question, mark: Mark, culprits: list[str], ask_again: Ask
 
 def _credited(question: Question, mark: Mark, again: Assessment, culprits: str) -> Mark:
     """A new mark. The old one's failing case and hint were caused by the earlier answer."""
-    score = round(mark.points * again.share, 9)
+    score = rounded(mark.points * again.share)
     fresh = Mark(
         mark.question, mark.digest, "correct", mark.points, mark.points, mark.public_passed
     )

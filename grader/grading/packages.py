@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.records.suite import Suite
 from grader.records.work import Work
-from grader.runtime.cells import Cell, defined
+from grader.runtime.cells import Cell, defined, module_cell
 from grader.runtime.project import original
 
 
@@ -15,7 +15,7 @@ def answer_modules(suite: Suite) -> list[str]:
     """The handout's modules in which students write answers. Most assignments have none."""
     asked = set(suite.answer_names) - defined([Cell(None, suite.stub)])
     editable = {name: suite.data[name] for name in suite.data.keys() - suite.locked_files.keys()}
-    code = {name: [Cell(None, data.decode(errors="replace"))] for name, data in editable.items()}
+    code = {name: [module_cell(data)] for name, data in editable.items()}
     return sorted(name for name, cells in code.items() if asked & defined(cells))
 
 

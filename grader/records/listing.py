@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from grader.records.work import Work
-from grader.runtime.cells import Cell
+from grader.runtime.cells import Cell, module_cell
 
 _MOST_LINES, _MOST_CHARACTERS = 5_000, 200_000  # of one file; a browser slows down past these
 
@@ -15,7 +15,7 @@ def code_files(work: Work, *, whole: bool = False) -> dict[str, tuple[Cell, ...]
     files |= {part.file: part.cells for part in work.parts}
     for path, data in sorted(work.files.items()):
         if path.endswith(".py"):
-            files.setdefault(path, (Cell(None, data.decode("utf-8-sig", "replace")),))
+            files.setdefault(path, (module_cell(data),))
     return files if whole else {path: tuple(shortened(cells)) for path, cells in files.items()}
 
 

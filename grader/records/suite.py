@@ -120,5 +120,9 @@ class Suite(Struct, frozen=True):
 
 
 def add_up(scores: Iterable[float]) -> float:
-    """The sum, without the dust that would keep three thirds from reading as 1."""
-    return round(math.fsum(scores), 9)
+    return rounded(math.fsum(scores))
+
+
+def rounded(score: float) -> float:
+    """Without floating-point noise, so that three thirds of a point make 1."""
+    return round(score, 9)

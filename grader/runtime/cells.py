@@ -19,6 +19,11 @@ class Cell(NamedTuple):
     tag: str = ""  # nbgrader's `grade_id` or otter's question, by which a course finds it again
 
 
+def module_cell(data: bytes) -> Cell:
+    """A module's code, for looking at the names in it. Python reads the file itself to run it."""
+    return Cell(None, data.decode("utf-8-sig", "replace"))
+
+
 def notebook_cells(data: bytes | str, kinds: Sequence[str] = ("code",)) -> list[Cell]:
     """The cells of these kinds. Invalid metadata or outputs do no harm."""
     return [

@@ -10,7 +10,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from .cells import Cell
 from .definitions import FUTURES
-from .parsing import Broken
 from .statements import Statement, bound, statements
 
 Graph = Mapping[str, set[str]]
@@ -57,7 +56,7 @@ def reach(uses: Graph, start: Iterable[str], stop: Collection[str] = ()) -> set[
 def stored(statement: Statement) -> set[str]:
     """The names that it sets, inside its loops and branches or by `global` too."""
     names = set(statement.binds)
-    for node in _nodes(statement):
+    for node in statement.nodes:
         match node:
             case ast.Global():
                 names.update(node.names)
@@ -68,7 +67,7 @@ def stored(statement: Statement) -> set[str]:
 
 def _changed_by(statement: Statement) -> set[str]:
     names: set[str] = set()
-    for node in _nodes(statement) if statement.role == "other" else ():
+    for node in statement.nodes if statement.role == "other" else ():
         match node:
             case ast.Expr(ast.Call(target)) | ast.Assign([target]) | ast.AugAssign(target):
                 names.update(bound(target))
@@ -79,13 +78,9 @@ def _names_in(statement: Statement) -> set[str]:
     """Its variables, and what it imports under another name."""
     return {
         n.id if isinstance(n, ast.Name) else n.name
-        for n in _nodes(statement)
+        for n in statement.nodes
         if isinstance(n, ast.Name | ast.alias)
     }
-
-
-def _nodes(statement: Statement) -> Iterable[ast.AST]:
-    return () if isinstance(statement.node, Broken) else ast.walk(statement.node)
 
 
 def points_to(earlier: Sequence[str]) -> str:

@@ -308,9 +308,9 @@ async def _evaluated(code: CodeType, namespace: dict[str, Any]) -> Any:
 def _needs_the_shell(statement: Statement) -> bool:
     if "get_ipython" in statement.binds:  # once imported, it finds only a shell that is running
         return True
-    if not any(map(_HISTORY.fullmatch, statement.mentions)) or isinstance(statement.node, Broken):
+    if not any(map(_HISTORY.fullmatch, statement.mentions)):
         return False
-    names = [node for node in ast.walk(statement.node) if isinstance(node, ast.Name)]
+    names = [node for node in statement.nodes if isinstance(node, ast.Name)]
     unset = {n.id for n in names} - {n.id for n in names if isinstance(n.ctx, ast.Store)}
     return any(map(_HISTORY.fullmatch, unset))
 

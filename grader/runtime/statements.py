@@ -49,6 +49,11 @@ class Statement:
             found += [constant for constant in code.co_consts if type(constant) is CodeType]
         return {name for code in found for name in code.co_names}
 
+    @functools.cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Every node of its syntax tree."""
+        return [] if isinstance(self.node, Broken) else list(ast.walk(self.node))
+
     @property
     def imports(self) -> set[str]:
         """The top-level packages that it imports, inside its functions too."""
@@ -56,7 +61,7 @@ class Statement:
         if isinstance(node := self.node, Broken):
             return set()
         text = "".join(linecache.getlines(self.file)[node.lineno - 1 : node.end_lineno])
-        inner = ast.walk(node) if self.role != "import" and "import" in text else [node]
+        inner = self.nodes if self.role != "import" and "import" in text else [node]
         return {module.partition(".")[0] for each in inner for module in _modules(each)}
 
     @property

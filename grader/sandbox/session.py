@@ -10,7 +10,7 @@ import msgspec
 from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.runtime.calling import Observation
-from grader.runtime.cells import Cell
+from grader.runtime.cells import Cell, module_cell
 from grader.runtime.imports import imported_modules
 from grader.runtime.loaded import Answer, Loaded
 from grader.runtime.positions import END, Position, check_positions
@@ -202,13 +202,9 @@ def _all_code(cells: Sequence[Cell], files: Mapping[str, bytes], suite: Suite) -
     """Everything that may run in the child. It decides which libraries the server loads."""
     endings = (".py", ".ipynb") if any("%run" in cell.source for cell in cells) else ".py"
     modules = (data for name, data in {**suite.data, **files}.items() if name.endswith(endings))
-    return "\n".join(
-        (
-            *(cell.source for cell in cells),
-            *(data.decode(errors="replace") for data in modules),
-            *(q.probe.source for q in suite.questions if "import " in q.probe.source),
-        )
-    )
+    code = (cell.source for cell in (*cells, *map(module_cell, modules)))
+    probes = (q.probe.source for q in suite.questions if "import " in q.probe.source)
+    return "\n".join((*code, *probes))
 
 
 def _observation(process: Process, result: Any) -> Observation:

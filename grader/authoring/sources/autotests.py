@@ -20,6 +20,7 @@ from grader.runtime.probe import reading
 from grader.sandbox.host import Sandbox
 from grader.sandbox.policy import Policy
 from grader.sandbox.session import Session
+from grader.text import decode
 
 _LINE = re.compile(r"^([ \t]*)#(.*?)AUTOTEST(.*)", re.M)
 
@@ -90,7 +91,7 @@ def _templates(notebook: Path, where: str) -> dict[str, Any]:
     """From beside the notebook, or from the top of its course."""
     for folder in notebook.parents[:3]:
         if (file := folder / "autotests.yml").is_file():
-            kernels = load_yaml(file.read_text("utf-8"), file.name)
+            kernels = load_yaml(decode(file.read_bytes()).text, file.name)
             return dict(kernels.get("python3") or kernels["python"])
     raise RubricError(where, "it has an AUTOTEST line, but there is no autotests.yml")
 

@@ -13,6 +13,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from grader.authoring.course import files_in
 from grader.authoring.rubric_errors import RubricError
 from grader.runtime.cells import Cell, cell_tag, cell_text, numbered_cells
+from grader.text import decode
 
 SECONDS = 30  # nbgrader's limit for a cell; otter has none
 MEMORY_MB = 2048
@@ -110,7 +111,7 @@ def statements_of(source: str) -> list[ast.stmt]:
 
 def read_text(path: Path, where: str) -> str:
     try:
-        return path.read_text("utf-8-sig", "replace")
+        return decode(path.read_bytes()).text
     except OSError as error:
         raise RubricError(where, f"it names {path.name}, which cannot be read") from error
 

@@ -26,6 +26,7 @@ from grader.authoring.sources.master import (
 from grader.authoring.sources.nbgrader_config import Config, read_config
 from grader.authoring.sources.otter_tests import is_points
 from grader.records.folders import GRADEBOOK, MANIFEST
+from grader.text import decode
 
 
 def is_source(cells: Cells) -> bool:
@@ -79,7 +80,7 @@ def _support_files(folder: Path, text: str, config: Config) -> list[str]:
     found: set[Path] = set()
     while more := {path for path in paths if _is_named(path, text)} - found:
         found |= more
-        text += "".join(path.read_text(errors="replace") for path in more if path.suffix == ".py")
+        text += "".join(decode(path.read_bytes()).text for path in more if path.suffix == ".py")
     return sorted(path.name for path in found)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources.master import SECONDS, parse
+from grader.text import decode
 
 FILE = "nbgrader_config.py"
 
@@ -41,7 +42,7 @@ def read_config(folder: Path) -> Config:
     """For the assignment in this folder. The paths of its header and footer come out absolute."""
     for root in (folder, *folder.parents[:2]):
         with contextlib.suppress(FileNotFoundError):
-            config = _settings((root / FILE).read_text("utf-8-sig", "replace"))
+            config = _settings(decode((root / FILE).read_bytes()).text)
             return config | {
                 end: config[end] and root / config[end] for end in ("header", "footer")
             }

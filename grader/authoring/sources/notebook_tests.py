@@ -11,6 +11,7 @@ from grader.authoring.splitting.expressions import Depth
 from grader.authoring.splitting.inlining import Inliner
 from grader.authoring.splitting.statements import NotebookContext, split, unsplit
 from grader.records.imported import Halves, ImportedTest
+from grader.runtime.cells import module_cell
 
 # An autograder zip has no notebook to look at, so we assume these imports, and that a student may
 # have been asked to write any of these built-in functions.
@@ -26,7 +27,7 @@ class NotebookTests:
         self._tests = [test for question in master.questions for test in question.tests]
         self._support_modules = {
             name.removesuffix(".py").replace("/", "."): ast.Module(
-                statements_of(data.decode(errors="replace")), []
+                statements_of(module_cell(data).source), []
             )
             for name, data in files.items()
             if name.endswith(".py")

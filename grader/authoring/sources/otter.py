@@ -21,6 +21,7 @@ from grader.authoring.sources.master import (
 )
 from grader.authoring.sources.otter_tests import OtterCase, load_yaml
 from grader.runtime.cells import IGNORED
+from grader.text import decode
 
 RESPONSE = "_Type your answer here, replacing this text._"
 HARMLESS_PLUGINS = ("GmailNotifications", "RateLimiting")
@@ -76,8 +77,8 @@ def read_autograder(path: Path) -> Imported:
         for name, data in files.items()
         if re.fullmatch(r"tests/(?!__)[^/]+\.py", name)
     ]
-    requirements = files.get("requirements.txt", b"").decode(errors="replace").splitlines()
-    environment = load_yaml(files.get("environment.yml", b"").decode(), path.name)
+    requirements = decode(files.get("requirements.txt", b"")).text.splitlines()
+    environment = load_yaml(decode(files.get("environment.yml", b"")).text, path.name)
     for entry in environment.get("dependencies", ()):
         requirements += entry.get("pip", []) if isinstance(entry, dict) else []
     support = {

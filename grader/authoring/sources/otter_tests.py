@@ -13,6 +13,7 @@ import yaml
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources.master import MasterQuestion, MasterTest, parse
 from grader.authoring.splitting.classifying import called
+from grader.records.suite import add_up
 from grader.runtime.cells import cell_text
 
 TEST_CONFIG = re.compile(
@@ -94,7 +95,7 @@ def question(
         public = None if own.get("hidden") else code
         text = "\n".join(_as_written(s) for s in public or () if not isinstance(s, ast.Expr))
         tests.append(MasterTest(at, code, public, text, share, own.get("failure_message") or ""))
-    total = round(math.fsum(shares), 9)
+    total = add_up(shares)
     return MasterQuestion(
         str(settings["name"]), cell, total, tests, bool(settings.get("all_or_nothing"))
     )

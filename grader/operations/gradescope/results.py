@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from grader.records.results import Mark, Result
-from grader.records.suite import Question, Suite, add_up
+from grader.records.suite import Question, Suite, add_up, rounded
 from grader.reports.text import explanation
 
 # Not "hidden": Gradescope then shows the total, which gives the hidden results away.
@@ -47,7 +47,7 @@ def _scaled(score: float, suite: Suite) -> float:
     if not suite.notebooks or not points:
         return score
     share, pass_mark = score / points, suite.notebooks[0].pass_mark
-    return round(autograder_points(suite) * (share if pass_mark is None else share >= pass_mark), 9)
+    return rounded(autograder_points(suite) * (share if pass_mark is None else share >= pass_mark))
 
 
 def _results(score: float, output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:

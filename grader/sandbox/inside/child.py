@@ -8,7 +8,7 @@ from msgspec import msgpack
 from grader.records import codec
 from grader.runtime import obstacles
 from grader.runtime.calling import Caller, Observation
-from grader.runtime.cells import Cell
+from grader.runtime.cells import module_cell
 from grader.runtime.dependencies import built_from
 from grader.runtime.program import Program, reseed
 from grader.runtime.values.plain import Opaque
@@ -54,7 +54,7 @@ def serve(
                 send(frame(msgpack.encode(program.run_to(position))))
             case Trace():
                 scripts = (d for n, d in load.files.items() if n.endswith(".py") and n != load.file)
-                cells = (*load.cells, *(Cell(None, d.decode(errors="replace")) for d in scripts))
+                cells = (*load.cells, *map(module_cell, scripts))
                 send(frame(msgpack.encode(built_from(cells, load.names))))
             case Ask() as ask:
                 send(frame(_answer(ask, program, step)))

@@ -310,6 +310,14 @@ def test_a_source_that_cannot_be_followed_is_named(tmp_path, cells, metadata, me
         built(write(tmp_path / "hw.ipynb", cells, metadata))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])  # PowerShell writes the last
+def test_requirements_are_read_however_they_were_saved(tmp_path, encoding):
+    (tmp_path / "requirements.txt").write_text("not-on-this-machine==1\n", encoding)
+    config = cell("raw", "# ASSIGNMENT CONFIG\nrequirements: requirements.txt")
+    with pytest.raises(RubricError, match="-m pip install not-on-this-machine"):
+        built(write(tmp_path / "hw.ipynb", [config, *FINE]))
+
+
 def test_a_solution_that_fails_its_tests_stops_the_run_before_anyone_is_graded(grader, tmp_path):
     master = write(tmp_path / "hw.ipynb", question("name: q1", "x = 2 # SOLUTION", "assert x == 1"))
     write(tmp_path / "class" / "ann.ipynb", [cell("code", "x = 1")])

@@ -59,10 +59,10 @@ END"""
 
 
 @contextlib.contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
+def connect(path: Path, wait_seconds: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
     """A connection with no implicit transactions, whose errors reach the user as one line."""
     try:
-        connection = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=wait_seconds, isolation_level=None)
         with contextlib.closing(connection):
             connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
             yield connection
@@ -96,9 +96,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
 @contextlib.contextmanager
 def lock(path: Path, *, wait: bool) -> Iterator[None]:
     """Keep other processes and threads out. The lock is released even if its holder is killed."""
-    with connect(path) as connection:
-        if not wait:
-            connection.execute("PRAGMA busy_timeout = 1000")
+    with connect(path, WAIT_SECONDS if wait else 1) as connection:
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         yield
 

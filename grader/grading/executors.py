@@ -61,7 +61,7 @@ def cluster(address: str, clean_up: Callable[[], None]) -> Iterator[Workers]:
             )
         except (distributed.KilledWorker, CancelledError) as error:
             raise GraderError(
-                f"The cluster failed ({error}). The same command goes on from here."
+                f"The cluster failed ({error}). Run the same command again to continue."
             ) from None
         finally:
             with contextlib.suppress(OSError):

@@ -54,7 +54,9 @@ class ProcessPool(ThreadPoolExecutor):
             connection.send(call)
             result = connection.recv()
         except (EOFError, OSError):
-            raise GraderError("A worker was killed. The same command goes on from here.") from None
+            raise GraderError(
+                "A worker was killed. Run the same command again to continue."
+            ) from None
         finally:
             self._idle.put(connection)
         if isinstance(result, Exception):

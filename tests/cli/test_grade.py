@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from grader.gradebook.database import lock
+from grader.gradebook.database import WAIT_SECONDS, lock
 from grader.gradebook.store import open_gradebook
 from grader.grading.submission import SubmissionGrader
 from tests.cli.classes import COURSE, MISTAKEN, mixed_class, write_class
@@ -211,7 +211,7 @@ def test_a_second_run_on_the_same_folder_is_turned_away(grade, class_, tmp_path)
     grade()
     command = [sys.executable, "-m", "grader", "grade", "toy", class_, "--out", "out", *COURSE]
     with lock(tmp_path / "out/.grading", wait=False):
-        second = subprocess.run(command, capture_output=True, text=True)
+        second = subprocess.run(command, capture_output=True, text=True, timeout=WAIT_SECONDS)
     assert (second.returncode, "Another run" in second.stderr) == (1, True)
 
 

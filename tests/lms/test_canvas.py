@@ -102,7 +102,7 @@ def test_a_week_of_300_students(canvas, grader, grade, post, pauses, tmp_path):
     assert canvas.writes() == []
 
     canvas.after = on_nth("PUT", 150, lambda: ("", 502))  # it took effect, but we never hear so
-    assert "goes on from here" in post(status=1).err
+    assert "again to continue" in post(status=1).err
     assert 100 < sum(score is not None for score in scores(canvas).values()) < 200
     post()
     expected = {user: FULL if user % 3 else PART for user in class_[:295]}

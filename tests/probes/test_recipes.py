@@ -138,7 +138,9 @@ def test_gradescope_shows_a_probes_public_steps_and_passes_prose_on(
     for folder in ("source", "submission", "results"):
         (tmp_path / folder).mkdir()
     settings = autograder.AutograderSettings(recipes_grader.suite, "after_published")
-    (tmp_path / "source" / autograder.EXPORT).write_bytes(msgspec.msgpack.encode(settings))
+    (tmp_path / "source" / autograder.AUTOGRADER_CASES).write_bytes(
+        msgspec.msgpack.encode(settings)
+    )
     (tmp_path / "submission" / "recipes.py").write_text(SOLUTION + ANSWERS["jar"][2])
     autograder.run(tmp_path)
     results = json.loads((tmp_path / "results" / "results.json").read_text())

@@ -138,7 +138,7 @@ class Canvas:
         if attachment.size is not None and len(content) != attachment.size:  # a login page, say
             raise GraderError(
                 f"Canvas sent {len(content):,} bytes for {attachment.display_name}, which has "
-                f"{attachment.size:,}; the same command goes on from here."
+                f"{attachment.size:,}; run the same command again to continue."
             )
         return content
 

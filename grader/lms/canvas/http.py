@@ -83,7 +83,7 @@ def _is_worth_repeating(request: requests.PreparedRequest, response: requests.Re
 @contextlib.contextmanager
 def explained(doing: str) -> Iterator[None]:
     """Turn a failure into one line. It quotes no address, since a file's address gives access."""
-    again = "the same command goes on from here"
+    again = "run the same command again to continue"
     try:
         yield
         return

@@ -88,6 +88,8 @@ class _Steps(ast.NodeTransformer):
         last: int | None,
     ) -> None:
         self._known = copy.deepcopy(known)  # evaluating `if items.pop():` changes an argument
+        self._part_of: dict[str, set[str]] = {}  # {"row": {"rows"}} after `for row in rows`
+        self._outdated: set[str] = set()  # a part of each was declared, and so may have changed
         self._write, self._wrappers = write, wrappers
         self._expected, self._last = expected, last
         self._count = 0  # of the yields so far
@@ -102,8 +104,11 @@ class _Steps(ast.NodeTransformer):
             except _Unknown:
                 yield from self._step(node)
                 continue
+            wholes = self._taken_apart(node)
             for bindings, block in blocks:
                 self._known |= bindings
+                self._part_of |= dict.fromkeys(bindings, wholes)
+                self._outdated -= bindings.keys()
                 yield from self.unrolled(block)
 
     def as_written(self, body: Iterable[ast.stmt]) -> Iterator[str]:
@@ -129,7 +134,27 @@ class _Steps(ast.NodeTransformer):
                 return []
         raise _Unknown
 
+    def _taken_apart(self, node: ast.stmt) -> set[str]:
+        """The variables whose parts a `for` or `match` may give names to."""
+        match node:
+            case ast.For(iter=whole) | ast.Match(subject=whole):
+                names = self._known_in(whole)
+                return set(names).union(*(self._part_of.get(name, ()) for name in names))
+        return set()
+
+    def _known_in(self, node: ast.AST) -> list[str]:
+        names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+        return [name for name in dict.fromkeys(names) if name in self._known]
+
+    def _require_current(self, name: str) -> None:
+        """A step may have changed a value through a part of it, or through what holds it."""
+        is_in_declared = not self._part_of.get(name, set()) <= self._known.keys()
+        if (name in self._outdated or is_in_declared) and not _is_frozen(self._known[name]):
+            raise _Unknown
+
     def _value(self, node: ast.expr) -> Any:
+        for name in self._known_in(node):
+            self._require_current(name)
         try:
             return eval(ast.unparse(node), {"__builtins__": _PURE, **self._known})
         except Exception:
@@ -166,8 +191,10 @@ class _Steps(ast.NodeTransformer):
         names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
         rebound = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
         rebound |= {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-        for name in dict.fromkeys(name.id for name in names if name.id in self._known):
-            value = self._known[name]
+        for name in self._known_in(node):
+            self._require_current(name)
+            if not _is_frozen(value := self._known[name]):
+                self._outdated.update(self._part_of.get(name, ()))
             if name in rebound or not _is_frozen(value) or len(show.literal(value)) > MAX_INLINE:
                 yield f"{name} = {self._write(self._known.pop(name))}"
 

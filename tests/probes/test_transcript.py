@@ -1,6 +1,9 @@
 import io
 import sys
+from copy import deepcopy
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -67,6 +70,30 @@ def test_writing_the_steps_out_leaves_the_arguments_as_they_were():
     arguments = [[1, 2]]
     assert transcript(source, arguments) == "xs = [1]\nprint(f(xs))"
     assert arguments == [[1, 2]]
+
+
+@pytest.mark.parametrize("rows", [[[1], [2]], np.array([[1], [2]])], ids=["list", "array"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for row in rows: row[0] += 1\n yield int(sum(row[0] for row in rows))",
+        "for row in rows: yield student.bump(row)\n yield student.bump(rows[0])",
+        "for row in rows: yield student.bump(row)\n if rows[0][0] > 1: yield 0",
+        "for _ in range(2):\n  for row in rows: yield student.bump(row)",
+        "for row in rows:\n  yield student.bump(rows[1])\n  yield int(row[0])",
+        "for pair in enumerate(rows):\n  match pair:\n   case (_, row): student.bump(row)\n"
+        " yield int(rows[1][0])",
+    ],
+)
+def test_the_steps_print_what_the_probe_yields_when_a_part_changes(body, rows, capsys):
+    def bump(row):
+        row[0] += 1
+        return int(row[0])
+
+    source = f"def probe(student, rows):\n {body}"
+    yields = Probe(source, ()).function(SimpleNamespace(bump=bump))(deepcopy(rows))
+    exec(transcript(source, [rows]), {"bump": bump, "np": np})
+    assert capsys.readouterr().out.split() == list(map(str, yields))
 
 
 def test_many_steps_are_cut_in_the_middle_unless_asked_for_whole():

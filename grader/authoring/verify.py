@@ -92,7 +92,8 @@ def _disagreements(
             n.id for n in ast.walk(tree) if type(n) is ast.Name and type(n.ctx) is ast.Store
         }
     for question in questions:
-        if question.probe.is_variable:
+        # A probe that returns another name is not held to this: that name may be set in any way.
+        if question.probe.is_variable and question.probe.needs == (question.name,):
             if question.name not in assigned:
                 yield f"{main}: the variable {question.name} is not assigned."
         elif question.probe.is_call and question.name not in functions:

@@ -23,6 +23,18 @@ def test_a_new_assignment_verifies_at_once(grader, files):
     assert "Verified with seed 3: hw" in grader("verify", "--seed", 3).out
 
 
+def test_a_probe_may_return_a_variable_of_another_name(grader, files):
+    additions = {
+        "stub": "total = ...",
+        "solution": "total = 42",
+        "rubric": "from grader.rubric import probe\n"
+        "@probe(points=1)\ndef part_a(student):\n    return student.total",
+    }
+    for name, code in additions.items():
+        files[name].write_text(f"{files[name].read_text()}\n{code}\n")
+    assert "part_a" in grader("verify").out
+
+
 @pytest.mark.parametrize("name", ["hw", "week-1", "statistics"])
 def test_new_refuses_a_name_that_is_taken_or_unusable(grader, files, name):
     assert name in grader("new", name, status=2).err

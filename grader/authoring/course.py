@@ -1,7 +1,7 @@
 """Where a course keeps its files."""
 
 import importlib.util
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,13 +26,23 @@ def as_work(sources: Mapping[str, str]) -> Work:
     return Work(main, (Cell(None, source),), {path: text.encode() for path, text in modules})
 
 
-def files_in(path: Path) -> Iterator[Path]:
-    """The file itself, or every file below the folder except hidden ones and `__pycache__`."""
+def files_in(
+    path: Path, secrets: Sequence[Path] = (), above: Sequence[Path] = ()
+) -> Iterator[Path]:
+    """The file, or those within the folder. Hidden files and caches are left out.
+
+    A link to a folder is followed, unless it leads into `secrets` or back up to where we came from.
+    """
     if path.is_file():
         yield path
     for child in sorted(path.iterdir()) if path.is_dir() else ():
+        if child.is_symlink() and child.is_dir():
+            target = child.resolve()
+            is_secret = any(target.is_relative_to(folder.resolve()) for folder in secrets)
+            if is_secret or any(f.resolve().is_relative_to(target) for f in (*above, path)):
+                continue
         if not child.name.startswith((".", "__pycache__")):
-            yield from files_in(child)
+            yield from files_in(child, secrets, (*above, path))
 
 
 class Assignment(NamedTuple):
@@ -98,7 +108,8 @@ class Assignment(NamedTuple):
     def _beside_stub(self) -> dict[str, Path]:
         folder = self.stub.parent
         others = (self.stub, self.checks, self.stub.with_suffix(".ipynb"), folder / "__init__.py")
-        return {p.relative_to(folder).as_posix(): p for p in files_in(folder) if p not in others}
+        paths = files_in(folder, Course(self.course).secrets)
+        return {path.relative_to(folder).as_posix(): path for path in paths if path not in others}
 
 
 class Course(NamedTuple):

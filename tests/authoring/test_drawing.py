@@ -42,6 +42,15 @@ def test_a_linked_folder_beside_the_stub_is_data_and_a_hidden_file_is_not(own_to
     assert assignment.data() == before | {"linked/rows.csv": b"1"}
 
 
+@pytest.mark.parametrize("target", ["solutions/toy", "solutions", ".", "assignments/toy"])
+def test_a_link_to_the_solutions_or_to_a_folder_above_is_not_data(own_toy, target):
+    assignment = Course(own_toy).assignment("toy")
+    (own_toy / "assignments/toy/rows.csv").write_text("1")
+    before = assignment.data()
+    (own_toy / "assignments/toy/linked").symlink_to(own_toy / target)
+    assert assignment.data() == before
+
+
 def test_a_question_gets_as_many_distinct_random_cases_as_it_asks_for(toy_suite):
     cases = toy_suite.questions[1].cases
     assert len({case.arguments for case in cases if case.source == "random"}) == 40

@@ -438,6 +438,33 @@ def test_nbgraders_settings_are_followed_or_refused(tmp_path):
             imported.read(folder)
 
 
+def test_nbgraders_settings_in_jupyters_own_folder_are_followed(grader, tmp_path, monkeypatch):
+    folder, shared = tmp_path / "course/source/ps", tmp_path / "jupyter"
+    test = cell("code", "assert x\n# <<<\nx == 77\n# >>>", grade=True, grade_id="t", points=1)
+    write(folder / "ps.ipynb", [cell("code", "x = 77", solution=True, grade_id="x"), test])
+    write(tmp_path / "course/header.ipynb", [cell("code", "import math")])
+    shared.mkdir()
+    (shared / "nbgrader_config.py").write_text(CONFIG)
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(shared))
+    grader("release", folder, "--out", "handout")
+    cells = json.loads((tmp_path / "handout/ps.ipynb").read_text())["cells"]
+    assert ["".join(each["source"]) for each in cells] == ["import math", "# TODO", "assert x"]
+    (tmp_path / "course/nbgrader_config.py").write_text("c.Execute.timeout = 7")
+    course = imported.read(folder)
+    assert (course.seconds, course.masters[0].cells[-1].handout) == (7, "assert x")
+
+
+def test_a_region_may_end_twice_if_nothing_stands_between(tmp_path):
+    def handout(between):
+        source = f"# BEGIN SOLUTION\nx = 1\n# END SOLUTION\n{between}\n# END SOLUTION"
+        cells = [cell("code", source, grade=True, solution=True, grade_id="x", points=1)]
+        return imported.read(write(tmp_path / "ps.ipynb", cells)).masters[0].cells[0].handout
+
+    assert handout("") == "# YOUR CODE HERE\nraise NotImplementedError()\n"
+    with pytest.raises(RubricError, match="has no `BEGIN SOLUTION`"):
+        handout("y = 2")
+
+
 def test_nbgraders_timestamps_say_who_is_late(grader, tmp_path):
     cells = [cell("code", "x = 1", solution=True, grade_id="x")]
     cells += [cell("code", "assert x == 1", grade=True, grade_id="t", points=10)]

@@ -157,18 +157,20 @@ def _replace_regions(source: str, region: str, stub: str, config: Config, where:
     """Put the stub in place of each region, such as BEGIN SOLUTION to END SOLUTION."""
     begin, end = (config[f"{edge}_{region}_delimeter"] for edge in ("begin", "end"))
     lines = []
-    is_inside = False
+    is_inside = has_just_ended = False
     for line in source.split("\n"):
         if begin in line:
             is_inside = True
             indent = line.removesuffix(line.lstrip())
             lines += [indent + part for part in stub.split("\n")] if stub else []
         elif is_inside:
-            is_inside = end not in line
-        elif end in line:  # a mistyped beginning would hand the region out
-            raise RubricError(where, f"`{end}` has no `{begin}`")
-        else:
+            has_just_ended = end in line
+            is_inside = not has_just_ended
+        elif end not in line:
             lines.append(line)
+            has_just_ended &= not line.strip()
+        elif not has_just_ended:  # a doubled end is harmless; a mistyped beginning leaks the region
+            raise RubricError(where, f"`{end}` has no `{begin}`")
     if is_inside:
         raise RubricError(where, f"`{begin}` has no `{end}`")
     return "\n".join(lines)

@@ -1,10 +1,11 @@
 """What a course's `nbgrader_config.py` says about handouts and scores. It is read, never run."""
 
 import ast
-import contextlib
 import re
 from pathlib import Path
 from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
 
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources.master import SECONDS, parse
@@ -40,19 +41,26 @@ _OWN_CODE = (
 
 def read_config(folder: Path) -> Config:
     """For the assignment in this folder. The paths of its header and footer come out absolute."""
-    for root in (folder, *folder.parents[:2]):
-        with contextlib.suppress(FileNotFoundError):
-            config = _settings(decode((root / FILE).read_bytes()).text)
-            return config | {
-                end: config[end] and root / config[end] for end in ("header", "footer")
-            }
-    return _DEFAULTS
+    config = _DEFAULTS
+    # As in nbgrader, the course's file overrides those in Jupyter's folders, where the first wins.
+    for shared in reversed(jupyter_config_path()):
+        config = _updated(config, Path(shared, FILE)) or config
+    for root in (folder, *folder.parents[:2]):  # the last is the course's, in the usual layout
+        if own := _updated(config, root / FILE):
+            config = own
+            break
+    return config | {end: config[end] and root / config[end] for end in ("header", "footer")}
 
 
-def _settings(source: str) -> Config:
-    config = dict(_DEFAULTS)
-    for statement in parse(source, FILE):
-        where, text = f"{FILE}, line {statement.lineno}", ast.unparse(statement)
+def _updated(config: Config, file: Path) -> Config | None:
+    """The settings once this file has changed them, or None if there is no such file."""
+    try:
+        source = decode(file.read_bytes()).text
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    config = dict(config)
+    for statement in parse(source, str(file)):
+        where, text = f"{file}, line {statement.lineno}", ast.unparse(statement)
         if found := re.search(rf"{_SECTIONS}({'|'.join(config)})\b", text):
             try:
                 config[found[2]] = ast.literal_eval(text.removeprefix(f"{found[0]} = "))

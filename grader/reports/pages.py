@@ -2,7 +2,10 @@
 
 import base64
 import hashlib
+import os
+import pickle
 import re
+import stat
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -120,11 +123,23 @@ class _TemplateCache(jinja2.FileSystemBytecodeCache):
     If the cache cannot be read or written, the pages are only slower.
     """
 
+    def get_source_checksum(self, source: str) -> str:
+        """The compiled code also depends on Jinja's version, and on the settings in this file."""
+        stamps = [Path(file).stat().st_ctime_ns for file in (jinja2.__file__, __file__)]
+        return super().get_source_checksum(f"{stamps}{source}")
+
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().load_bytecode(bucket)
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            if self._is_private():
+                super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
             Path(self.directory).mkdir(mode=0o700, parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
+            if self._is_private():
+                super().dump_bytecode(bucket)
+
+    def _is_private(self) -> bool:
+        """What is loaded gets run, so nobody else may be able to put a file there."""
+        status = Path(self.directory).stat()
+        return not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and status.st_uid == os.geteuid()

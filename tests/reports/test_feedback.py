@@ -1,6 +1,7 @@
 import io
 from datetime import datetime
 from typing import get_args
+from unittest import mock
 
 import pytest
 from msgspec.structs import replace
@@ -70,6 +71,47 @@ def test_a_template_cache_that_cannot_be_used_is_done_without(tmp_path, monkeypa
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     assert "<html" in environment.__wrapped__().get_template("page.html").render()
+
+
+@pytest.fixture
+def compiled(tmp_path, monkeypatch):
+    """The file in which the cache holds page.html."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    environment.__wrapped__().get_template("page.html")
+    [file] = (tmp_path / "grader").iterdir()
+    return file
+
+
+def is_compiled_again():
+    jinja = environment.__wrapped__()
+    with mock.patch.object(jinja, "compile", wraps=jinja.compile) as compile_:
+        assert "<html" in jinja.get_template("page.html").render()
+    return compile_.called
+
+
+@pytest.mark.parametrize("length", [0, 15, 25, 200])
+def test_a_cached_template_that_was_cut_short_is_compiled_again(compiled, length):
+    compiled.write_bytes(compiled.read_bytes()[:length])
+    assert is_compiled_again()
+    assert not is_compiled_again()
+
+
+@pytest.mark.parametrize("mode", [0o770, 0o707])
+def test_no_template_is_loaded_from_a_folder_that_others_can_write(compiled, mode):
+    compiled.parent.chmod(mode)
+    assert is_compiled_again()
+
+
+def test_no_template_is_loaded_from_another_users_folder(compiled, monkeypatch):
+    monkeypatch.setattr("os.geteuid", lambda: compiled.stat().st_uid + 1)
+    assert is_compiled_again()
+
+
+@pytest.mark.parametrize("module", ["jinja2", "grader.reports.pages"])
+def test_an_upgrade_has_the_templates_compiled_again(compiled, tmp_path, monkeypatch, module):
+    (tmp_path / "newer.py").touch()
+    monkeypatch.setattr(f"{module}.__file__", str(tmp_path / "newer.py"))
+    assert is_compiled_again()
 
 
 def test_backticks_in_a_hint_mark_code():

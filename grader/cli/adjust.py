@@ -120,10 +120,11 @@ def zero(results: Path, undo: bool) -> None:
 def mark(results: Path, sheet: Path, overwrite: bool, by: str | None) -> None:
     """Import the marks from a filled-in sheet that `grader export written` made."""
     from grader.operations.adjust import import_marks
+    from grader.reports import spreadsheet
     from grader.reports.pages import counted
 
     with _adjusting(results, by or str(sheet)) as book:
-        count, refused = import_marks(book, sheet.read_bytes(), overwrite=overwrite)
+        count, refused = import_marks(book, spreadsheet.load(sheet), overwrite=overwrite)
         say(f"Imported {counted(count, 'new mark')}.")
         listing(
             "Not imported, because someone else has marked them since; --overwrite replaces theirs",
@@ -173,6 +174,7 @@ def late(
     """Set or change the late policy. What you leave out stays as it was."""
     from grader.gradebook import decisions, queries
     from grader.operations.adjust import import_times, set_late_policy
+    from grader.reports import spreadsheet
     from grader.reports.pages import counted
 
     with _adjusting(results, by) as book:
@@ -181,7 +183,7 @@ def late(
             return
         policy, ids = set_late_policy(book, changes), queries.StudentIds(book)
         if times:
-            count, unknown = import_times(book, ids, times.read_bytes(), policy.zone)
+            count, unknown = import_times(book, ids, spreadsheet.load(times), policy.zone)
             say(f"Read the times of {counted(count, 'student')}.")
             listing(f"In {times}, but not in these results", unknown, str(times))
         for student, time in extend:

@@ -67,8 +67,9 @@ def grade(
     from grader.authoring.course import Course
     from grader.lms.roster import read_roster
     from grader.operations.grade import GradeOptions
+    from grader.reports import spreadsheet
 
-    settings = GradeOptions(**given, roster=read_roster(roster.read_bytes()) if roster else ())
+    settings = GradeOptions(**given, roster=read_roster(spreadsheet.load(roster)) if roster else ())
     course = Course.find(course_folder)
     results = out or Path("results", course.assignment(assignment).name)
     if any("://" in each for each in submissions):

@@ -6,7 +6,7 @@ from grader.errors import UsageError
 from grader.gradebook.store import open_gradebook
 from grader.lms import moodle
 from grader.lms.fill import Filled, fill_gradebook
-from grader.reports import folder
+from grader.reports import folder, spreadsheet
 from grader.reports.written import marking_sheet
 
 
@@ -16,11 +16,11 @@ def export_grades(
     with open_gradebook(results) as book:
         suite = book.finished_suite()
         filled = fill_gradebook(
-            gradebook.read_bytes(),
+            spreadsheet.load(gradebook),
             book.final_grades(suite),
             assignment=suite.name,
             column=column,
-            groups=groups.read_bytes() if groups else None,
+            groups=spreadsheet.load(groups) if groups else None,
         )
         folder.export(book, out, filled.data)
     return filled

@@ -51,7 +51,9 @@ def refresh(book: Gradebook) -> list[FinalGrade]:
             revision, suite, grades = book.revision(), book.outline(), book.final_grades()
             if book.setting("unfinished", bool):
                 return grades
-        expected = (GRADES, REPORT, *(_page_path(grade.student.id) for grade in grades))
+        expected = [GRADES, REPORT, *(_page_path(grade.student.id) for grade in grades)]
+        if book.sql("SELECT 1 FROM history LIMIT 1"):
+            expected.append(HISTORY)
         is_whole = all(os.path.exists(f"{book.folder}/{name}") for name in expected)  # noqa: PTH110
         if not is_whole or book.setting("outputs written at", int) != revision:
             (book.folder / FEEDBACK).mkdir(exist_ok=True)

@@ -6,12 +6,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.text import decode
 
+_MOST_BYTES = 100_000_000
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
@@ -78,6 +80,17 @@ class Sheet(Struct, frozen=True):
             text = f'"{text}"'
         pieces[start : start + spans[column]] = [text]
         return self.separator.join(pieces) + row.source[len(line) :]
+
+
+def load(path: Path) -> bytes:
+    """The bytes to give to `read`. A file that is too large is not read to its end."""
+    with path.open("rb") as file:
+        data = file.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise UsageError(
+            f"{path} is over {_MOST_BYTES // 10**6} MB; check that it is the right file."
+        )
+    return data
 
 
 def read(data: bytes, what: str, is_header: Callable[[list[str]], bool], remedy: str) -> Sheet:

@@ -100,6 +100,30 @@ def test_an_edited_output_is_left_alone_and_a_deleted_one_comes_back(grade, clas
     assert list(grades("out")) == ["alpha", "beta", "gamma"]
 
 
+def test_a_deleted_history_comes_back_though_nothing_has_changed(grade, grader, tmp_path):
+    grade()
+    grader("override", "out", "beta", 6, "--reason", "Appeal upheld")
+    (tmp_path / "out/history.csv").unlink()
+    grade()
+    assert "Appeal upheld" in (tmp_path / "out/history.csv").read_text()
+
+
+def test_every_command_refuses_a_spreadsheet_that_is_too_large(grade, grader, tmp_path):
+    grade()
+    grader("late", "out", "--due", "2030-01-31 23:59", "--zone", "UTC", "--flat", 10)
+    (tmp_path / "small.csv").touch()
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(100_000_001)
+    for command in (
+        ("grade", "toy", "class", *COURSE, "--roster"),
+        ("mark", "out"),
+        ("late", "out", "--times"),
+        ("export", "lms", "--out", "up.csv", "out"),
+        ("export", "lms", "--out", "up.csv", "out", "small.csv", "--groups"),
+    ):
+        assert "huge.csv is over 100 MB" in grader(*command, "huge.csv", status=2).err
+
+
 def test_the_output_folder_may_lie_among_the_submissions(grader, class_):
     for _ in range(2):
         grader("grade", "toy", class_, "--out", class_ / "out", *COURSE)

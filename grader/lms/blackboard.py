@@ -42,22 +42,31 @@ def read_gradebook(sheet: Sheet) -> GradebookFile:
 def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
     """Names start "<title>_<username>", and both may hold underscores.
 
-    A receipt states the username. Without one, the title is what all the names start with.
+    A receipt states the username, and so shows where the title ends. With no receipt at all, the
+    title is what all the names start with, which for a single student is only a guess.
     """
     uploads = [(entry, found) for entry in entries if (found := _UPLOAD.fullmatch(entry.name))]
-    heads = [found["head"] for _, found in uploads]
-    title_end = os.path.commonprefix(heads).rfind("_") + 1  # noqa: RUF071 (these are not paths)
-    people = {head: (head[title_end:], "") for head in heads}  # the username and the name
-    labels = {}
+    heads = sorted({found["head"] for _, found in uploads})
+    stated = {}  # the username and the name, by head
     for entry, found in uploads:
         with suppress(Unreadable):
-            stated = None if found["file"] else _RECEIPT.match(text_of(entry.read())[:500])
-            if stated and found["head"].endswith(f"_{stated['id']}"):
-                people[found["head"]] = stated["id"], stated["name"]
+            receipt = None if found["file"] else _RECEIPT.match(text_of(entry.read())[:500])
+            if receipt and found["head"].endswith(f"_{receipt['id']}"):
+                stated[found["head"]] = receipt["id"], receipt["name"]
+    titles = [head.removesuffix(username) for head, (username, _) in stated.items()]
+    title_end = os.path.commonprefix(heads + titles).rfind("_") + 1  # noqa: RUF071 (not paths)
+    flag = ""
+    if len(heads) == 1 and not stated and heads[0].count("_") > 1:
+        flag = (
+            f"There is no receipt to show where the username starts in {heads[0]}. "
+            "If this id is wrong, drop the row and grade the work with --student USERNAME."
+        )
+    labels = {}
     for entry, found in uploads:
         with suppress(ValueError):
             time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
-            username, name = people[found["head"]]
+            username, name = stated.get(found["head"], (found["head"][title_end:], ""))
             student = Student(username, "blackboard", name, time=time, entry=entry.name)
-            labels[entry.name] = Label(student, found["file"] or "receipt", found["time"])
+            file = found["file"] or "receipt"
+            labels[entry.name] = Label(student, file, found["time"], flag=flag)
     return labels

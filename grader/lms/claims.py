@@ -98,7 +98,9 @@ class _RowFinder:
 
     def _own_row(self, student: Student) -> Match | Miss:
         directory = self._directory
-        if student.origin == directory.lms == "moodle" and self._may_be_group_work:
+        # Format 1 guessed from the name which work was a group's, and was sometimes wrong.
+        may_be_group = self._may_be_group_work or student.group is not None
+        if student.origin == directory.lms == "moodle" and may_be_group:
             return directory.find_by_id_and_name(student) or _UNKNOWN_GROUP
         if student.group is not None:
             return _UNKNOWN_GROUP

@@ -164,10 +164,12 @@ class Groups:
 
     def named_by(self, student: Student) -> list[Person]:
         """The members of the one group that has this submitter's name, or else their number."""
-        names = (student.name or portable_id(student), *student.handles)
+        # Student number 7 is not group "7". Only Brightspace gives a group's name as a handle.
+        handles = student.handles if student.origin == "brightspace" else ()
+        names = (student.name or portable_id(student), *handles)
         number = student.group or (id_in_lms(student) if student.origin == "moodle" else None)
         for groups in (
-            self.members.keys() & set(map(fold, (*names, portable_id(student)))),
+            self.members.keys() & set(map(fold, names)),
             *(self._by_spelling.get(letters_and_digits(name), set()) for name in names),
             self._by_id.get(number, set()) if number else set(),
         ):

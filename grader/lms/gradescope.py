@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,23 +13,42 @@ from grader.submissions.labels import Label
 from grader.submissions.limits import Unreadable
 from grader.submissions.source import text_of
 
+_METADATA = "submission_metadata.yml"
+_FOLDER = re.compile(r"submission_\d+")
 # Earlier autograder output is nearly all of the file, and YAML is slow to parse.
 _RESULTS = re.compile(r"^  :(?:results|history):.*\n(?:(?!  :\w|submission_).*\n)*", re.MULTILINE)
 
 
 def label_download(entries: Sequence[Entry]) -> dict[str, Label]:
-    """The labels of all the folders that the metadata lists, whether or not they are there."""
-    metadata = next((e for e in entries if e.name == "submission_metadata.yml"), None)
+    """The labels of all the folders that the metadata lists, whether or not they are there.
+
+    A folder whose owner it does not give keeps its own name, and is flagged.
+    """
+    metadata = next((e for e in entries if e.name == _METADATA), None)
     if metadata is None:
         return {}
+    flag = f"{_METADATA} does not say whose work this is; export the submissions again."
+    labels = {
+        name: Label(Student(name, "gradescope", entry=name), upload=name, flag=flag)
+        for name in (entry.name for entry in entries)
+        if _FOLDER.fullmatch(name)
+    }
+    for name, record in _records(metadata).items():
+        with suppress(AttributeError, TypeError, ValueError):  # the record has another shape
+            if (student := _owner(name, record)).name or student.id != name:
+                labels[name] = Label(student, upload=name)
+    return labels
+
+
+def _records(metadata: Entry) -> dict[str, Any]:
     import yaml
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so an id keeps its zeros
     try:
         records = yaml.load(_RESULTS.sub("", text_of(metadata.read())), loader)
-        return {name: Label(_owner(name, each), upload=name) for name, each in records.items()}
-    except (Unreadable, yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError):
+    except (Unreadable, yaml.YAMLError, RecursionError):
         return {}
+    return records if isinstance(records, dict) else {}
 
 
 def _owner(folder: str, record: Any) -> Student:

@@ -91,6 +91,10 @@ def match(download: Download, roster: Sequence[Student], assignment: str) -> Dow
             pass  # the download lists them
         elif finder.group(student, prefix):
             members = (Member(portable_id(each), each.name, each.email) for each in found)
+            if (person := finder.person(student, prefix)) and found != [person]:
+                doubt = (
+                    f"{student.id} is read as a group, but also fits {person.name or person.id}."
+                )
             student = replace(student, members=tuple(members))
         else:
             student = _as_enrolled(student, found[0])
@@ -145,6 +149,12 @@ class _OwnerFinder:
 
     def group(self, student: Student, prefix: str) -> list[Person]:
         return self._groups.named_by(replace(student, id=student.id.removeprefix(prefix)))
+
+    def person(self, student: Student, prefix: str) -> Student | None:
+        """Whose id or handle the work is named after, if that is all that is known of it."""
+        name = "" if student.name else portable_id(student).removeprefix(prefix)
+        found = self._directory.find(id=name, handles=[name])
+        return self._enrolled[found.person.id] if isinstance(found, Match) else None
 
     def shared_prefix(self, students: Sequence[Student], assignment: str) -> str:
         """The "hw-1-" in clones named hw-1-<login>.

@@ -88,8 +88,8 @@ class Search:
                 is_collected = self.suite.notebooks and entry.kind == "folder"
                 time = collected_time(entry, self.suite.name, self.zips) if is_collected else None
                 student = Student(stem(entry), time=time, entry=entry.name, source=entry.parent)
-                doubt = f"{entry.name} holds several answers; check that it is one student's."
-                yield Label(student, doubt=doubt if entry.name in doubtful else ""), entry
+                flag = f"{entry.name} holds several answers; check that it is one student's."
+                yield Label(student, flag=flag if entry.name in doubtful else ""), entry
             else:
                 self._leave_out(entry)
 

@@ -18,7 +18,8 @@ class Label(Struct, frozen=True):
     student: Student
     file: str = ""  # the student's own name for it, within the name that an LMS gave
     upload: str = ""  # tells apart the attempts within one download, such as by their dates
-    doubt: str = ""  # why it may not be this student's alone
+    doubt: str = ""  # why the whole download may be misread, which only --format settles
+    flag: str = ""  # why this row may not be this student's, or not theirs alone
 
 
 Labelled = tuple[Label, Entry]
@@ -56,10 +57,10 @@ def _owner(student: Student, entry: Entry) -> object:
 def _latest(attempts: Sequence[Sequence[Labelled]]) -> Submission:
     *earlier, latest = attempts
     label, first = latest[0]
-    files, flags = tuple(File(label.file, entry) for label, entry in latest), []
+    files = tuple(File(label.file, entry) for label, entry in latest)
     if label.student.origin == "files":
         files = as_project([entry for _, entry in latest])
-        flags = [label.doubt] if label.doubt else []
+    flags = [label.flag] if label.flag else []
     if earlier and _recency(earlier[0]) == (0, 0):
         place = f"{PurePath(first.parent).name}/{first.name}"
         flags.append(f"Their attempts cannot be put in order by date; {place} was graded.")

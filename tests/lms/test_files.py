@@ -300,6 +300,18 @@ def test_a_folder_may_be_named_after_a_group_but_a_canvas_id_is_not():
         assert done.data == holding(CANVAS, grade, grade, "10")
 
 
+def test_a_persons_id_or_login_is_not_taken_for_a_groups_name():
+    groups = "group,student\n7,102\n"
+    visitor = result("7", 8, "gradescope", name="Student Delta")
+    alpha = result("101", 8, name="alphastudent", handles=("7",))
+    assert fill(CANVAS, visitor, alpha, groups=groups).data == holding(CANVAS, "20", "", "")
+
+
+def test_a_moodle_participant_whom_format_1_took_for_a_group_gets_their_grade():
+    alpha = result("group-101", 8, "moodle", name="Student Alpha", group="101")
+    assert fill(MOODLE, alpha).data == holding(MOODLE, "20", "", "")
+
+
 def test_a_membership_file_that_fits_nobody_is_refused():
     with pytest.raises(UsageError, match="nobody"):
         fill(CANVAS, result("102", 8), groups="group,student\nOwls,delta@example.edu\n")

@@ -175,6 +175,21 @@ def test_blackboard_grades_the_latest_attempt_and_lists_the_rest(download):
     assert (code(works["user_01"]), works["user_01"].unused) == (HALF, (first,))
 
 
+@pytest.mark.parametrize(
+    ("head", "id", "is_flagged"), [("Lab 1_user_01", "01", True), ("Lab 1_ann", "ann", False)]
+)
+def test_a_lone_blackboard_name_with_two_readings_is_flagged(download, head, id, is_flagged):
+    _, works, _ = download({f"{head}_attempt_2030-01-31-23-59-00_coin.py": DONE})
+    assert ["no receipt" in flag for flag in works[id].flags] == [True] * is_flagged
+
+
+def test_one_blackboard_receipt_shows_where_every_username_starts(download):
+    tree = {f"Lab_1_user_0{n}_attempt_2030-01-31-23-59-00_coin.py": DONE for n in (1, 2)}
+    tree["Lab_1_user_01_attempt_2030-01-31-23-59-00.txt"] = "Name: Student Alpha (user_01)"
+    _, works, _ = download(tree)
+    assert {id: work.flags for id, work in works.items()} == {"user_01": (), "user_02": ()}
+
+
 @pytest.mark.parametrize("joint", ["/", " - "], ids=["folders", "flat"])
 def test_brightspace_orders_attempts_by_date_not_by_name(download, joint):
     students, works, unattributed = download(
@@ -246,11 +261,18 @@ def test_a_gradescope_group_that_hands_in_again_is_still_one_row(tmp_path):
 
 
 @pytest.mark.parametrize("metadata", ["", "- a list", "a: [", "a: b", "a: {':submitters': [b]}"])
-def test_broken_gradescope_metadata_drops_nobody(tmp_path, metadata):
+def test_work_is_flagged_if_gradescopes_metadata_is_broken(tmp_path, metadata):
     tree = {"submission_metadata.yml": metadata, "submission_1/coin.py": DONE}
-    students, _, unattributed = intake(write(tmp_path, tree))
-    assert list(students) == ["submission_1"]
-    assert unattributed[0].startswith("submission_metadata.yml does not")
+    _, works, _ = intake(write(tmp_path, tree))
+    assert list(works) == ["submission_1"]
+    assert "does not say whose" in works["submission_1"].flags[0]
+
+
+@pytest.mark.parametrize("rest", ["", "submission_4:\n  :submitters: []", "submission_4: x"])
+def test_one_missing_or_broken_gradescope_record_costs_nobody_else_their_name(tmp_path, rest):
+    folders = {f"submission_{number}/coin.py": DONE for number in (1, 4)}
+    _, works, _ = intake(write(tmp_path, {"submission_metadata.yml": GRADESCOPE + rest, **folders}))
+    assert {id: len(work.flags) for id, work in works.items()} == {"007": 0, "submission_4": 1}
 
 
 def test_otter_exports_are_students_and_their_logs_stay_unread(download):

@@ -4,6 +4,9 @@ import pytest
 
 from grader.errors import UsageError
 from grader.lms.roster import match, read_roster
+from grader.records.work import Student
+from grader.submissions.download import Download
+from grader.submissions.submission import Submission
 from tests.submissions.trees import DONE, find, write
 
 PLAIN = "login,name,email\nann,Ann Lee,ann@example.edu\nmary-ann,Mary Ann Wu,\nbo,Bo Ek,\n"
@@ -139,3 +142,20 @@ def test_a_title_may_have_spaces_or_underscores(header):
 def test_a_bad_roster_is_refused_with_the_cause(text, cause):
     with pytest.raises(UsageError, match=cause):
         read_roster(text.encode())
+
+
+NUMBERED_GROUPS = "id,name,group\n7,Ann Lee,1\n8,Bo Ek,7\n9,Cy Oz,7\n"
+
+
+@pytest.mark.parametrize("origin", ["gradescope", "blackboard"])
+def test_a_persons_work_is_not_given_to_the_group_that_has_their_id_as_its_name(origin):
+    found = Download((Submission(Student("7", origin, "Ann Lee"), ()),))
+    download = match(found, read_roster(NUMBERED_GROUPS.encode()), "coin")
+    assert [(each.student.members, each.flags) for each in download.submissions] == [((), ())]
+    assert [person.id for person in download.absent] == ["8", "9"]
+
+
+def test_a_name_that_is_both_a_groups_and_a_persons_is_flagged(tmp_path):
+    _, flags, _ = matched(tmp_path, NUMBERED_GROUPS, "1.py", "7.py")
+    assert list(flags) == ["7"]
+    assert "also fits Ann Lee" in flags["7"]

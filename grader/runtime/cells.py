@@ -94,6 +94,11 @@ def is_attempt(definition: str) -> bool:
     return any(_PLACEHOLDER.sub("", "".join(body.split())) for body in bodies)
 
 
+def is_stub(definition: str) -> bool:
+    """Whether it is surely no answer. `x = None` or a class without methods may be a right one."""
+    return bool(_FUNCTION_OR_DOTS.match(definition)) and not is_attempt(definition)
+
+
 def _body(header: str) -> str:
     """What follows the colon: `return x` in `def f(x): return x`."""
     if "(" in header:
@@ -111,6 +116,9 @@ _PROSE = re.compile(
 _ESCAPE = re.compile(r"""\\[\\"']""")
 _DEFINITION = re.compile(r"([ \t]*)(?:def|class|async[ \t]+def)[ \t]+(\w+)")
 _ASSIGNMENT = re.compile(r"(?:[ \t]*%time )?(?:[ \t]*[(\[])?([\w \t,*]+)(?:[)\]] ?|:[^=]*)?=(?!=)")
+_FUNCTION_OR_DOTS = re.compile(
+    r"""\s*(?:(?:async )?def\s|class\s.*\sdef\s|[^=\n]+=[\s"'(]*\.\.\.)""", re.DOTALL
+)
 _END_OF_HEADER = re.compile(r"\)\s*(?:->[^:)]*)?:")
 _PLACEHOLDER = re.compile(r'[rf]?"_?"|raiseNotImplementedError(?:\([rf"_]*,?\))?|pass|\.\.\.|;')
 

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Literal
 
-from .cells import Cell
+from .cells import Cell, is_stub
 from .parsing import UNPARSABLE, Broken, Translate, broken, parse, with_magics_restored
 
 Role = Literal["import", "definition", "constant", "other"]
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LONE_FUNCTION = re.compile(r"def (\w+)\(.*(?:\n(?:[ \t#)].*)?)*", re.ASCII)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 
@@ -58,11 +57,14 @@ class Statement:
     def imports(self) -> set[str]:
         """The top-level packages that it imports, inside its functions too."""
         # Walking a tree is slow, and few statements import anything.
-        if isinstance(node := self.node, Broken):
-            return set()
-        text = "".join(linecache.getlines(self.file)[node.lineno - 1 : node.end_lineno])
-        inner = self.nodes if self.role != "import" and "import" in text else [node]
-        return {module.partition(".")[0] for each in inner for module in _modules(each)}
+        nodes = self.nodes if self.role == "import" or "import" in self.source else ()
+        return {module.partition(".")[0] for node in nodes for module in _modules(node)}
+
+    @functools.cached_property
+    def source(self) -> str:
+        """The lines that it stands on, without its decorators."""
+        last = getattr(self.node, "end_lineno", self.lineno)
+        return "".join(linecache.getlines(self.file)[self.lineno - 1 : last])
 
     @property
     def lineno(self) -> int:
@@ -96,15 +98,7 @@ class Statement:
 
     @property
     def is_stub(self) -> bool:
-        """Whether it is a function or a class that does nothing, or a variable set to `...`."""
-        match self.node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                return _does_nothing(self.node)
-            case ast.ClassDef(body=body):  # one without methods may be a whole answer
-                return all(map(_does_nothing, body)) and any(type(n) in _FUNCTIONS for n in body)
-            case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
-                return value is Ellipsis or (isinstance(value, str) and value.strip() == "...")
-        return False
+        return is_stub(self.source)
 
 
 class _LoneFunction(Statement):
@@ -114,16 +108,16 @@ class _LoneFunction(Statement):
     futures = 0
 
     def __init__(self, name: str, source: str, file: str) -> None:
-        self._source, self.file, self.binds, self._codes = source, file, (name,), {}
+        self.source, self.file, self.binds, self._codes = source, file, (name,), {}
 
     @functools.cached_property
     def node(self) -> ast.stmt | Broken:  # type: ignore[override]
-        return parse(self._source)[0]
+        return parse(self.source)[0]
 
     def code(self, futures: int) -> CodeType | None:
         if futures not in self._codes:
             try:
-                self._codes[futures] = compile(self._source, self.file, "exec", futures, True)
+                self._codes[futures] = compile(self.source, self.file, "exec", futures, True)
             except UNPARSABLE:
                 return super().code(futures)
         return self._codes[futures]
@@ -133,14 +127,11 @@ class _LoneFunction(Statement):
         return 1 if self._codes else super().lineno  # which is where its syntax error is
 
     @property
-    def imports(self) -> set[str]:
-        return super().imports if "import" in self._source else set()
-
-    @property
     def is_stub(self) -> bool:
+        # Most answers use some name, which is quicker to see in the code than in the text.
         bodies = (c for code in self._codes.values() for c in code.co_consts if type(c) is CodeType)
-        does_work = any(set(body.co_names) - {"NotImplementedError"} for body in bodies)
-        return not does_work and super().is_stub
+        uses_a_name = any(set(body.co_names) - {"NotImplementedError"} for body in bodies)
+        return not uses_a_name and super().is_stub
 
 
 def statements(cell: Cell, translate: Translate | None = None) -> list[Statement]:
@@ -217,14 +208,3 @@ def _is_literal(node: ast.expr) -> bool:
     except (*UNPARSABLE, TypeError):
         return False
     return True
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    match node:
-        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
-            return name == "NotImplementedError"
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-        case ast.FunctionDef() | ast.AsyncFunctionDef():
-            return all(map(_does_nothing, node.body))
-    return False

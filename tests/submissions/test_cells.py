@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.runtime.cells import Cell, answered, defined, is_attempt, notebook_cells
+from grader.runtime.cells import Cell, answered, defined, is_attempt, is_stub, notebook_cells
 from grader.submissions.limits import Unreadable
 from grader.submissions.source import code_cells
 
@@ -61,6 +61,13 @@ def test_anything_else_is_a_value_error(text):
 def test_a_placeholder_is_no_answer(source):
     assert not is_attempt(source)
     assert answered([Cell(None, source + "\nprint(1)\n")], ["f"]) == set()
+    may_be_right = source in ("f: float | None = None", "class f: ...")
+    assert is_stub(source) != may_be_right
+
+
+@pytest.mark.parametrize("source", ["", "pass", "f = ''", "f = '... or so'", "g = ...; f = 1"])
+def test_nothing_else_is_taken_for_a_stub(source):
+    assert not is_stub(source)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,20 @@ def decode_arguments(data: bytes, namespace: Mapping[str, Any] | None = None) ->
     return unpack(data)
 
 
+def libraries_for(arguments: bytes) -> set[str]:
+    """The modules that `decode_arguments` will import for these, such as pandas for a frame."""
+    found: set[str | None] = set()
+
+    def note(tag: int, part: memoryview) -> None:
+        unpack(part)
+        if tag in KINDS:
+            found.add(_described_argument(tag, part).library())
+
+    unpack = Decoder(ext_hook=note).decode
+    unpack(arguments)
+    return set(filter(None, found))
+
+
 def describe_arguments(data: bytes) -> Any:
     """Arguments as plain data, which is enough to show them."""
     return _unpack_described_arguments(data)

@@ -134,14 +134,15 @@ class Sandbox:
             assignment=suite.name,
             probes=tuple(question.probe.source for question in suite.questions),
         )
-        cases = (case for question in suite.questions for case in question.cases)
-        self._sends_arrays = not all(_is_plain(case.arguments) for case in cases)
+        arguments = (case.arguments for question in suite.questions for case in question.cases)
+        # A function can be given a DataFrame without ever naming pandas.
+        self._for_arguments = codec.libraries_for(codec.join(arguments))
         self._preloads = Preloads(suite.packages)
         self._servers: dict[frozenset[str], ForkServer] = {}
 
     def server_for(self, modules: Collection[str]) -> ForkServer:
         """A server that has loaded only what these imports need. A smaller one forks faster."""
-        preload = self._preloads.for_imports((*modules, "numpy") if self._sends_arrays else modules)
+        preload = self._preloads.for_imports({*modules, *self._for_arguments})
         server = self._servers.pop(preload, None) or ForkServer(
             msgspec.structs.replace(self._setup, preload=(*self._setup.preload, *sorted(preload)))
         )
@@ -157,11 +158,3 @@ class Sandbox:
     def close(self) -> None:
         self.stop_servers()
         self.scratch.close()
-
-
-def _is_plain(arguments: bytes) -> bool:
-    try:
-        codec.decode(arguments)
-    except codec.Malformed:
-        return False
-    return True

@@ -6,15 +6,20 @@ import re
 import sqlite3
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
 from grader.grading.submission import SubmissionGrader
+from grader.records import codec
+from grader.records.suite import Case, Question, Suite
+from grader.runtime.probe import calling
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.files import MAX_COPIED
 from grader.sandbox.policy import Policy
 from tests.sandbox import library_uses
-from tests.support import RIGHT, marks, script
+from tests.support import RIGHT, marks, scores, script
 
 pytestmark = pytest.mark.usefixtures("landlock")
 
@@ -76,6 +81,25 @@ def test_a_child_that_may_read_its_own_memory_map_reads_no_more_of_proc(grading,
     traceback = mark_for(grading, "import sklearn", call).failure.traceback
     assert re.search(rf"Permission denied: '/proc/\w+/{Path(path).name}'", traceback)
     assert "denied: '/proc/self/maps'" not in traceback
+
+
+@pytest.mark.parametrize(
+    ("argument", "library"),
+    [
+        ({"rows": (pd.DataFrame({"x": [1]}),)}, "pandas"),
+        (pd.Timestamp("2024-01-31"), "pandas"),
+        ([np.zeros(2)], "numpy"),
+        (np.random.default_rng(0), "numpy.random"),
+    ],
+)
+def test_the_library_of_an_argument_is_not_imported_on_the_students_time(argument, library):
+    case = Case(codec.encode([argument]), codec.encode(True), "fixed", None, 0)
+    suite = Suite("toy", questions=(Question("f", calling("f"), points=1, cases=(case,)),))
+    # The name is reversed, since a library that the work mentions is loaded for that reason.
+    is_loaded = f"{library[::-1]!r}[::-1] in sys.modules"
+    work = script(f"import sys\ndef f(x, was_loaded={is_loaded}): return was_loaded")
+    with SubmissionGrader(suite) as grading:
+        assert scores(grading.grade(work)) == [1]
 
 
 def test_a_student_cannot_choose_what_a_server_imports(grading):

@@ -24,6 +24,9 @@ class Array(PlainObject):
             raise TypeError(f"an array of {value.dtype} cannot be sent to a student's process")
         return cls(value.dtype.str, list(value.shape), value.tobytes())
 
+    def library(self) -> str:
+        return "numpy"
+
     def expression(self) -> Expression:
         array = self.rebuilt({})
         items = (array.astype(str) if array.dtype.kind == "M" else array).tolist()
@@ -54,6 +57,9 @@ class UnusedGenerator(PlainObject):
         if unused.rebuilt({}).bit_generator.state != value.bit_generator.state:
             raise TypeError("a Generator that has been used cannot be sent to a student's process")
         return unused
+
+    def library(self) -> str:
+        return "numpy.random"
 
     def expression(self) -> Expression:
         return Expression("np.random.default_rng", self.seed)

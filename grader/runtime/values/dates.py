@@ -37,6 +37,9 @@ class Moment(PlainObject):
             return Opaque("a date beyond the year 9999")
         return cls(cls.of(moment).text, "datetime64")
 
+    def library(self) -> str | None:
+        return {"Timestamp": "pandas", "datetime64": "numpy"}.get(self.type_name)
+
     def is_valid(self) -> bool:
         return self._parsed() is not None
 

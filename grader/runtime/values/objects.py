@@ -90,6 +90,10 @@ class PlainObject:
         """The plain form of `value`. The caller converts any objects left in its fields."""
         raise NotImplementedError
 
+    def library(self) -> str | None:
+        """The module outside the standard library that `rebuilt` imports, if there is one."""
+        return None
+
     def is_valid(self) -> bool:
         """Whether the fields fit together. They may come from a student's process."""
         return True

@@ -134,6 +134,9 @@ class Table(Container):
         cells = [_cells(column) for column in series]
         return cls(cells, [_dtype(s) for s in series], columns, Axis.of(value.index), name)
 
+    def library(self) -> str:
+        return "pandas" if self._is_pandas else "polars"
+
     def is_valid(self) -> bool:
         return (
             type(self.columns) is type(self.index) is Axis
@@ -280,6 +283,9 @@ class Interval(Fields):
     def of(cls, value: Any) -> Fields:
         names = ("left", "right", "closed")
         return cls(tuple(getattr(value, name) for name in names), names, "pd.Interval", False)
+
+    def library(self) -> str:
+        return "pandas"
 
     def rebuilt(self, namespace: Mapping[str, Any]) -> Any:
         return Expression("pd.Interval", *self.contents).evaluate(namespace)

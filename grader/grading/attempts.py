@@ -26,7 +26,6 @@ from grader.runtime.loaded import Answer, Loaded
 from grader.runtime.obstacles import NO_INPUT
 from grader.runtime.positions import END, Position
 from grader.runtime.values.plain import Raised
-from grader.sandbox.preload import PRELOADED
 from grader.sandbox.process import Stopped
 from grader.sandbox.session import Session
 
@@ -191,7 +190,8 @@ class Attempts:
         if not found.assessment.failing:
             mark = feedback.correct(question)
             # An undeclared package may offer a forbidden function under another name.
-            if question.probe.forbid and (names := _imports_beyond(self._packages, found)):
+            undeclared = (name for name in found.loaded.packages if name not in self._packages)
+            if question.probe.forbid and (names := _listed(undeclared)):
                 flag = f"it imports {names}, which the assignment does not declare"
                 return replace(mark, flag=flag)
             return mark
@@ -213,7 +213,7 @@ class Attempts:
         if isinstance(seen, Stopped):
             if seen.cause == "crashed":
                 return [seen.reason]
-            names = _imports_beyond((*self._packages, *PRELOADED), found)
+            names = _listed(found.loaded.unloaded)
             return [f"Importing {names} counts toward the limits in grading."] if names else []
         if seen.obstacle:
             return [seen.obstacle]
@@ -252,8 +252,8 @@ def _subject(found: Findings) -> Answer:
     return found.loaded.answers.get(needs[0], Answer()) if needs else Answer()
 
 
-def _imports_beyond(packages: Sequence[str], found: Findings) -> str:
-    return ", ".join(name for name in found.loaded.packages if name not in packages)[:200]
+def _listed(packages: Iterable[str]) -> str:
+    return ", ".join(packages)[:200]
 
 
 def _is_unrelated_to_imports(value: object, loaded: Loaded) -> bool:

@@ -20,3 +20,4 @@ class Loaded(NamedTuple):
     notes: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()  # what may have failed only because of where we run it
     packages: tuple[str, ...] = ()  # what it imports from outside the standard library
+    unloaded: tuple[str, ...] = ()  # those of them that a call would still have to import

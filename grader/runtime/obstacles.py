@@ -23,6 +23,7 @@ _NEWER_F_STRING = (
     "This Python is older than 3.12, so an f-string cannot have its own kind of quote, or a "
     "backslash, between its braces."
 )
+_VALID_FROM_3_12 = re.compile(r"f-string.*(unmatched|expecting '}|backslash|unterminated)")
 _NO_DATABASE = "unable to open database file"
 _REFUSED_EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.fork", "os.system", "os.exec"), _NEW_PROCESS),
@@ -92,7 +93,8 @@ def behind(error: BaseException) -> str | None:
 
 def behind_syntax_error(message: str) -> str:
     """Of all newer syntax, this is what students write without knowing that it is new."""
-    return _NEWER_F_STRING if sys.version_info < (3, 12) and "f-string" in message else ""
+    is_newer = sys.version_info < (3, 12) and _VALID_FROM_3_12.search(message)
+    return _NEWER_F_STRING if is_newer else ""
 
 
 def _explanation(error: BaseException) -> str | None:

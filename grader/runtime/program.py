@@ -93,6 +93,7 @@ class Program:
             (*self._notes[:MAX_LISTED], *([f"and {more:,} more"] if more > 0 else [])),
             tuple(obstacles.met),
             tuple(sorted(packages)[:MAX_LISTED]),
+            tuple(sorted(name for name in packages if name not in sys.modules)[:MAX_LISTED]),
         )
 
     def _run_definitions(self) -> Iterator[Position]:

@@ -21,7 +21,6 @@ _WELL_KNOWN = {
     "sklearn": ("scipy", *(f"sklearn.{part}" for part in _SKLEARN.split())),
     "statsmodels": ("statsmodels.api", "statsmodels.formula.api", "pandas", "scipy"),
 }
-PRELOADED = {"numpy", *_WELL_KNOWN}  # even where the assignment does not declare them
 
 
 class Preloads:

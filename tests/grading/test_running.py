@@ -129,19 +129,25 @@ def test_marks_that_our_conditions_may_have_cost_are_flagged(habits, cell, cause
     assert cause in found["total"].hint
 
 
-def test_an_f_string_from_a_newer_python_works_or_is_flagged(habits):
-    mark = marks(habits.grade(script('def odd(x): return int(f"{len("a") + 2 * x}")')))["odd"]
+@pytest.mark.parametrize("one", ['len("a")', '{"a": 1}["a"]', 'int("a" > "")', "len('\\n')"])
+def test_an_f_string_from_a_newer_python_works_or_is_flagged(habits, one):
+    mark = marks(habits.grade(script(f'def odd(x): return int(f"{{2 * x + {one}}}")')))["odd"]
     assert mark.score == 1 if sys.version_info >= (3, 12) else "older than 3.12" in mark.flag
 
 
-@pytest.mark.parametrize(("module", "is_flagged"), [("yaml", True), ("json", False)])
-def test_a_time_out_is_flagged_if_an_import_may_have_taken_the_time(toy_grader, module, is_flagged):
-    slow = f"def double(x):\n    import {module}\n    while True: pass"
-    mark = marks(toy_grader.grade(script(RIGHT, slow)))["double"]
-    assert (mark.verdict, f"Importing {module}" in mark.flag) == ("timed out", is_flagged)
+@pytest.mark.parametrize(
+    ("above", "inside", "is_flagged"),
+    [("", "import yaml", True), ("import yaml", "yaml.load", False), ("", "import gzip", False)],
+)
+def test_a_time_out_is_flagged_if_the_call_imports_a_library(toy_grader, above, inside, is_flagged):
+    slow = f"def double(x):\n    {inside}\n    while True: pass"
+    mark = marks(toy_grader.grade(script(above, RIGHT, slow)))["double"]
+    assert (mark.verdict, bool(mark.flag)) == ("timed out", is_flagged)
 
 
-@pytest.mark.parametrize("slip", ["import math\ntotal = math.forty_two", "total = (42"])
+@pytest.mark.parametrize(
+    "slip", ["import math\ntotal = math.forty_two", "total = (42", "total = int(f'{}')"]
+)
 def test_an_ordinary_wrong_name_or_syntax_error_is_not_flagged(habits, slip):
     mark = marks(habits.grade(notebook(ODD, slip)))["total"]
     assert (mark.score, mark.flag) == (0, "")

@@ -34,6 +34,11 @@ def enrol(book: Gradebook, download: Download) -> None:
             # An LMS gave the same id to somebody else.
             person = replace(person, id=f"roster-{person.id}", own_id=person.id)
         wanted[person.id] = Record(person, hash_of(_NO_WORK), Result(unreadable=NOTHING_HANDED_IN))
+    # An override must not vanish because a new roster lacks its student, or changes their id.
+    listed = {person.id for person in download.roster}
+    for id_, record in missing.items():
+        if (record.student.own_id or id_) not in listed and book.history(id_):
+            wanted.setdefault(id_, record)
     changed = [id_ for id_ in missing | wanted if missing.get(id_) != wanted.get(id_)]
     for id_ in changed:
         if id_ in wanted:

@@ -174,6 +174,18 @@ def test_a_roster_given_later_keeps_decisions_and_lists_who_handed_in_nothing(gr
     assert grade("class") == others | {"2": ("1", "graded")}
 
 
+def test_a_new_roster_removes_a_missing_row_unless_staff_decided_on_it(grader, tmp_path):
+    def grade(*people):
+        (tmp_path / "roster.csv").write_text("\n".join(("login", *people)))
+        grader("grade", "toy", "class", "--out", "out", "--roster", "roster.csv", *COURSE)
+        return {id: row["total"] for id, row in grades("out").items()}
+
+    write_class(tmp_path / "class", ann=RIGHT)
+    assert grade("ann", "bo", "cy") == {"ann": "7", "bo": "", "cy": ""}
+    grader("override", "out", "bo", 6, "--reason", "Oral exam")
+    assert grade("ann", "bo.ray") == {"ann": "7", "bo": "6", "bo.ray": ""}
+
+
 def test_two_mailed_files_of_one_name_do_not_replace_each_other(grader, tmp_path):
     def grade(path, *more, **options):
         return grader("grade", "toy", path, "--out", "out", *COURSE, *more, **options)

@@ -7,7 +7,7 @@ import re
 
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +([^\n#;]+)", re.M)
 _NEEDS_IPYTHON = re.compile(r"^(?:[ \t]*[%!][%\w]|# %%?\w)|get_ipython\(", re.M)
-_INDENTED = re.compile(r"^[ \t].*", re.M)
+_IN_A_DEFINITION = re.compile(r"^(?:[ \t@]|def |class |\w+ = lambda\b).*", re.M)
 
 
 def imported_modules(source: str, *, whole: bool) -> set[str]:
@@ -27,7 +27,7 @@ def imported_modules(source: str, *, whole: bool) -> set[str]:
 
 
 def _used_by_functions(source: str) -> set[str]:
-    bodies, modules = "\n".join(_INDENTED.findall(source)), set()
+    bodies, modules = "\n".join(_IN_A_DEFINITION.findall(source)), set()
     for origin, names in _IMPORT.findall(source):
         for words in map(str.split, names.replace("(", " ").replace(")", " ").split(",")[:50]):
             alias = words[-1] if words else "*"

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.grading.submission import SubmissionGrader
 from grader.records import codec
 from grader.records.suite import Case, Question, Suite
+from grader.runtime.imports import imported_modules
 from grader.runtime.probe import calling
 from grader.sandbox.host import Sandbox
 from grader.sandbox.inside.files import MAX_COPIED
@@ -100,6 +101,19 @@ def test_the_library_of_an_argument_is_not_imported_on_the_students_time(argumen
     work = script(f"import sys\ndef f(x, was_loaded={is_loaded}): return was_loaded")
     with SubmissionGrader(suite) as grading:
         assert scores(grading.grade(work)) == [1]
+
+
+@pytest.mark.parametrize(
+    ("code", "modules"),
+    [
+        ("def f(x):\n    return np.mean(x)", {"numpy"}),
+        ("def f(x): return np.mean(x)", {"numpy"}),
+        ("f = lambda x: np.mean(x)", {"numpy"}),
+        ("print(np.mean([1]))", set()),
+    ],
+)
+def test_the_first_attempt_preloads_what_definitions_use(code, modules):
+    assert imported_modules(f"import numpy as np\n{code}", whole=False) == modules
 
 
 def test_a_student_cannot_choose_what_a_server_imports(grading):

@@ -142,10 +142,14 @@ def against_the_floor() -> None:
 
 
 def probes_and_frames() -> None:
-    """`clusters` has probes on a class, and `missing` has DataFrames as arguments."""
-    for name, count in (("clusters", 100), ("missing", 40)):
-        suite, class_ = load_suite(Course(SHIPPED), name), classes.right_scripts(name, count)
-        ours = seconds(grading(name, classes.as_folder(class_, Path(name)))) / count
+    """`jar` and `clusters` have probes on a class. `sales` and `missing` take DataFrames."""
+    small = shutil.copytree(Path(__file__).with_name("course"), Path("small").resolve())
+    sizes = {"jar": CLASS, "sales": 300, "clusters": 100, "missing": 40}
+    for name, count in sizes.items():
+        course = Course(small if name in Course(small).names else SHIPPED)
+        suite, class_ = load_suite(course, name), classes.right_work(course.assignment(name), count)
+        command = grading(name, classes.as_folder(class_, Path(name)))
+        ours = seconds([*command, "--course", course.root]) / count
         assert_all_right()
         report(f"{name}, the floor", floor(suite, class_), grader=ours)
 

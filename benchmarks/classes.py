@@ -88,10 +88,10 @@ def students(
     return [student(number) for number in range(count)]
 
 
-def right_scripts(name: str, count: int) -> list[Student]:
+def right_work(assignment: Assignment, count: int) -> list[Student]:
     """Each is the model solution or one of the tests' right answers, as one cell."""
-    others = sorted((SHIPPED / "tests/course/answers" / name).glob("right_*.py"))
-    sources = cycle(path.read_text() for path in (Assignment(SHIPPED, name).solution, *others))
+    others = sorted((SHIPPED / "tests/course/answers" / assignment.name).glob("right_*.py"))
+    sources = cycle(path.read_text() for path in (assignment.solution, *others))
     return [Student([_cell("code", f"{next(sources)}\n# {n}")], True) for n in range(count)]
 
 

@@ -1,0 +1,2 @@
+def summary(sales):
+    raise NotImplementedError

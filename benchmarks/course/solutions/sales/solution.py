@@ -1,0 +1,2 @@
+def summary(sales):
+    return sales.groupby("city")["price"].agg(["mean", "count"])

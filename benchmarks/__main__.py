@@ -241,18 +241,16 @@ def scaling() -> None:
     os.sched_setaffinity(0, CORES[:2])
     two_cores = median(lambda: grade("coin", few, small))
     report("1,000 on two cores", two_cores, one_core=one_core)
-    again = median(lambda: seconds([GRADER, "grade", "coin", few, "--out", "out"]))
-    report("  again, with nothing changed", again, first_run=two_cores)
-    derived = from_the_gradebook(CLASS)
+    derived = from_the_gradebook(few, CLASS)
     report("Grading 1,000", two_cores, ten_thousand=grade("coin", many, large))
     for (what, time_few), time_many in zip(
-        derived.items(), from_the_gradebook(10 * CLASS).values(), strict=True
+        derived.items(), from_the_gradebook(many, 10 * CLASS).values(), strict=True
     ):
         report(f"  {what}", time_few, ten_thousand=time_many)
     print(f"  peak memory for 10,000: {peak_megabytes(grading('coin', many)):.0f} MB")
 
 
-def from_the_gradebook(count: int) -> dict[str, float]:
+def from_the_gradebook(folder: Path, count: int) -> dict[str, float]:
     rows = (f"Student {n},{n},{n:05},A," for n in range(count))
     lines = itertools.chain(
         ["Student,ID,SIS User ID,Section,coin (1)", "    Points Possible,,,,10"], rows
@@ -262,6 +260,8 @@ def from_the_gradebook(count: int) -> dict[str, float]:
     shutil.rmtree("out/feedback")
     return {
         "report and feedback": seconds([GRADER, "late", "out", "--off"]),
+        "again, with nothing changed": seconds([GRADER, "grade", "coin", folder, "--out", "out"]),
+        "an override": seconds([GRADER, "override", "out", "00002", "9", "--reason", "Appeal"]),
         "LMS export": seconds(
             [GRADER, "export", "lms", "out", "canvas.csv", "--out", "filled.csv"]
         ),

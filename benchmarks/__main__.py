@@ -22,9 +22,10 @@ import psutil
 
 from benchmarks import classes, marking, peers
 from benchmarks.classes import Student
-from grader.authoring.cache import cache_folder, load_suite
+from grader.authoring.cache import load_suite
 from grader.authoring.course import SHIPPED, Course
 from grader.gradebook.store import open_gradebook
+from grader.records.folders import cache_folder
 from grader.records.suite import Suite
 
 Command = Sequence[str | Path]

@@ -15,11 +15,10 @@ from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
-from platformdirs import user_cache_path
 
 from grader.authoring.course import Assignment, Course
 from grader.errors import GraderError
-from grader.records.folders import SHIPPED, content_hash, write_whole
+from grader.records.folders import SHIPPED, cache_folder, content_hash, write_whole
 from grader.records.suite import Suite
 
 Stamp = tuple[int, int] | None  # a file's time of change and its size; None if it does not exist
@@ -43,10 +42,6 @@ class Draw(msgspec.Struct, frozen=True):
     to_verify: dict[str, ToVerify] = {}
     inputs: dict[str, Stamp] = {}  # every file that was read; empty if one changed meanwhile
     data: dict[str, str] = {}  # the cache holds data files by hash, so all seeds share one copy
-
-
-def cache_folder() -> Path:
-    return user_cache_path("grader").resolve()
 
 
 def stamp(path: str) -> Stamp:

@@ -16,11 +16,11 @@ from typing import Any
 
 from msgspec import DecodeError, msgpack
 
-from grader.authoring.cache import cache_folder, store
+from grader.authoring.cache import store
 from grader.authoring.course import Assignment, read_source
 from grader.authoring.rubric_errors import RubricError
 from grader.records import codec
-from grader.records.folders import SHIPPED, content_hash, write_whole
+from grader.records.folders import SHIPPED, cache_folder, content_hash, write_whole
 from grader.rubric import QuestionSpec
 from grader.runtime.cells import Cell
 from grader.runtime.dependencies import graph, reach, stored

@@ -121,8 +121,8 @@ def doctor(course_folder: Path | None) -> int:
     """Show which protections this machine gives."""
     import contextlib
 
-    from grader.authoring.cache import cache_folder
     from grader.authoring.course import Course
+    from grader.records.folders import cache_folder
     from grader.records.suite import Suite
     from grader.sandbox.canary import remedy, run_trials
     from grader.sandbox.host import Sandbox

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.cache import cache_folder, load_suite
+from grader.authoring.cache import load_suite
 from grader.authoring.course import Course
 from grader.errors import UsageError
 from grader.gradebook import database, decisions
@@ -22,7 +22,7 @@ from grader.lms.downloads import NAMINGS
 from grader.lms.roster import match
 from grader.operations.earlier_rows import Format1Rows, Twins
 from grader.operations.roster import enrol
-from grader.records.folders import FETCHED, GRADEBOOK
+from grader.records.folders import FETCHED, GRADEBOOK, cache_folder
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
 from grader.records.work import Student
 from grader.reports import folder

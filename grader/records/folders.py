@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from msgspec import Struct
+from platformdirs import user_cache_path
 
 SHIPPED = Path(__file__).resolve().parents[2]  # the course that comes with the grader
 GRADEBOOK = "gradebook.sqlite"
@@ -17,6 +18,10 @@ class Manifest(Struct, frozen=True):
 
     assignment: str
     digests: dict[str, str] = {}
+
+
+def cache_folder() -> Path:
+    return user_cache_path("grader").resolve()
 
 
 def secret_folders(course: Path) -> list[Path]:

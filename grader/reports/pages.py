@@ -15,8 +15,8 @@ from urllib.parse import quote
 import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
-from platformdirs import user_cache_path
 
+from grader.records.folders import cache_folder
 from grader.records.results import Mark
 from grader.reports.markup import highlight, markdown
 from grader.reports.spreadsheet import number
@@ -107,7 +107,7 @@ def environment(*more_folders: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_TemplateCache(str(user_cache_path("grader"))),
+        bytecode_cache=_TemplateCache(str(cache_folder())),
     )
     for function in (breakable, counted, script_hash, feedback_link, in_base64, percent, prose):
         jinja.filters[function.__name__] = function

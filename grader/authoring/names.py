@@ -30,16 +30,6 @@ def free(*nodes: ast.AST) -> set[str]:
     return {name for name, is_read in first_use.items() if is_read}
 
 
-def imported_modules(node: ast.AST) -> list[str]:
-    """The modules that this statement imports. A relative name keeps its leading dots."""
-    match node:
-        case ast.Import(aliases):
-            return [alias.name for alias in aliases]
-        case ast.ImportFrom(module, _, level):
-            return ["." * level + (module or "")]
-    return []
-
-
 def one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     """The same statements, with `import a, b` written as `import a` and `import b`."""
     for statement in statements:

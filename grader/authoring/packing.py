@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
-from grader.authoring.names import bound, imported_modules, one_import_each
+from grader.authoring.names import bound, one_import_each
 from grader.authoring.rubric_errors import RubricError, location
 from grader.records import codec
 from grader.rubric import QuestionSpec
+from grader.runtime.statements import imported_by
 from grader.runtime.values import show
 from grader.runtime.values.objects import ALIASES
 
@@ -185,7 +186,7 @@ def _imports(file: str) -> dict[str, tuple[str, str]]:
     """For each name that the file imports: the statements that do it, and the top-level package."""
     found: dict[str, tuple[str, str]] = {}
     for node in one_import_each(_parsed(file).body):
-        for module in imported_modules(node):
+        for module in imported_by(node):
             [name] = bound(node)
             # `import a.b` and `import a.c` both bind `a`, and both are needed.
             earlier = f"{found[name][0]}\n" if name in found and type(node) is ast.Import else ""

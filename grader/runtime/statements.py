@@ -58,7 +58,8 @@ class Statement:
         """The top-level packages that it imports, inside its functions too."""
         # Walking a tree is slow, and few statements import anything.
         nodes = self.nodes if self.role == "import" or "import" in self.source else ()
-        return {module.partition(".")[0] for node in nodes for module in _modules(node)}
+        packages = {module.partition(".")[0] for node in nodes for module in imported_by(node)}
+        return packages - {""}  # which a relative import gives
 
     @functools.cached_property
     def source(self) -> str:
@@ -193,12 +194,13 @@ def bound(node: ast.AST | Broken) -> tuple[str, ...]:
     return ()
 
 
-def _modules(node: ast.AST) -> list[str]:
+def imported_by(node: ast.AST) -> list[str]:
+    """The modules that this statement imports. A relative name keeps its leading dots."""
     match node:
         case ast.Import(aliases):
             return [alias.name for alias in aliases]
-        case ast.ImportFrom(str(module), _, 0):
-            return [module]
+        case ast.ImportFrom(module, _, level):
+            return ["." * level + (module or "")]
     return []
 
 

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator, Mapping
 
-from grader.authoring.names import bound, free, imported_modules, one_import_each, read
+from grader.authoring.names import bound, free, one_import_each, read
 from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, statements_of
 from grader.authoring.splitting.classifying import is_library
 from grader.authoring.splitting.expressions import Depth
@@ -12,6 +12,7 @@ from grader.authoring.splitting.inlining import Inliner
 from grader.authoring.splitting.statements import NotebookContext, split, unsplit
 from grader.records.imported import Halves, ImportedTest
 from grader.runtime.cells import module_cell
+from grader.runtime.statements import imported_by
 
 # An autograder zip has no notebook to look at, so we assume these imports, and that a student may
 # have been asked to write any of these built-in functions.
@@ -96,7 +97,7 @@ class NotebookTests:
 
 def _modules(statements: list[ast.stmt]) -> list[str]:
     """What the code is sure to import. An import inside a `try` or a function may be optional."""
-    return [m for s in statements for m in imported_modules(s) if not m.startswith(".")]
+    return [m for s in statements for m in imported_by(s) if not m.startswith(".")]
 
 
 def _top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -18,7 +18,6 @@ from grader.authoring.course import Assignment, read_source, read_sources
 from grader.authoring.earlier_answers import with_earlier_answers
 from grader.authoring.lazy_answers import lazy_answer
 from grader.authoring.lock_file import LockFile
-from grader.authoring.names import imported_modules
 from grader.authoring.packing import pack
 from grader.authoring.probes import as_written_question, with_probe
 from grader.authoring.questions import answers, build, more_cases
@@ -28,6 +27,7 @@ from grader.handout.contents import with_notebook_cells
 from grader.records import codec
 from grader.records.suite import Question, Suite
 from grader.rubric import Function, QuestionSpec, Settings
+from grader.runtime.statements import imported_by
 
 _USUAL = Suite("")
 
@@ -189,7 +189,7 @@ def _require_declared(source: str, function: Function, packages: Collection[str]
 def _undeclared_imports(tree: ast.Module, packages: Collection[str]) -> Iterator[tuple[str, int]]:
     allowed = {*sys.stdlib_module_names, *packages} - {"importlib", "runpy"}
     for node in ast.walk(tree):
-        for module in imported_modules(node):
+        for module in imported_by(node):
             if module.partition(".")[0] not in allowed:
                 yield module, getattr(node, "lineno", 0)
 

@@ -10,8 +10,9 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from grader.authoring.names import bound, imported_modules, one_import_each, read, substituted
+from grader.authoring.names import bound, one_import_each, read, substituted
 from grader.authoring.splitting.classifying import called, is_check
+from grader.runtime.statements import imported_by
 
 MAX_CASES = 100
 MAX_DEPTH = 4  # of helpers that call helpers
@@ -148,7 +149,7 @@ class Inliner(ast.NodeTransformer):
     def _functions(self, module: str) -> dict[str, Helper]:
         body = self._modules[module].body if module in self._modules else []
         imports = {n: ast.parse(f"from {module} import {n}").body[0] for n in bound(*body) - {"*"}}
-        imports |= {n: s for s in one_import_each(body) if imported_modules(s) for n in bound(s)}
+        imports |= {n: s for s in one_import_each(body) if imported_by(s) for n in bound(s)}
         return {s.name: Helper(s, imports) for s in body if isinstance(s, ast.FunctionDef)}
 
     def _cases(self, iterable: ast.expr) -> list[ast.expr]:

@@ -83,10 +83,11 @@ def libraries_for(arguments: bytes) -> set[str]:
     """The modules that `decode_arguments` will import for these, such as pandas for a frame."""
     found: set[str | None] = set()
 
-    def note(tag: int, part: memoryview) -> None:
-        unpack(part)
+    def note(tag: int, part: memoryview) -> Any:
+        value = _described(tag, unpack(part))
         if tag in KINDS:
-            found.add(_described_argument(tag, part).library())
+            found.add(value.library())
+        return value
 
     unpack = Decoder(ext_hook=note).decode
     unpack(arguments)
@@ -170,8 +171,11 @@ def _plain_part(tag: int, data: memoryview) -> Any:
 
 
 def _described_argument(tag: int, data: memoryview) -> Any:
+    return _described(tag, _unpack_described_arguments(data))
+
+
+def _described(tag: int, parts: Any) -> Any:
     """Arguments come from the rubric, so they need no checking."""
-    parts = _unpack_described_arguments(data)
     if tag not in KINDS:
         return _BUILT_IN.get(tag, set)(parts)
     kind: Any = KINDS[tag]

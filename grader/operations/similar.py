@@ -6,6 +6,7 @@ from grader.gradebook.store import open_gradebook
 from grader.records.listing import code_files
 from grader.reports import folder
 from grader.reports.similarity import Pair, similar_pairs, similarity_page
+from grader.runtime.cells import module_cell
 
 
 def find_similar(results: Path) -> tuple[list[Pair], dict[str, str]]:
@@ -17,7 +18,7 @@ def find_similar(results: Path) -> tuple[list[Pair], dict[str, str]]:
             if files := code_files(book.work(work_hash, ".py"), whole=True):
                 names[id_] = student.name or id_
                 sources[id_] = "\n\n".join(c.source for cells in files.values() for c in cells)
-        modules = (module.decode(errors="replace") for module in suite.data.values())
+        modules = (module_cell(module).source for module in suite.data.values())
         pairs = similar_pairs("\n\n".join((suite.stub, *suite.added_cells, *modules)), sources)
         folder.write_similarity(book, similarity_page(suite.title, sources, pairs, names, basis))
     return pairs, names

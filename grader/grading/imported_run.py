@@ -1,7 +1,8 @@
 """Running an imported notebook's tests on one submission.
 
 One child runs the student's code and records the values that each test needs. A second child, in
-which none of that code runs, judges those values.
+which none of that code runs, judges those values. Judging depends on nothing else, so values that
+are the solution's to the last bit pass without it.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from grader.records import codec
+from grader.records.folders import content_hash
 from grader.records.imported import Halves, ImportedNotebook
 from grader.records.suite import Question, Suite
 from grader.runtime.cells import Cell
@@ -60,6 +62,7 @@ class NotebookRun:
         self._needs = {question.name: question.probe.needs for question in suite.questions}
         self._in_copy = notebook.tool == "otter"
         self._stopped: dict[TestId, Stopped] = {}
+        self.known_passes = dict(suite.known_passes)  # and those of this submission, as they come
 
     def test(self, tests: Mapping[TestId, Halves], only_for: Sequence[TestId] = ()) -> Tested:
         """Run the notebook in a new child, which is sent these tests and no others.
@@ -87,12 +90,20 @@ class NotebookRun:
     def _judged(
         self, judge: Session, tests: Mapping[TestId, Halves], recordings: Mapping[TestId, object]
     ) -> dict[TestId, Outcome | Stopped]:
-        requests = [
-            self._request(test, _JUDGE, tests[test].outside, tests[test].texts, recording)
-            for test, recording in recordings.items()
-        ]
-        replies = (_outcome(reply) for _, reply in judge.ask(requests))
-        return dict(zip(recordings, replies, strict=True))
+        outcomes: dict[TestId, Outcome | Stopped] = {}
+        requests: dict[tuple[TestId, str], Batch] = {}
+        for test, recording in recordings.items():
+            batch = self._request(test, _JUDGE, tests[test].outside, tests[test].texts, recording)
+            if (digest := content_hash(batch.request)) in self.known_passes:
+                outcomes[test] = Outcome(True, self.known_passes[digest])
+            else:
+                requests[test, digest] = batch
+        replies = judge.ask(list(requests.values()))
+        for (test, digest), (_, reply) in zip(requests, replies, strict=True):
+            outcomes[test] = outcome = _outcome(reply)
+            if isinstance(outcome, Outcome) and outcome.passed:
+                self.known_passes[digest] = outcome.credit
+        return outcomes
 
     def _record_if_changed(
         self, tests: Mapping[TestId, Halves], at_check: Mapping[TestId, Loaded], end: Loaded

@@ -88,6 +88,8 @@ class Suite(Struct, frozen=True):
     data: dict[str, bytes] = {}
     locked: tuple[str, ...] = ()  # modules in `data` that a student's copy does not replace
     notebooks: tuple[ImportedNotebook, ...] = ()  # if it comes from otter or nbgrader
+    # The hash of each imported test with the solution's values for it, and any partial credit.
+    known_passes: dict[str, float | None] = {}
 
     @property
     def names(self) -> tuple[str, ...]:

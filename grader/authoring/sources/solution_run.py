@@ -21,7 +21,8 @@ def check_solution(suite: Suite, course: Imported) -> tuple[Suite, list[str]]:
             if master.cells:
                 work = Work(master.file, master.solution, course.solution_files)
                 own = {key: test for key, test in tests.items() if key[0] in notebook.questions}
-                tested = _run_with_fallbacks(own, grader, notebook, work)
+                tested, passes = _run_with_fallbacks(own, grader, notebook, work)
+                suite = replace(suite, known_passes=suite.known_passes | passes)
                 tests |= {key: _without_spare_fallbacks(test) for key, test in own.items()}
                 problems += [
                     _problem(own[key], outcome, tested)
@@ -40,15 +41,15 @@ def _run_with_fallbacks(
     grader: SubmissionGrader,
     notebook: ImportedNotebook,
     work: Work,
-) -> Tested:
-    """Replace each failing test by its fallback, until none has one. Returns the last run."""
+) -> tuple[Tested, dict[str, float | None]]:
+    """Replace each failing test by its fallback, until none has one. Describes the last run."""
     while True:
         for session, _ in grader.sessions(work, notebook.questions[:1]):
             run = NotebookRun(session, notebook, grader.suite)
             tested = run.test({key: test.full for key, test in tests.items()})
         failed = (key for key in tests if not has_passed(tested.outcomes[key]))
         if not (fallbacks := {key: test for key in failed if (test := tests[key].fallback)}):
-            return tested
+            return tested, run.known_passes
         tests |= fallbacks
 
 

@@ -47,7 +47,9 @@ def warm_shell() -> Any:
     for installer in ("pip", "conda", "mamba"):
         shell.register_magic_function(lambda line: None, "line", installer)
     shell.register_magic_function(_once(shell.find_line_magic("timeit")), "line_cell", "timeit")
+    # IPython loads these on first use, and most notebooks with a magic need both.
     shell.transform_cell("%time x")
+    shell.find_line_magic("matplotlib")
     return shell
 
 

@@ -43,6 +43,9 @@ def warm_up(setup: Setup) -> None:
             statement.code(0)
     for probe in setup.probes:
         compiled(probe)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):  # its first figure loads the backend
+        pyplot.subplots()
+        pyplot.close()
 
     main, path, builtin_names = sys.modules["__main__"], list(sys.path), set(vars(builtins))
     arguments = codec.encode([[[1, 0], 0.5], [[1, 0], 0], [[1], 1]])

@@ -1,6 +1,7 @@
 """From the bytes of one file to its code."""
 
 import base64
+import codecs
 import io
 import re
 import tokenize
@@ -9,7 +10,7 @@ from contextlib import suppress
 from grader.runtime.cells import Cell, defined, notebook_cells, numbered_cells
 from grader.submissions import limits
 from grader.submissions.limits import Unreadable
-from grader.text import USUAL_ENCODINGS, decode
+from grader.text import decode
 
 _NOT_CODE = {
     b"%PDF": "is a PDF, not a script or a notebook",
@@ -18,13 +19,16 @@ _NOT_CODE = {
 }
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|meta|\?xml)", re.IGNORECASE)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
+# Editors put a UTF-8 line in any file. The others are not ways to save a file, and decoding them
+# can take hours or give characters that cannot be stored.
+_IGNORED_CODING = re.compile(r"utf|idna|punycode|.*escape")
 
 
 def text_of(data: bytes) -> str:
     """The text of a file, with Unix line ends. A script's coding line is honoured."""
     declared = _coding_line(data)
     try:
-        text = decode(data, [declared] if declared else USUAL_ENCODINGS).text
+        text = data.decode(declared) if declared else decode(data).text
     except UnicodeError:
         raise Unreadable(f"is not in {declared}, which its coding line names") from None
     if "\0" in text[:100]:
@@ -38,10 +42,13 @@ def importable(module: bytes) -> bytes:
 
 
 def _coding_line(data: bytes) -> str | None:
-    """The encoding that a script names, unless that is UTF-8: editors put that line in any file."""
-    with suppress(SyntaxError):
-        encoding = tokenize.detect_encoding(io.BytesIO(data[:1000]).readline)[0]
-        return None if encoding.lower().startswith("utf") else encoding
+    """The encoding that a script names. A comment such as "# encoding: base64" names none."""
+    # tokenize refuses lines that are not UTF-8, though Python imports a script that has them.
+    start = data[:1000].decode("ascii", "replace").encode()
+    with suppress(SyntaxError, LookupError, UnicodeError):
+        name = codecs.lookup(tokenize.detect_encoding(io.BytesIO(start).readline)[0]).name
+        if not _IGNORED_CODING.match(name) and b"# coding".decode(name) == "# coding":
+            return name
     return None
 
 

@@ -122,6 +122,25 @@ def test_a_scripts_coding_line_is_honoured(tmp_path, encoding, word):
     assert code(work_of(tmp_path, {"coin.py": source.encode(encoding)})) == source
 
 
+@pytest.mark.parametrize(
+    ("start", "encoding"),
+    [
+        ("# coding: mac-croatian\n# čž", "mac-croatian"),
+        ("# coding: palmos\n# ♦", "palmos"),
+        ("# Орёл\n# coding: koi8-r", "koi8-r"),
+        ("# coding: cp1251 (Орёл)", "cp1251"),
+        ("# coding: unicode_escape\n# \\ud800", "utf-8"),
+        ("# coding: latin-1\n# é", "utf-8-sig"),
+        ("# coding: cp1252\n# é", "utf-16"),
+        *((f"# Line encoding: {word}\n# é", "utf-8") for word in ("base64", "rot13", "cp500")),
+        *((f"# Line encoding: {word}\n# é", "utf-8") for word in ("punycode", "undefined", "x")),
+    ],
+)
+def test_a_rare_coding_line_leaves_a_script_readable(tmp_path, start, encoding):
+    source = f"{start}\n{DONE}"
+    assert code(work_of(tmp_path, {"coin.py": source.encode(encoding)})) == source
+
+
 def test_an_encoding_that_the_code_only_mentions_is_ignored(tmp_path):
     source = f"table = read_csv('é.csv', encoding='latin-1')\n{DONE}"
     assert code(work_of(tmp_path, {"coin.py": source})) == source

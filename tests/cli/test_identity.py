@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -70,3 +71,18 @@ def test_only_a_brightspace_download_pays_for_parsing_dates(tmp_path):
     run += "assert 'dateparser' not in sys.modules"
     arguments = ("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)
     subprocess.run([sys.executable, "-c", run, *arguments], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("option", ["-Xutf8=0", "-s"])
+def test_a_name_outside_ascii_is_graded_and_found_in_an_ascii_locale(tmp_path, option):
+    def run(*arguments):
+        locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+        command = [sys.executable, option, "-m", "grader", *arguments]
+        subprocess.run(command, env=os.environ | locale, check=True, capture_output=True)
+
+    write_class(tmp_path / "class", josé=MISTAKEN, 李=RIGHT)
+    run("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)
+    run("override", tmp_path / "out", "josé", "6", "--reason", "Très bien")
+    totals = {id: row["total"] for id, row in grades(tmp_path / "out").items()}
+    assert totals == {"josé": "6", "李": "7"}
+    assert "Très bien" in (tmp_path / "out/feedback/josé.html").read_text()

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.records.work import Member, Origin, Student
-from grader.reports.spreadsheet import Sheet, fold
+from grader.reports.spreadsheet import Sheet, as_id, fold
 
 # A handle is an id that means the same in any system: a login, an email or a student number.
 # A Canvas id or a Moodle participant's number is not one. These are the titles of their columns.
@@ -65,8 +65,8 @@ def read_people(
     people = (
         Person(
             row.number,
-            row[id_column],
-            tuple(row[column] for column in handle_columns if row[column]),
+            as_id(row[id_column]),
+            tuple(as_id(row[column]) for column in handle_columns if row[column]),
             row[name] or f"{row[first]} {row[last]}".strip(),
             row[group],
             row[group_id],
@@ -94,10 +94,10 @@ class Directory:
         self._by_handle: defaultdict[str, set[Person]] = defaultdict(set)
         self._by_name: defaultdict[str, set[Person]] = defaultdict(set)
         for person in people:
-            self._by_id[_id_key(person.id)].add(person)
+            self._by_id[fold(person.id)].add(person)
             self._by_name[_name_key(person.name)].add(person)
             for handle in person.handles:
-                self._by_handle[_id_key(handle)].add(person)
+                self._by_handle[fold(handle)].add(person)
         ids = [*self._by_id, *self._by_handle]
         self._shortened_id = next(filter(_SHORTENED_NUMBER.fullmatch, ids), None)
 
@@ -137,7 +137,7 @@ class Directory:
         return found if has_the_name or (self.lms == "moodle" and is_anonymous) else None
 
     def _look_up(self, index: dict[str, set[Person]], text: str) -> set[Person]:
-        key = _id_key(text)
+        key = fold(as_id(text))
         if key not in index and key.isdecimal():
             key = key.lstrip("0")  # as Excel saves it
         if key not in index and self._shortened_id and _LONG_NUMBER.fullmatch(key):
@@ -199,11 +199,6 @@ def spellings(name: str) -> set[str]:
     """How a download may spell a name: "Ann Lee" gives "annlee" and, as in Canvas, "leeann"."""
     parts = name.replace(",", " ").split()
     return {letters_and_digits(" ".join(parts[cut:] + parts[:cut])) for cut in range(len(parts))}
-
-
-def _id_key(text: str) -> str:
-    """Brightspace puts a # before an id, and pandas puts .0 after one."""
-    return re.sub(r"^(\d+)\.0$", r"\1", fold(text).removeprefix("#"))
 
 
 def _name_key(name: str) -> str:

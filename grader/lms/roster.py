@@ -44,7 +44,7 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
     for person in people:
         email = next((handle for handle in person.handles if "@" in handle), "")
         id_ = person.id or next(iter(person.handles), person.name)
-        cells = id_.removesuffix(".0"), person.name, person.group  # pandas saves 101 as 101.0
+        cells = id_, person.name, person.group
         id_, name, group = (" ".join(cell.split()) for cell in cells)  # non-breaking spaces too
         student = Student(id_, origin, name, email, handles=person.handles)
         if students.setdefault(id_, student) != student:

@@ -130,11 +130,14 @@ def fold_title(text: str) -> str:
     return fold(text.replace("_", " "))
 
 
+def as_id(cell: str) -> str:
+    """Brightspace puts a # before an id, and pandas saves 101 as 101.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell.removeprefix("#"))
+
+
 def parse_number(text: str) -> float | None:
     """The value of a plain number with a decimal point or comma, else None."""
-    text = _without_thousands(
-        text.replace("\N{FULLWIDTH FULL STOP}", ".")
-    )  # as East Asian keyboards type
+    text = _without_thousands(text.replace("\N{FULLWIDTH FULL STOP}", "."))  # East Asian keyboards
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

@@ -40,8 +40,8 @@ def read_times(
     day_first = _is_day_first([row[columns[name]] for row in rows for name in ("time", "due")])
 
     def label(row: spreadsheet.Row, column: int | None) -> str:
-        # Moodle writes "Participant 101", and pandas "101.0".
-        return spreadsheet.from_text(row[column]).removeprefix("Participant ").removesuffix(".0")
+        cell = spreadsheet.from_text(row[column]).removeprefix("Participant ")  # as Moodle writes
+        return spreadsheet.as_id(cell)
 
     def known(column: int | None) -> int:
         try:

@@ -159,3 +159,14 @@ def test_a_name_that_is_both_a_groups_and_a_persons_is_flagged(tmp_path):
     _, flags, _ = matched(tmp_path, NUMBERED_GROUPS, "1.py", "7.py")
     assert list(flags) == ["7"]
     assert "also fits Ann Lee" in flags["7"]
+
+
+BRIGHTSPACE = """OrgDefinedId,Username,Last Name,First Name,Coin Points Grade,End-of-Line Indicator
+#101,#ann,Lee,Ann,,#
+#102,#bo,Ek,Bo,,#
+"""
+
+
+def test_brightspaces_hash_sign_is_no_part_of_an_id():
+    ann, _ = read_roster(BRIGHTSPACE.encode())
+    assert (ann.id, ann.handles) == ("ann", ("ann", "101"))

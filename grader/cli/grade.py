@@ -69,7 +69,8 @@ def grade(
     from grader.operations.grade import GradeOptions
     from grader.reports import spreadsheet
 
-    settings = GradeOptions(**given, roster=read_roster(spreadsheet.load(roster)) if roster else ())
+    enrolled = read_roster(spreadsheet.load(roster), warn=say) if roster else ()
+    settings = GradeOptions(**given, roster=enrolled)
     course = Course.find(course_folder)
     results = out or Path("results", course.assignment(assignment).name)
     if any("://" in each for each in submissions):

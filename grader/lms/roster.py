@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -32,13 +32,23 @@ from grader.submissions.download import Download
 # The titles that a plain table may use. The first cell that a row has becomes the student's id.
 _IDS = ("id", "login", "login id", "github username", *HANDLES, "identifier", "student", "name")
 _NAMES = ("name", "full name", "student")
+_AN_ID = re.compile(r"(?!(?i:total)\Z)\w[^\s:]*")
+_A_NAME = re.compile(r"(?!(?i:total)\Z)\W?[^\W\d][^:]*")  # unlike "42 students" or "Total: 42"
 
 
-def read_roster(data: bytes) -> tuple[Student, ...]:
+def read_roster(data: bytes, warn: Callable[[str], None]) -> tuple[Student, ...]:
     """Each person in an LMS's gradebook file or a plain table, and then each group."""
     origin, people = _people(data)
     if not people:
         raise UsageError("The roster lists nobody; check that it is the right file.")
+    # A total or a note under the table says less about who it is than a student's row does.
+    needed = min(2, *map(_identifiers, people[: (len(people) + 1) // 2]))
+    while _identifiers(people[-1]) < needed:
+        footer = people.pop()
+        warn(
+            f"Row {footer.row} of the roster, {footer.label!r}, was left out as a total or a note. "
+            "If it is a student, fill it in like the rows above."
+        )
     students: dict[str, Student] = {}
     groups: dict[str, list[Member]] = defaultdict(list)
     for person in people:
@@ -53,6 +63,12 @@ def read_roster(data: bytes) -> tuple[Student, ...]:
             groups[group].append(Member(id_, name, email))
     teams = (Student(name, name=name, members=tuple(each)) for name, each in groups.items())
     return (*students.values(), *teams)
+
+
+def _identifiers(person: Person) -> int:
+    """How many of the row's cells could be an id, a login, an email or a name."""
+    ids = sum(bool(_AN_ID.fullmatch(each)) for each in (person.id, *person.handles))
+    return ids + bool(_A_NAME.fullmatch(person.name))
 
 
 def _people(data: bytes) -> tuple[Origin, list[Person]]:

@@ -22,12 +22,16 @@ Participant 9,Cy Oz,R&D_2,,10
 """
 
 
+def read(data):
+    return read_roster(data, warn=pytest.fail)
+
+
 def matched(folder, roster, *names):
     """The students and their flags by id, and the ids of those who handed in nothing."""
     write(folder, dict.fromkeys(names, DONE))
     with ExitStack() as zips:
         found = find(zips, [folder])
-    download = match(found, read_roster(roster.encode()), "coin")
+    download = match(found, read(roster.encode()), "coin")
     students = {each.student.id: each.student for each in download.submissions}
     flags = {each.student.id: each.flags[0] for each in download.submissions if each.flags}
     return students, flags, [person.id for person in download.absent]
@@ -112,7 +116,7 @@ Teilnehmer/in8,"Bo Ek",bo@example.edu,"Keine Abgabe",,{maximum}
 
 @pytest.mark.parametrize(("cell", "id"), [("s101", "s101"), ("101.0", "101")])
 def test_a_plain_table_keeps_its_own_ids(cell, id):
-    [student] = read_roster(f"id,name,section,term,year\n{cell},Ann Lee,A,Fall,2030".encode())
+    [student] = read(f"id,name,section,term,year\n{cell},Ann Lee,A,Fall,2030".encode())
     assert (student.id, student.origin) == (id, "files")
 
 
@@ -124,14 +128,14 @@ def test_two_submissions_for_one_person_are_kept_apart_and_flagged(tmp_path):
 def test_a_roster_reads_the_same_however_it_was_saved():
     saved = "Class list\r\n\r\n" + PLAIN.replace(",", " ; ").replace("login", "LOGIN") + ";;\n"
     saved = saved.replace("Ann Lee", "Ann\N{NO-BREAK SPACE}Lee")
-    assert read_roster(saved.encode("utf-16")) == read_roster(PLAIN.encode())
+    assert read(saved.encode("utf-16")) == read(PLAIN.encode())
 
 
 @pytest.mark.parametrize(
     "header", ["GitHub Username,First Name,Last Name", "github_username,first_name,last_name"]
 )
 def test_a_title_may_have_spaces_or_underscores(header):
-    [student] = read_roster(f"{header},email\nalee,Ann,Lee,ann@example.edu".encode())
+    [student] = read(f"{header},email\nalee,Ann,Lee,ann@example.edu".encode())
     assert (student.id, student.name) == ("alee", "Ann Lee")
 
 
@@ -141,7 +145,7 @@ def test_a_title_may_have_spaces_or_underscores(header):
 )
 def test_a_bad_roster_is_refused_with_the_cause(text, cause):
     with pytest.raises(UsageError, match=cause):
-        read_roster(text.encode())
+        read(text.encode())
 
 
 NUMBERED_GROUPS = "id,name,group\n7,Ann Lee,1\n8,Bo Ek,7\n9,Cy Oz,7\n"
@@ -150,7 +154,7 @@ NUMBERED_GROUPS = "id,name,group\n7,Ann Lee,1\n8,Bo Ek,7\n9,Cy Oz,7\n"
 @pytest.mark.parametrize("origin", ["gradescope", "blackboard"])
 def test_a_persons_work_is_not_given_to_the_group_that_has_their_id_as_its_name(origin):
     found = Download((Submission(Student("7", origin, "Ann Lee"), ()),))
-    download = match(found, read_roster(NUMBERED_GROUPS.encode()), "coin")
+    download = match(found, read(NUMBERED_GROUPS.encode()), "coin")
     assert [(each.student.members, each.flags) for each in download.submissions] == [((), ())]
     assert [person.id for person in download.absent] == ["8", "9"]
 
@@ -168,5 +172,41 @@ BRIGHTSPACE = """OrgDefinedId,Username,Last Name,First Name,Coin Points Grade,En
 
 
 def test_brightspaces_hash_sign_is_no_part_of_an_id():
-    ann, _ = read_roster(BRIGHTSPACE.encode())
+    ann, _ = read(BRIGHTSPACE.encode())
     assert (ann.id, ann.handles) == ("ann", ("ann", "101"))
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total",
+        "TOTAL,3",
+        "Count,3 students",
+        "Total: 3",
+        ",3 students",
+        "Exported on 2030-01-31 by the registrar",
+        "\n\nNote: two students are on leave\nPage 1 of 1",
+        "-----",
+    ],
+)
+@pytest.mark.parametrize(
+    "roster",
+    [PLAIN, CANVAS, BRIGHTSPACE, "name,id\nAnn Lee,1\nBo Ek,2\n", "id,name\n1,Ann Lee\n2,Bo Ek\n"],
+    ids=["plain", "canvas", "brightspace", "name first", "id first"],
+)
+def test_a_total_or_a_note_under_a_roster_is_no_student(roster, footer):
+    assert read_roster((roster + footer).encode(), warn=print) == read(roster.encode())
+
+
+@pytest.mark.parametrize("footer", ["Total", "2 students"])
+@pytest.mark.parametrize("title", ["login", "name"])
+def test_a_row_that_is_left_out_of_a_roster_is_named(title, footer):
+    warnings = []
+    students = read_roster(f"{title}\nann\nbo\n{footer}".encode(), warnings.append)
+    assert [student.id for student in students] == ["ann", "bo"]
+    assert [f"Row 4 of the roster, {footer!r}" in line for line in warnings] == [True]
+
+
+@pytest.mark.parametrize("last", ["zed,Zed,", "z9,李,", "zed,,zed@example.edu", "zed,'t Hart,"])
+def test_a_last_student_with_an_empty_cell_or_a_short_name_is_kept(last):
+    assert read((PLAIN + last).encode())[-1].id == last.partition(",")[0]

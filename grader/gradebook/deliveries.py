@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.gradebook import migrations
 from grader.gradebook.database import FORMAT_VERSION
-from grader.gradebook.final_grades import NOTHING_HANDED_IN
+from grader.gradebook.final_grades import is_missing
 from grader.gradebook.store import Gradebook, hash_of, to_json
 from grader.records.results import Record
 from grader.records.work import Student, Work
@@ -71,7 +71,7 @@ class Deliveries:
 
     def _read(self) -> None:
         everyone = self._book.records(with_dropped=True).items()
-        self.records = {id_: r for id_, r in everyone if r.result.unreadable != NOTHING_HANDED_IN}
+        self.records = {id_: r for id_, r in everyone if not is_missing(r.result)}
         self.last = {
             (student, source): self._book.decode(delivery, Delivery, f"a delivery of {student}")
             for student, source, delivery in self._book.sql("SELECT * FROM deliveries")

@@ -46,6 +46,11 @@ class Rules(NamedTuple):
     zero_for_missing: bool
 
 
+def is_missing(result: Result) -> bool:
+    """Whether the row is for someone who handed in nothing, even if they have been given a total."""
+    return result.unreadable == NOTHING_HANDED_IN
+
+
 def subject(entry: HistoryEntry) -> Subject:
     return _TOPICS.get(entry.kind, entry.kind), entry.key, entry.question
 
@@ -106,10 +111,12 @@ def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules)
         total = decisions[""].score
         if not doubts:
             flags = []
-    elif result.unreadable == NOTHING_HANDED_IN:
-        total = 0 if total is None and rules.zero_for_missing else total
+    elif is_missing(result):
+        total = add_up(known) if rules.zero_for_missing else total
     elif policy:
         late = lateness(policy, student, terms)
+        if not late.attention:
+            student = replace(student, late=late.days > 0)
         if total is not None and late.remark:
             penalty = add_up([total * late.share])
             total, remarks[""] = add_up((total, -penalty)), late.remark
@@ -218,7 +225,7 @@ def _is_about(entry: HistoryEntry | None, work_hash: str) -> bool:
 
 def _problem(result: Result) -> tuple[Status, list[Concern]]:
     """Why a row has no total."""
-    if result.unreadable == NOTHING_HANDED_IN:
+    if is_missing(result):
         return "missing", [Concern("missing", "", NOTHING_HANDED_IN)]
     if result.unreadable:
         return "unreadable", [Concern("unreadable", "", result.unreadable)]

@@ -62,7 +62,7 @@ def lateness(policy: LatePolicy, student: Student, terms: Terms) -> Lateness:
         extension = max(timedelta(0), due - policy.due) / _DAY
         return _cost(policy, terms, max(0, math.ceil(terms.days - extension)), "")
     if time is None and student.late is None:
-        return _unknown("The download gives no submission time")
+        return _unknown("This work came with no submission time")
     if time is None and student.late:
         return _unknown("The LMS marks this as late, but the download does not say by how much")
     if time is None:
@@ -73,8 +73,8 @@ def lateness(policy: LatePolicy, student: Student, terms: Terms) -> Lateness:
         readings = _readings(time, _zone(policy.download_zone))
     else:
         return _unknown(
-            f"The download gives {time} without a time zone, and the late policy does "
-            "not name the download's zone"
+            f"The download gives {time} without a time zone, which "
+            "`grader late --download-zone` can supply"
         )
 
     days, *others = {_days_late(reading, due, policy.grace) for reading in readings}

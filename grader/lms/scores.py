@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grader.errors import UsageError
-from grader.gradebook.final_grades import NOTHING_HANDED_IN
+from grader.gradebook.final_grades import is_missing
 from grader.records.results import FinalGrade
 from grader.records.work import Student
 
@@ -16,13 +16,9 @@ def label(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name else student.id
 
 
-def is_missing(grade: FinalGrade) -> bool:
-    return grade.result.unreadable == NOTHING_HANDED_IN
-
-
 def that_count(grades: list[FinalGrade]) -> list[FinalGrade]:
     """One student's results, without their "missing" row if they worked in a group."""
-    return [grade for grade in grades if not is_missing(grade)] or grades
+    return [grade for grade in grades if not is_missing(grade.result)] or grades
 
 
 def score_out_of(maximum: float, grades: Sequence[FinalGrade]) -> float:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import is_missing
 from grader.gradebook.store import open_gradebook
 from grader.lms import moodle
 from grader.lms.fill import Filled, fill_gradebook
@@ -30,7 +31,7 @@ def export_moodle_feedback(results: Path, out: Path) -> list[str]:
     """Returns the students who were left out, since Moodle has no folder for them."""
     with open_gradebook(results) as book:
         suite = book.finished_suite()
-        grades = [grade for grade in book.final_grades(suite) if grade.status != "missing"]
+        grades = [grade for grade in book.final_grades(suite) if not is_missing(grade.result)]
         pages = ((g.student, page) for g, page in folder.feedback_pages(book, suite, grades))
         folder.export(book, out, moodle.feedback_zip(pages))
     return [grade.student.id for grade in grades if not moodle.feedback_folder(grade.student)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from grader.gradebook.final_grades import is_missing
 from grader.records.listing import code_files
 from grader.records.results import FinalGrade, Mark, Verdict
 from grader.records.suite import Question, add_up
@@ -67,6 +68,7 @@ def feedback_page(
         title=title,
         grade=grade,
         result=grade.result,
+        is_missing=is_missing(grade.result),
         cards=[_rendered(card) for card in cards if card.mark or card.remark or card.score],
         so_far=add_up(score or 0 for score in grade.scores.values()),
         files=dict(islice(code_files(work).items(), _MOST_FILES)) if work else {},

@@ -33,7 +33,7 @@ def _row(grade: FinalGrade, questions: Sequence[str]) -> list[str]:
         *(number(grade.scores.get(question)) for question in questions),
         _text(student.name),
         student.time.isoformat(timespec="seconds") if student.time else "",
-        {True: "yes", False: "no", None: ""}[grade.penalty > 0 or student.late],
+        {True: "yes", False: "no", None: ""}[student.late],
         number(grade.penalty),
         _text(" | ".join(grade.attention)),
     ]

@@ -266,6 +266,10 @@ def test_a_late_policy_with_grace_and_an_extension(grader, tmp_path):
     assert totals() == ["7"] * 4
     grader("late", "out", "--download-zone", zone, "--extend", "d", "2030-02-01 23:59")
     assert totals() == ["7", "7", "5.6", "6.3"]
+    grader("late", "out", "--slip-days", 1)
+    late = [(row["late"], row["penalty"]) for row in grades("out").values()]
+    assert late == [("no", "0"), ("no", "0"), ("yes", "0.7"), ("yes", "0")]
+    grader("late", "out", "--slip-days", 0)
     grader("late", "out", "--download-zone", "Asia/Tokyo")
     assert totals() == ["7", "7", "6.3", "7"]
 
@@ -300,3 +304,15 @@ def test_moodle_gets_its_feedback_zip(grader, tmp_path):
         [name] = archive.namelist()
         assert name.startswith("Student Alpha_101_assignsubmission_file")
         assert b"Count again." in archive.read(name)
+
+
+def test_someone_who_handed_in_nothing_is_told_so_and_keeps_a_score_from_staff(grader, tmp_path):
+    (tmp_path / "roster.csv").write_text("login,name\nann,Ann Lee\nbo,Bo Ek\ncy,Cy Oz\n")
+    work = write_class(tmp_path / "class", **{"Ann Lee_101_assignsubmission_file_toy": RIGHT})
+    grader("grade", "toy", work, "--out", "out", "--roster", "roster.csv", *COURSE)
+    grader("override", "out", "cy", 3, "--question", "mean", "--reason", "Done in class")
+    grader("zero", "out")
+    assert [row["total"] for row in grades("out").values()] == ["7", "0", "3"]
+    page = (tmp_path / "out/feedback/bo.html").read_text()
+    assert "No work was found" in page and "could not be read" not in page
+    assert "Left out" not in grader("export", "moodle-feedback", "out", "--out", "fb.zip").out

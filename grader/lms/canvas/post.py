@@ -8,10 +8,11 @@ from hashlib import sha256
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import is_missing
 from grader.lms.canvas.api import Canvas, CanvasSubmission
 from grader.lms.canvas.http import Refused
 from grader.lms.directory import id_in_lms
-from grader.lms.scores import NoScore, is_missing, label, score_out_of, that_count
+from grader.lms.scores import NoScore, label, score_out_of, that_count
 from grader.records.results import FinalGrade
 from grader.records.work import Student
 from grader.reports.spreadsheet import number
@@ -148,7 +149,8 @@ class Posting:
         score, grade = score_out_of(self.maximum, grades), grades[0]
         if not any(_is_of_latest_attempt(each, seen) for each in grades):
             raise NoScore("Canvas has newer work; run `grader grade` again")
-        if is_missing(grade) and not score and seen.cached_due_date and not seen.seconds_late:
+        is_early = seen.cached_due_date and not seen.seconds_late
+        if is_missing(grade.result) and not score and is_early:
             raise NoScore("no zero before their own due time")
         # Canvas deducts nothing from work that is late by 0 seconds, and still labels it Late.
         stops_late_policy = self.has_late_policy and seen.late and seen.seconds_late > 0
@@ -227,7 +229,7 @@ def _is_of_latest_attempt(grade: FinalGrade, seen: CanvasSubmission) -> bool:
     student = grade.student
     if seen.submitted_at is None:
         return True
-    if is_missing(grade):
+    if is_missing(grade.result):
         return False
     if student.time and student.time.tzinfo:
         return student.time >= seen.submitted_at

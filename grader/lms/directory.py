@@ -44,7 +44,7 @@ class Person(Struct, frozen=True, eq=False):
     group: str = ""
     group_id: str = ""
     locked: bool = False  # the LMS will not change their grade
-    draft: bool = False  # they uploaded work, but never pressed "Submit"
+    status: str = ""  # in a Moodle worksheet, such as "submitted for grading"
 
     @property
     def label(self) -> str:

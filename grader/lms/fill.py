@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.gradebook.final_grades import is_missing
 from grader.lms.claims import Claim, find_claims
 from grader.lms.directory import Match, Miss, Person
 from grader.lms.exports import read_export
@@ -86,7 +87,7 @@ def fill_gradebook(
                 filled.changed.append(f"{who}: {old} becomes {cells[person.row]}")
         if claims[person][0].found == Match(person, by_name=True):
             filled.by_name.append(f"{who}: taken to be {claims[person][0].who}")
-        if person.draft:
+        if person.status.startswith("draft"):
             filled.drafts.append(who)
         filled.flagged += flags(who, grades)
         filled.has_late_penalties |= any(grade.penalty for grade in grades)
@@ -145,6 +146,9 @@ def _score(
     if person.locked:
         raise NoScore("the grade is locked")
     score = score_out_of(maximum, grades)
+    has_work = person.status.startswith("submitted") or fold(old).startswith("needs grading")
+    if has_work and not score and is_missing(grades[0].result):
+        raise NoScore(f"no zero, since {lms.title()} has work of theirs; grade a new download")
     if lms == "moodle" and not 0 <= score <= maximum:
         raise NoScore(f"Moodle would ignore {number(score)} out of {number(maximum)}")
     return score

@@ -91,7 +91,7 @@ def _worksheet(
                     handles=(*handles, person.id),
                     name=row[name],
                     locked=fold(row[changeable]) == "no",
-                    draft=fold(row[status]).startswith("draft"),
+                    status=fold(row[status]),
                 )
             )
     points = sheet.row(people[0].row)[maximum] if people else ""

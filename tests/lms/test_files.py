@@ -286,6 +286,23 @@ def test_a_member_with_no_work_of_their_own_gets_the_groups_score_and_not_a_zero
     assert done.data == holding(CANVAS, "20", "20", "")
 
 
+def test_no_zero_for_missing_work_goes_to_someone_whose_work_the_lms_has():
+    def absent(origin, *ids):
+        nothing = Result(unreadable=NOTHING_HANDED_IN)
+        return [replace(result(id, 0, origin), result=nothing) for id in ids]
+
+    done = fill(
+        BLACKBOARD, *absent("blackboard", "user01", "user02"), old=("Needs Grading", "", "")
+    )
+    assert done.data == holding(BLACKBOARD, "Needs Grading", "0", "")
+    assert "Blackboard has work of theirs" in done.kept[0]
+    file = (
+        "Identifier,Status,Grade,Maximum grade\n"
+        "Participant 1,Submitted for grading,{},20\nParticipant 2,No submission,{},20\n"
+    )
+    assert fill(file, *absent("moodle", "1", "2")).data == holding(file, "", "0")
+
+
 def test_results_that_disagree_about_a_student_change_nothing():
     groups = "group,student\nOwls,102\nOwls,103\n"
     done = fill(CANVAS, result("102", 8), result("103", 4), groups=groups)

@@ -22,7 +22,6 @@ _WENT_BACK = "This is earlier work again, from a newer download that gives no ti
 _PASSED_OVER = "A download that looks older, by its file's date, has other work. It was not graded."
 _RENAME = (
     "submissions SET student = ?1, details = json_set(details, '$.id', ?1)",
-    "history SET student = ?1, entry = json_set(entry, '$.student', ?1)",
     "attempts SET student = ?1",
     "deliveries SET student = ?1",
 )
@@ -80,6 +79,7 @@ class Deliveries:
     def rename(self, new_ids: Mapping[str, str]) -> None:
         with self._book.transaction():
             for old, new in new_ids.items():
+                self._book.move_history(old, new)
                 for statement in _RENAME:
                     self._book.sql(f"UPDATE OR REPLACE {statement} WHERE student = ?2", new, old)
             self._book.reindex([*new_ids, *new_ids.values()])

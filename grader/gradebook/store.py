@@ -228,6 +228,11 @@ class Gradebook:
         row = (self.revision() + 1, entry.student, *subject(entry), to_json(entry))
         self.sql("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
 
+    def move_history(self, old: str, new: str) -> None:
+        """Give one row's decisions to another. `reindex` must follow."""
+        change = "student = ?2, entry = json_set(entry, '$.student', ?2)"
+        self.sql(f"UPDATE history SET {change} WHERE student = ?1", old, new)
+
     def latest(self, like: HistoryEntry) -> tuple[int, HistoryEntry] | None:
         """The last entry on the same subject as `like`, with the revision that added it."""
         query = """SELECT revision, entry FROM history

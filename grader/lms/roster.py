@@ -125,6 +125,18 @@ def match(download: Download, roster: Sequence[Student], assignment: str) -> Dow
     )
 
 
+def rows_by_owner(
+    rows: Sequence[Student], roster: Sequence[Student], assignment: str
+) -> dict[str, list[Student]]:
+    """The rows that hold each person's work, by that person's id in the roster."""
+    finder, found = _OwnerFinder(roster), defaultdict(list)
+    prefix = finder.shared_prefix(rows, assignment)
+    for row in rows:
+        for owner in finder.owners(row, prefix):
+            found[owner.id].append(row)
+    return dict(found)
+
+
 def _as_enrolled(student: Student, person: Student) -> Student:
     """Work that no LMS named takes the roster's id. An LMS's own id stays, to return grades by."""
     if student.origin == "files" and student.id != person.id:

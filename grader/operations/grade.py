@@ -121,7 +121,8 @@ class Run:
         finally:
             self._save()
         with book.transaction():
-            enrol(book, self.download)
+            if self.download.roster:
+                enrol(book, self.download)
             book.configure("unfinished", False)
         self.grades = folder.refresh(book)
 

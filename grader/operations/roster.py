@@ -2,43 +2,52 @@
 
 from msgspec.structs import replace
 
-from grader.gradebook.final_grades import NOTHING_HANDED_IN
+from grader.gradebook.final_grades import NOTHING_HANDED_IN, is_missing
 from grader.gradebook.store import Gradebook, hash_of
-from grader.lms.roster import match
+from grader.lms.roster import rows_by_owner
 from grader.records.results import Record, Result
-from grader.records.work import Work
+from grader.records.work import Student, Work
 from grader.submissions.download import Download
-from grader.submissions.submission import Submission
 
 _NO_WORK = Work(unreadable=NOTHING_HANDED_IN)
 
 
 def enrol(book: Gradebook, download: Download) -> None:
     """Store the download's roster, and keep a "missing" row for just those who owe work."""
-    if not download.roster:
-        return
     book.configure("roster", download.roster)
     rows = book.records(with_dropped=True)
-    missing = {id_: r for id_, r in rows.items() if r.result.unreadable == NOTHING_HANDED_IN}
+    missing = {id_: record for id_, record in rows.items() if is_missing(record.result)}
     present = {id_: record.student for id_, record in rows.items() if id_ not in missing}
+    if not missing and not download.absent:
+        return
     # Someone who is absent from this download may have handed in before, or within a group.
-    earlier = Download(tuple(Submission(student, ()) for student in present.values()))
-    owing = set(download.absent)
-    if owing:
-        owing &= set(match(earlier, download.roster, book.outline().name).absent)
+    rows_of = rows_by_owner(list(present.values()), download.roster, book.outline().name)
     wanted = {}
-    for person in owing:
+    for person in (each for each in download.absent if each.id not in rows_of):
         if person.id in present:
             if present[person.id].origin == "files":  # the roster gave that row its id
                 continue
             # An LMS gave the same id to somebody else.
             person = replace(person, id=f"roster-{person.id}", own_id=person.id)
-        wanted[person.id] = Record(person, hash_of(_NO_WORK), Result(unreadable=NOTHING_HANDED_IN))
-    # An override must not vanish because a new roster lacks its student, or changes their id.
+        wanted[person.id] = _missing_row(person)
+
+    # An extension or an override must not vanish with the row that it was given on.
     listed = {person.id for person in download.roster}
-    for id_, record in missing.items():
-        if (record.student.own_id or id_) not in listed and book.history(id_):
-            wanted.setdefault(id_, record)
+    for id_ in filter(book.history, missing.keys() - wanted.keys()):
+        person = missing[id_].student
+        match rows_of.get(person.own_id or id_):
+            case [own] if not own.members:
+                book.move_history(id_, own.id)
+                book.reindex([own.id])
+            case [shared, *_]:
+                wanted[id_] = _missing_row(
+                    person,
+                    f"Their work is in the row {shared.id}, where your decisions on this row do "
+                    "not count. Make them again there if they should, and drop this row.",
+                )
+            case _ if (person.own_id or id_) not in listed:
+                wanted[id_] = missing[id_]
+
     changed = [id_ for id_ in missing | wanted if missing.get(id_) != wanted.get(id_)]
     for id_ in changed:
         if id_ in wanted:
@@ -47,3 +56,7 @@ def enrol(book: Gradebook, download: Download) -> None:
         else:
             book.sql("DELETE FROM submissions WHERE student = ?", id_)
     book.reindex(changed)
+
+
+def _missing_row(person: Student, *flags: str) -> Record:
+    return Record(person, hash_of(_NO_WORK), Result(unreadable=NOTHING_HANDED_IN, doubts=flags))

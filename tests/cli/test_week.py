@@ -316,3 +316,30 @@ def test_someone_who_handed_in_nothing_is_told_so_and_keeps_a_score_from_staff(g
     page = (tmp_path / "out/feedback/bo.html").read_text()
     assert "No work was found" in page and "could not be read" not in page
     assert "Left out" not in grader("export", "moodle-feedback", "out", "--out", "fb.zip").out
+
+
+@pytest.fixture
+def extended(grader, tmp_path):
+    """Gives an extension to Bo, who has handed in nothing yet. Returns a function that grades."""
+
+    def grade(*names):
+        write_class(tmp_path / "class", **dict.fromkeys(names, RIGHT))
+        grader("grade", "toy", "class", "--out", "out", "--roster", "roster.csv", *COURSE)
+        return grades("out")
+
+    (tmp_path / "roster.csv").write_text("login,name,group\nann,Ann Lee,\nbo,Bo Ek,Owls\n")
+    grade("101-501 - Ann Lee - Jan 31, 2030 1100 PM - toy")
+    policy = ("--due", "2030-01-31 23:59", "--zone", "UTC", "--download-zone", "UTC", "--flat", 50)
+    grader("late", "out", *policy, "--extend", "Bo Ek", "2030-02-03 23:59")
+    return grade
+
+
+def test_an_extension_counts_when_the_work_comes_in_under_the_lmss_id(extended):
+    rows = extended("102-501 - Bo Ek - Feb 2, 2030 1100 PM - toy")
+    assert {id: row["total"] for id, row in rows.items()} == {"101": "7", "102": "7"}
+
+
+def test_a_decision_on_one_member_is_neither_lost_nor_given_to_their_group(extended):
+    rows = extended("7-501 - Owls - Bo Ek - Feb 2, 2030 1100 PM - toy")
+    assert rows["7"]["total"] == "3.5"
+    assert "Their work is in the row 7" in rows["bo"]["attention"]

@@ -250,7 +250,7 @@ def test_a_match_by_name_is_listed_and_an_ambiguous_name_is_never_guessed():
     twins = BRIGHTSPACE.replace("Gamma", "Alpha")
     done = fill(twins, alpha, beta)
     assert done.data == holding(twins, "", "10", "")
-    assert done.by_name == ["Student Béta (#102): taken to be Student Béta (2)"]
+    assert done.by_name == ["Student Béta (102): taken to be Student Béta (2)"]
     assert done.only_in_results == ["Student Alpha (1): rows 2 and 4 both fit this name"]
 
     namesake = result("3", 8, "brightspace", name="Student Alpha")

@@ -21,7 +21,7 @@ def graded(student, scores, total=1.0, **rest):
 
 
 def test_a_row_holds_the_fixed_columns_then_the_questions_then_the_rest():
-    student = Student("101", name="Älpha, Student", time=datetime(2030, 1, 31, 23, 59))
+    student = Student("101", name="Älpha, Student", time=datetime(2030, 1, 31, 23, 59), late=True)
     [row] = table(graded(student, {"b": 2.0, "a": 0.0}, 1.8, penalty=0.2, attention=("x", "y")))
     assert list(row.items()) == [
         ("student", "101"),

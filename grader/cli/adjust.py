@@ -178,6 +178,8 @@ def late(
     from grader.reports.pages import counted
 
     with _adjusting(results, by) as book:
+        if off and (extend or times or any(value is not None for value in changes.values())):
+            raise UsageError("--off removes the whole policy, so give it alone.")
         if off:
             book.configure("late policy", None)
             return
@@ -188,8 +190,9 @@ def late(
             listing(f"In {times}, but not in these results", unknown, str(times))
         for student, time in extend:
             decisions.extend(book, ids.resolve(student), time)
+            say(f"{student} is now due {time or 'with the class'}.")
         say(
-            f"Due {policy.due.isoformat(' ')}, grace {policy.grace}, "
-            f"slip days: {policy.slip_days}. "
-            f"Late work loses {policy.flat * 100:g}%, and {policy.per_day * 100:g}% a day."
+            f"Due {policy.due.isoformat(' ')}, with {counted(policy.slip_days, 'slip day')} and "
+            f"{counted(policy.grace // timedelta(minutes=1), 'minute')} of grace. "
+            f"Late work loses {policy.flat * 100:g}% once, and {policy.per_day * 100:g}% a day."
         )

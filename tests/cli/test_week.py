@@ -275,6 +275,7 @@ def test_a_late_policy_with_grace_and_an_extension(grader, tmp_path):
 
     earlier = write_class(tmp_path / "old", **{"Toy_c_attempt_2030-01-01-00-00-00_toy": MISTAKEN})
     grader("grade", "toy", earlier, "--out", "out", *COURSE)
+    assert "give it alone" in grader("late", "out", "--off", "--flat", 5, status=2).err
     grader("late", "out", "--off")
     assert totals() == ["7"] * 4
 

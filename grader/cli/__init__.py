@@ -40,8 +40,8 @@ export.export.add_command(publish.gradescope)
 def main(arguments: list[str] | None = None) -> int:
     if arguments is None and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # Under LC_ALL=C, Python could not name a file after José, or read him from the arguments.
-        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
-        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+        restart = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, restart, os.environ | {"PYTHONUTF8": "1"})
     # A full collection visits every record of the class and frees almost nothing. At the usual rate
     # they made 10,000 students cost more than ten times as much as 1,000.
     gc.set_threshold(*gc.get_threshold()[:2], 1000)

@@ -47,7 +47,7 @@ class Rules(NamedTuple):
 
 
 def is_missing(result: Result) -> bool:
-    """Whether the row is for someone who handed in nothing, even if they have been given a total."""
+    """Whether the row is for someone who handed in nothing, even if they have a total."""
     return result.unreadable == NOTHING_HANDED_IN
 
 
@@ -115,8 +115,8 @@ def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules)
         total = add_up(known) if rules.zero_for_missing else total
     elif policy:
         late = lateness(policy, student, terms)
-        if not late.attention:
-            student = replace(student, late=late.days > 0)
+        if late.days:
+            student = replace(student, late=True)
         if total is not None and late.remark:
             penalty = add_up([total * late.share])
             total, remarks[""] = add_up((total, -penalty)), late.remark

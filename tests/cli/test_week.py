@@ -268,7 +268,7 @@ def test_a_late_policy_with_grace_and_an_extension(grader, tmp_path):
     assert totals() == ["7", "7", "5.6", "6.3"]
     grader("late", "out", "--slip-days", 1)
     late = [(row["late"], row["penalty"]) for row in grades("out").values()]
-    assert late == [("no", "0"), ("no", "0"), ("yes", "0.7"), ("yes", "0")]
+    assert late == [("", "0"), ("", "0"), ("yes", "0.7"), ("yes", "0")]
     grader("late", "out", "--slip-days", 0)
     grader("late", "out", "--download-zone", "Asia/Tokyo")
     assert totals() == ["7", "7", "6.3", "7"]

@@ -68,7 +68,9 @@ def read_roster(data: bytes, warn: Callable[[str], None]) -> tuple[Student, ...]
 def _identifiers(person: Person) -> int:
     """How many of the row's cells could be an id, a login, an email or a name."""
     ids = sum(bool(_AN_ID.fullmatch(each)) for each in (person.id, *person.handles))
-    return ids + bool(_A_NAME.fullmatch(person.name))
+    if ids:
+        return ids + bool(_A_NAME.fullmatch(person.name))
+    return bool(_A_NAME.fullmatch(person.name) or _AN_ID.fullmatch(person.name))
 
 
 def _people(data: bytes) -> tuple[Origin, list[Person]]:

@@ -210,3 +210,11 @@ def test_a_row_that_is_left_out_of_a_roster_is_named(title, footer):
 @pytest.mark.parametrize("last", ["zed,Zed,", "z9,李,", "zed,,zed@example.edu", "zed,'t Hart,"])
 def test_a_last_student_with_an_empty_cell_or_a_short_name_is_kept(last):
     assert read((PLAIN + last).encode())[-1].id == last.partition(",")[0]
+
+
+def test_a_column_of_students_may_end_with_a_number():
+    assert [student.id for student in read(b"student\nann\nBo Ek\n1042")] == [
+        "ann",
+        "Bo Ek",
+        "1042",
+    ]

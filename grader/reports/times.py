@@ -49,8 +49,11 @@ def read_times(
         except UsageError:  # two students share a name
             return 0
 
+    titles = list(_WHO)
+    if {"identifier", "group"} <= {*sheet.header.titles}:  # in Moodle, participant 7 is not group 7
+        titles[titles.index("identifier")] = "group"
     # Use the one column that matches most. Trying a name when an id fails could find a namesake.
-    who = max((c for title in _WHO if (c := sheet.column(title)) is not None), key=known)
+    who = max((c for title in titles if (c := sheet.column(title)) is not None), key=known)
     found: dict[str, Terms] = {}
     unknown = []
     for row in rows:

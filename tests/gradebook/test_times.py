@@ -58,6 +58,16 @@ def test_a_stranger_is_not_matched_to_a_namesake():
     assert found == ({"102": Terms(days=1)}, ["999"])
 
 
+def test_a_moodle_group_gets_its_own_time_and_not_that_of_the_participant_with_its_number():
+    sheet = (
+        "Identifier,Group,Last modified (submission)\n"
+        "Participant 7,Larks,2030-02-05 10:00\nParticipant 8,Owls,2030-01-31 10:00\n"
+    )
+    rows = {"7": "7", "Owls": "7", "8": "8", "Larks": "8"}
+    found, _ = read_times(sheet.encode(), "UTC", rows.get)
+    assert {id_: terms.time.day for id_, terms in found.items()} == {"7": 31, "8": 5}
+
+
 def test_a_sheet_gives_lateness_to_a_download_without_times(grader, landlock):
     def hand_in(name, number, text):
         Path("class").mkdir(exist_ok=True)

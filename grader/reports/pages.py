@@ -16,7 +16,7 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
-from grader.records.folders import cache_folder
+from grader.records.folders import cache_folder, content_hash
 from grader.records.results import Mark
 from grader.reports.markup import highlight, markdown
 from grader.reports.spreadsheet import number
@@ -41,7 +41,7 @@ def page_name(student_id: str) -> str:
         return f"{student_id}.html"
     # No ordinary id has a tilde, so these names cannot collide with theirs.
     stem = re.sub(r"[^A-Za-z0-9]+", "-", student_id).strip("-")[:40] or "student"
-    return f"{stem}~{hashlib.sha256(encoded).hexdigest()[:20]}.html"
+    return f"{stem}~{content_hash(encoded)[:20]}.html"
 
 
 def feedback_link(student_id: str) -> str:

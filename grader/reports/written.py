@@ -8,13 +8,13 @@ identified only by its key, such as k1f3…_9c0…_4b7…, which is made of thre
 - the state: the score and comment when the sheet was made, which shows whether it was edited.
 """
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from grader.errors import UsageError
+from grader.records.folders import content_hash
 from grader.records.results import FinalGrade
 from grader.records.suite import Question
 from grader.reports import spreadsheet
@@ -171,4 +171,4 @@ def _state(score: float | None, comment: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return content_hash(text.encode(errors="replace"))[:12]

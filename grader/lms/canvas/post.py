@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from hashlib import sha256
 
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from grader.lms.canvas.api import Canvas, CanvasSubmission
 from grader.lms.canvas.http import Refused
 from grader.lms.directory import id_in_lms
 from grader.lms.scores import NoScore, label, score_out_of, that_count
+from grader.records.folders import content_hash
 from grader.records.results import FinalGrade
 from grader.records.work import Student
 from grader.reports.spreadsheet import number
@@ -37,7 +37,7 @@ class Update(Struct, frozen=True):
     @property
     def page_name(self) -> str:
         """It holds a hash of the page, so Canvas itself remembers which feedback was posted."""
-        return f"feedback-{sha256(self.page).hexdigest()[:12]}"
+        return f"feedback-{content_hash(self.page)[:12]}"
 
     @property
     def changes_grade(self) -> bool:

@@ -14,6 +14,7 @@ from tests.support import grades
 
 pytestmark = pytest.mark.usefixtures("landlock")
 RELEASED = grades(FORMAT_1)
+RELEASED["eve"]["late"] = "yes"  # that release said so only once the work had a total
 
 
 @pytest.fixture(autouse=True)

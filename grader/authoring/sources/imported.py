@@ -23,11 +23,11 @@ from grader.authoring.sources.master import (
 )
 from grader.authoring.sources.notebook_tests import NotebookTests
 from grader.authoring.sources.solution_run import check_solution
+from grader.authoring.sources.written_answers import written_answer
 from grader.records.imported import ImportedNotebook
-from grader.records.suite import Question, Suite, Written
+from grader.records.suite import Question, Suite
 from grader.runtime.cells import IGNORED, Cell
 from grader.runtime.probe import Probe
-from grader.runtime.written import place_between
 
 _DISTRIBUTIONS = {  # what to install, where that differs from the name imported
     "PIL": "pillow",
@@ -105,7 +105,7 @@ def _question(
     question: MasterQuestion, master: Master, tests: NotebookTests, seconds: float
 ) -> Question:
     if not question.tests:
-        written = _written(question, master)
+        written = written_answer(question, master)
         return Question(question.name, Probe("", ()), points=question.points, written=written)
     return Question(
         question.name,
@@ -115,23 +115,6 @@ def _question(
         tests=tuple(tests.split(question, test) for test in question.tests),
         all_or_nothing=question.all_or_nothing,
     )
-
-
-def _written(question: MasterQuestion, master: Master) -> Written:
-    """The answer is found by the text around it, so that must be text that students leave alone."""
-    numbers = question.answer or [question.cell + 1, question.cell]
-    first, last = numbers[0], numbers[-1]
-    answer = [cell for cell in master.cells if first <= cell.number <= last]
-    before = [cell for cell in master.cells if cell.number < first and cell.role != "answer"]
-    after = [cell for cell in master.cells if cell.number > last]
-    above, own, below = (
-        "\n".join(c.handout or "" for c in part) for part in (before, answer, after)
-    )
-    # otter's own handout has a comment with these words below each answer.
-    place = place_between(f"{master.file}\n{above}", own, f"END QUESTION\n{below}")
-    prompt = next((cell.handout for cell in reversed(before) if cell.kind == "markdown"), "")
-    model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)
-    return Written(prompt or "", "\n\n".join(model), place=place)
 
 
 def _notebook(master: Master, course: Imported) -> ImportedNotebook:

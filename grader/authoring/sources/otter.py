@@ -24,6 +24,7 @@ from grader.runtime.cells import IGNORED
 from grader.text import decode
 
 RESPONSE = "_Type your answer here, replacing this text._"
+ANSWER_END = "<!-- END QUESTION -->"  # otter's own handout has this below each answer too
 HARMLESS_PLUGINS = ("GmailNotifications", "RateLimiting")
 
 _BOUNDARY = re.compile(
@@ -199,6 +200,7 @@ class _Reader:
                 raise RubricError(where, "points must be a number, 0 or more")
             answer = [cell.number for cell in self._answer]
             questions.append(MasterQuestion(name, number, points, answer=answer))
+            cells.append(MasterCell(number + 1, "markdown", ANSWER_END, ANSWER_END))
         self._cases, self._answer = [], []
 
 

@@ -264,6 +264,23 @@ def test_libraries_that_are_imported_on_one_line_are_used_outside(tmp_path):
     assert "isclose" not in suite.questions[0].tests[0].full.inside
 
 
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("t['a'] = np.sort(t['b'], axis=0) # SOLUTION", "t['a'] = ..."),
+        ("axes[0].hist(t['b'], bins=9) # SOLUTION", "..."),
+        ("    t.loc[t.a == 1, 'b'], n = 1, 2 #SOLUTION", "    t.loc[t.a == 1, 'b'], n = ..."),
+        ("x >= 1 # SOLUTION", "..."),
+        ("# begin ignore\nkey = 1\n# END IGNORE\t\nx = 2", "x = 2"),
+        ("x = 2\n# BEGIN IGNORE\nkey = 1", "x = 2\n"),
+    ],
+)
+def test_no_part_of_a_solution_line_or_an_ignored_one_is_handed_out(tmp_path, source, shown):
+    cells = [cell("code", f"pass\n{source}"), *FINE]
+    [master] = imported.read(write(tmp_path / "hw.ipynb", cells)).masters
+    assert master.cells[0].handout == f"pass\n{shown}"
+
+
 FINE = question("name: q1", "x = 1 # SOLUTION", "assert x == 1")
 R = {"kernelspec": {"language": "R"}}
 

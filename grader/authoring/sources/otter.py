@@ -1,5 +1,6 @@
 """An otter master notebook, in the current form or the older one, or an autograder zip."""
 
+import ast
 import json
 import re
 import zipfile
@@ -18,6 +19,7 @@ from grader.authoring.sources.master import (
     Role,
     read_files,
     read_text,
+    statements_of,
 )
 from grader.authoring.sources.otter_tests import OtterCase, load_yaml
 from grader.runtime.cells import IGNORED
@@ -35,7 +37,7 @@ _OLD_FENCE = re.compile(r"^ *``` *\n *BEGIN (QUESTION|ASSIGNMENT) *\n(.*?)^ *```
 _OLD_TEST = re.compile(r"##?\s*(hidden\s*)?test", re.I)
 _OLD_SOLUTION = re.compile(r"^(<strong>|\*\*)solution:?(</strong>|\*\*)", re.I | re.M)
 _IGNORED_LINES = re.compile(
-    r"^[ \t]*# ?BEGIN ?IGNORE(?s:.*?)# END IGNORE *$\n?|^.*# IGNORE *$\n?", re.M
+    r"^[ \t]*(?i:# *BEGIN *IGNORE)(?s:.*?)(# END IGNORE[ \t]*$\n?|\Z)|^.*# IGNORE[ \t]*$\n?", re.M
 )
 
 
@@ -218,11 +220,21 @@ def _without_solutions(source: str, where: str) -> str:
         elif begin := re.match(r"(\s*)# BEGIN SOLUTION( NO PROMPT)?", line):
             is_inside = True
             lines += [] if begin[2] else [f"{begin[1]}..."]
-        elif solution := re.match(r"(\s*)((?:[\w., ]|\[.*\])+=(?!=))?.*# ?SOLUTION", line):
-            lines.append(solution[1] + f"{solution[2] or ''} ...".lstrip())
+        elif solution := re.match(r"(\s*)(.*)# ?SOLUTION", line):
+            lines.append(solution[1] + _placeholder(solution[2]))
         else:
             lines.append(line)
     return "\n".join(lines)
+
+
+def _placeholder(code: str) -> str:
+    """`x = ...` for `x = 1`, and `...` for a line that is no assignment."""
+    for sign in re.finditer("=(?!=)", code):
+        blank = f"{code[: sign.end()]} ..."
+        match statements_of(blank):
+            case [ast.Assign()]:
+                return blank
+    return "..."
 
 
 def _boundary(cell: dict[str, Any]) -> tuple[str, str] | None:

@@ -335,6 +335,12 @@ def test_requirements_are_read_however_they_were_saved(tmp_path, encoding):
         built(write(tmp_path / "hw.ipynb", [config, *FINE]))
 
 
+def test_a_requirement_for_conda_or_for_another_system_stops_nobody(tmp_path):
+    lines = ["zlib=1.2.11=h7b6447c_3", "pywin32==306; sys_platform == 'win32'", "numpy>=1  # sums"]
+    config = cell("raw", f"# ASSIGNMENT CONFIG\nrequirements: {json.dumps(lines)}")
+    assert built(write(tmp_path / "hw.ipynb", [config, *FINE])).points == 1
+
+
 def test_a_solution_that_fails_its_tests_stops_the_run_before_anyone_is_graded(grader, tmp_path):
     master = write(tmp_path / "hw.ipynb", question("name: q1", "x = 2 # SOLUTION", "assert x == 1"))
     write(tmp_path / "class" / "ann.ipynb", [cell("code", "x = 1")])
@@ -453,6 +459,25 @@ def test_nbgraders_settings_are_followed_or_refused(tmp_path):
         config.write_text(line)
         with pytest.raises(RubricError, match="py, line 1"):
             imported.read(folder)
+
+
+def test_a_header_does_not_change_the_cell_that_a_message_names(tmp_path):
+    write(tmp_path / "header.ipynb", [cell("markdown", "Rules"), cell("code", "NAME = ''")])
+    (tmp_path / "nbgrader_config.py").write_text(CONFIG)
+    with pytest.raises(RubricError, match=r"ps\.ipynb, cell 1: "):
+        imported.read(write(tmp_path / "source/ps/ps.ipynb", mistyped("SOLUTION")))
+
+
+@pytest.mark.parametrize(("parent", "names"), [("source", ["notes", "ps"]), ("mine", ["ps"])])
+def test_an_ungraded_notebook_is_handed_out_only_from_source(tmp_path, parent, names):
+    folder = tmp_path / parent / "ps"
+    write(folder / "ps.ipynb", [cell("code", "assert 1", grade=True, grade_id="t", points=1)])
+    write(folder / "notes.ipynb", [cell("code", "key = 4711", solution=True, grade_id="key")])
+    suite = built(folder)
+    files = handout(Assignment.at(folder), suite)
+    assert sorted(files) == [f"{name}.ipynb" for name in names]
+    assert [book.file for book in suite.notebooks] == ["ps.ipynb"]
+    assert b"4711" not in b"".join(files.values())
 
 
 def test_nbgraders_settings_in_jupyters_own_folder_are_followed(grader, tmp_path, monkeypatch):

@@ -37,6 +37,8 @@ _DISTRIBUTIONS = {  # what to install, where that differs from the name imported
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
 }
+# A line for pip that holds on every machine: not conda's `zlib=1.2`, nor one with a `;` marker.
+_REQUIREMENT = re.compile(r"(\w[\w.-]*)\s*(([\[<>!~]|==)[^;]*)?")
 _ONLY_FOR_JUPYTER = re.compile(r"(otter|jupyter|notebook|nb|ipykernel|pip$).*", re.IGNORECASE)
 
 
@@ -86,9 +88,9 @@ def read(path: Path) -> Imported:
     paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
     notebooks = {each: read_notebook(each) for each in paths}
     masters = [each for each, cells in notebooks.items() if otter.is_master(cells)]
-    sources = {each: cells for each, cells in notebooks.items() if nbgrader.is_source(cells)}
-    if sources and not masters:  # a course that moved to otter keeps nbgrader's metadata
-        return nbgrader.read_source(sources)
+    # A course that moved to otter keeps nbgrader's metadata.
+    if not masters and any(map(nbgrader.is_source, notebooks.values())):
+        return nbgrader.read_source(notebooks)
     if len(masters) == 1:
         return otter.read_master(masters[0], notebooks[masters[0]])
     if masters:
@@ -145,7 +147,7 @@ def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, .
     packages = sorted(modules - own - sys.stdlib_module_names - {"otter"})
     missing = [_DISTRIBUTIONS.get(p, p) for p in packages if not importlib.util.find_spec(p)]
     for line in course.requirements:
-        name = re.match(r"(\w[\w.-]*)\s*($|[\[<>=!~#])", line.strip())
+        name = _REQUIREMENT.fullmatch(line.partition("#")[0].strip())
         if name and not _ONLY_FOR_JUPYTER.match(name[1]):
             missing += [] if any(importlib.metadata.distributions(name=name[1])) else [name[1]]
     if missing:

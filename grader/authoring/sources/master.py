@@ -77,6 +77,7 @@ class Imported:
     requirements: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # further fields of ImportedNotebook
     seconds: float = SECONDS
+    ungraded: list[Master] = field(default_factory=list)  # these are only handed out
 
 
 def read_notebook(path: Path) -> Cells:

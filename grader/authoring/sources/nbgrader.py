@@ -34,12 +34,21 @@ def is_source(cells: Cells) -> bool:
 
 
 def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
+    """A notebook with no graded cell is handed out too, but only from a folder in `source/`."""
     folder = next(iter(notebooks)).parent
     config = read_config(folder)
-    notebooks = {path: _with_header_and_footer(cells, config) for path, cells in notebooks.items()}
+    notebooks = {
+        path: _with_header_and_footer(cells, config)
+        for path, cells in notebooks.items()
+        if is_source(cells) or (_is_in_source(folder, config) and _is_handed_out(path.name, config))
+    }
     text = "\n".join(cell["source"] for cells in notebooks.values() for _, cell in cells)
     found = read_files(folder, _support_files(folder, text, config), folder.name)
-    files = {name: data for name, data in found.items() if _is_handed_out(Path(name), config)}
+    files = {
+        name: data
+        for name, data in found.items()
+        if _is_handed_out(name, config) and not name.endswith(".ipynb")
+    }
     masters = [
         _master(p, with_assertions(p, cells, files), config) for p, cells in notebooks.items()
     ]
@@ -49,19 +58,25 @@ def read_source(notebooks: Mapping[Path, Cells]) -> Imported:
             if len(masters) > 1 and names.count(question.name) > 1:
                 question.name = f"{Path(master.file).stem}.{question.name}"
     seconds = config["timeout"] if (config["timeout"] or 0) > 0 else SECONDS
-    return Imported("nbgrader", masters, files, seconds=seconds)
+    graded = [master for master in masters if master.questions]
+    ungraded = [master for master in masters if not master.questions]
+    return Imported("nbgrader", graded, files, seconds=seconds, ungraded=ungraded)
 
 
 def _with_header_and_footer(cells: Cells, config: Config) -> Cells:
-    """The cells are numbered again, as they are in the students' notebook."""
+    """The notebook's own cells keep their numbers, since messages send the instructor to them."""
     above, below = (read_notebook(config[e]) if config[e] else [] for e in ("header", "footer"))
-    return list(enumerate((cell for _, cell in (*above, *cells, *below)), start=1))
+    return list(enumerate((cell for _, cell in (*above, *cells, *below)), start=1 - len(above)))
 
 
-def _is_handed_out(file: Path, config: Config) -> bool:
+def _is_handed_out(name: str, config: Config) -> bool:
+    file = Path(name)
     is_ignored = any(fnmatch(part, glob) for part in file.parts for glob in config["ignore"])
-    is_included = any(fnmatch(file.name, glob) for glob in config["include"])
-    return is_included and not is_ignored and file.suffix != ".ipynb"
+    return any(fnmatch(file.name, glob) for glob in config["include"]) and not is_ignored
+
+
+def _is_in_source(folder: Path, config: Config) -> bool:
+    return bool(folder.parent.name == config["source_directory"])
 
 
 def _support_files(folder: Path, text: str, config: Config) -> list[str]:
@@ -75,7 +90,7 @@ def _support_files(folder: Path, text: str, config: Config) -> list[str]:
         if not path.name.startswith((".", "__pycache__")) and not path.name.endswith("rubric.py")
         if not any((path / own).exists() for own in (GRADEBOOK, MANIFEST))
     ]
-    if folder.parent.name == config["source_directory"]:
+    if _is_in_source(folder, config):
         return sorted(path.name for path in paths)
     found: set[Path] = set()
     while more := {path for path in paths if _is_named(path, text)} - found:
@@ -135,8 +150,8 @@ def _cell(number: int, cell: dict[str, Any], config: Config, where: str) -> Mast
 
 def _after_task(task: int, cells: Cells) -> list[int]:
     """A task is answered in any of the cells up to the next task."""
-    following = itertools.takewhile(lambda pair: not _flags(pair[1]).get("task"), cells[task:])
-    return [number for number, _ in following]
+    later = ((number, cell) for number, cell in cells if number > task)
+    return [n for n, _ in itertools.takewhile(lambda pair: not _flags(pair[1]).get("task"), later)]
 
 
 def _code(source: str, where: str) -> list[ast.stmt]:

@@ -36,7 +36,8 @@ def handout(course: Imported, suite: Suite) -> Files:
         checks = render("imported_checks.py", tests=tests).encode()
         files |= {**library(), f"tests/public/examples_{module}.py": checks}
         first = [MasterCell(0, "code", "", _SET_UP.format(module=module))]
-    return files | {master.file: _notebook(master, first) for master in course.masters}
+    notebooks = (*course.masters, *course.ungraded)
+    return files | {master.file: _notebook(master, first) for master in notebooks}
 
 
 def _notebook(master: Master, first: list[MasterCell]) -> bytes:

@@ -64,17 +64,22 @@ def _try_mutants(master: Master, files: dict[str, bytes], proof: Proof) -> None:
     suite = _all_tests_public(proof.suite)
     names = tuple(question.name for question in master.questions if question.tests)
 
-    def scores(grader: SubmissionGrader, cells: tuple[Cell, ...]) -> list[float]:
+    def scores(grader: SubmissionGrader, cells: tuple[Cell, ...]) -> dict[str, float]:
         result = grader.grade(Work(master.file, cells, files), names)
         if result.fault:
             raise GraderError(result.fault)
-        return [mark.score for mark in result.marks]
+        return {mark.question: mark.score for mark in result.marks}
 
     with SubmissionGrader(suite) as grader:
         scores(grader, master.solution)  # the first run also starts the server
         started = time.monotonic()
         full = scores(grader, master.solution)
         seconds = 1 + SLOWEST_MUTANT * (time.monotonic() - started)
+    for question in (q for q in suite.questions if full.get(q.name, q.points) < q.points):
+        proof.notes.append(
+            f"{question.name}: the solution itself earns only {full[question.name]:g} of "
+            f"{question.points:g}, because a number that ends a test cell is partial credit."
+        )
     with SubmissionGrader(replace(suite, setup_seconds=seconds)) as grader:
         for name, cell, mutant in _mutants(master):
             cells = [c._replace(solution=mutant.source) if c is cell else c for c in master.cells]

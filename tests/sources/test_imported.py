@@ -154,6 +154,12 @@ def test_verify_names_surviving_mutants_and_forgeable_tests(grader, tmp_path):
     assert "1 of 2 tests could be forged, and 2 of 3 mutants get full marks" in out
 
 
+def test_verify_says_where_the_solution_earns_only_partial_credit(grader, tmp_path):
+    test = cell("code", "x = 1\nx", grade=True, grade_id="t", points=3)
+    out = grader("verify", write(tmp_path / "ps.ipynb", [test])).out
+    assert "t: the solution itself earns only 1 of 3" in out
+
+
 RUBRIC = """
 from hypothesis import strategies as st
 from grader.rubric import question
@@ -312,6 +318,11 @@ def mistyped(region, **flags):
             "cell 1: it lists gone.csv",
         ),
         (
+            [cell("raw", "# ASSIGNMENT CONFIG\ngenerate: {points_possible: ten}"), *FINE],
+            {},
+            "cell 1: a setting has the wrong form.*points_possible",
+        ),
+        (
             [cell("code", "import not_on_this_machine"), *FINE],
             {},
             "-m pip install not_on_this_machine",
@@ -333,6 +344,12 @@ def test_requirements_are_read_however_they_were_saved(tmp_path, encoding):
     config = cell("raw", "# ASSIGNMENT CONFIG\nrequirements: requirements.txt")
     with pytest.raises(RubricError, match="-m pip install not-on-this-machine"):
         built(write(tmp_path / "hw.ipynb", [config, *FINE]))
+
+
+def test_a_quoted_setting_means_what_it_spells(tmp_path):
+    text = "# ASSIGNMENT CONFIG\ngenerate: {points_possible: '10', show_hidden: 'false'}"
+    settings = imported.read(write(tmp_path / "hw.ipynb", [cell("raw", text), *FINE])).settings
+    assert (settings["scaled_total"], settings["show_hidden"]) == (10, False)
 
 
 def test_a_requirement_for_conda_or_for_another_system_stops_nobody(tmp_path):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources import otter_tests
 from grader.authoring.sources.master import (
@@ -39,6 +41,19 @@ _OLD_SOLUTION = re.compile(r"^(<strong>|\*\*)solution:?(</strong>|\*\*)", re.I |
 _IGNORED_LINES = re.compile(
     r"^[ \t]*(?i:# *BEGIN *IGNORE)(?s:.*?)(# END IGNORE[ \t]*$\n?|\Z)|^.*# IGNORE[ \t]*$\n?", re.M
 )
+
+
+class _Grading(msgspec.Struct):
+    """The settings of otter's autograder that matter here."""
+
+    lang: str = "python"
+    grade_from_log: bool = False
+    plugins: list[str | dict[str, Any]] = []
+    seed: int | None = None
+    seed_variable: str = ""
+    show_hidden: bool = False
+    points_possible: float | None = None
+    score_threshold: float | None = None
 
 
 def is_master(cells: Cells) -> bool:
@@ -95,21 +110,26 @@ def read_autograder(path: Path) -> Imported:
 
 def _grading_settings(config: dict[str, Any], where: str) -> dict[str, Any]:
     """otter's settings as fields of `ImportedNotebook`. One that we cannot follow is an error."""
-    if str(config.get("lang", "python")) != "python":
-        raise RubricError(where, f"it is for {config['lang']}; only Python is graded")
-    if config.get("grade_from_log"):
+    stated = {name: value for name, value in config.items() if value is not None}
+    try:
+        own = msgspec.convert(stated, _Grading, strict=False)  # so "10" and "false" may be quoted
+    except msgspec.ValidationError as error:
+        raise RubricError(where, f"a setting has the wrong form: {error}") from error
+    if own.lang != "python":
+        raise RubricError(where, f"it is for {own.lang}; only Python is graded")
+    if own.grade_from_log:
         raise RubricError(where, "`grade_from_log` grades pickles from students, which is unsafe")
-    for plugin in config.get("plugins") or ():
+    for plugin in own.plugins:
         name = plugin if isinstance(plugin, str) else next(iter(plugin))
         if not name.endswith(HARMLESS_PLUGINS):
             raise RubricError(where, f"the plugin {name} may change scores, and cannot run here")
-    seed, variable = config.get("seed"), config.get("seed_variable")
+    seed, variable = own.seed, own.seed_variable
     seeding = f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
     return {
         "seed": "" if seed is None else f"{variable} = {seed}" if variable else seeding,
-        "show_hidden": bool(config.get("show_hidden")),
-        "scaled_total": config.get("points_possible"),
-        "pass_mark": config.get("score_threshold"),
+        "show_hidden": own.show_hidden,
+        "scaled_total": own.points_possible,
+        "pass_mark": own.score_threshold,
     }
 
 

@@ -352,8 +352,8 @@ def test_a_quoted_setting_means_what_it_spells(tmp_path):
     assert (settings["scaled_total"], settings["show_hidden"]) == (10, False)
 
 
-def test_a_requirement_for_conda_or_for_another_system_stops_nobody(tmp_path):
-    lines = ["zlib=1.2.11=h7b6447c_3", "pywin32==306; sys_platform == 'win32'", "numpy>=1  # sums"]
+def test_a_requirement_that_pip_would_not_install_stops_nobody(tmp_path):
+    lines = ["zlib=1.2.11=h7b6447c_3", "pywin32==306; sys_platform == 'win32'", "sklearn  # trees"]
     config = cell("raw", f"# ASSIGNMENT CONFIG\nrequirements: {json.dumps(lines)}")
     assert built(write(tmp_path / "hw.ipynb", [config, *FINE])).points == 1
 

@@ -147,9 +147,11 @@ def _packages(modules: set[str], course: Imported, source: Path) -> tuple[str, .
     packages = sorted(modules - own - sys.stdlib_module_names - {"otter"})
     missing = [_DISTRIBUTIONS.get(p, p) for p in packages if not importlib.util.find_spec(p)]
     for line in course.requirements:
-        name = _REQUIREMENT.fullmatch(line.partition("#")[0].strip())
-        if name and not _ONLY_FOR_JUPYTER.match(name[1]):
-            missing += [] if any(importlib.metadata.distributions(name=name[1])) else [name[1]]
+        found = _REQUIREMENT.fullmatch(line.partition("#")[0].strip())
+        if found and not _ONLY_FOR_JUPYTER.match(found[1]):
+            name = _DISTRIBUTIONS.get(found[1], found[1])  # pip no longer installs `sklearn`
+            is_here = any(any(importlib.metadata.distributions(name=n)) for n in (name, found[1]))
+            missing += [] if is_here else [name]
     if missing:
         command = f"{sys.executable} -m pip install {' '.join(dict.fromkeys(missing))}"
         raise RubricError(source.name, f"it needs what is not installed here; run `{command}`")

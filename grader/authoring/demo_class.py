@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import json
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from random import Random
 from grader.authoring.course import Assignment, Course
 from grader.authoring.names import read
 from grader.errors import UsageError
+from grader.handout.ipynb import notebook_file
 
 CLASS_SIZE = 30
 LABEL = "# Synthetic work, made by `grader demo`. No student wrote it."
@@ -101,9 +101,4 @@ def _parameters(function: ast.FunctionDef) -> str:
 
 
 def _notebook(sources: list[str]) -> str:
-    cells: list[object] = [
-        {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": s}
-        for s in sources
-    ]
-    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    return json.dumps(notebook, indent=1)
+    return notebook_file({"cell_type": "code", "source": source} for source in sources).decode()

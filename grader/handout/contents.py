@@ -26,7 +26,7 @@ from grader.runtime.local_check import checksum
 
 def course_files(suite: Suite) -> Files:
     """The stub, its instructions and its public tests."""
-    module = _module(suite)
+    module = module_name(suite)
     install = sorted({"numpy", "pytest", *distributions(suite.packages)})
     readme = "SUBMITTING.md" if "readme.md" in map(str.lower, suite.data) else "README.md"
     texts = {
@@ -42,7 +42,7 @@ def course_files(suite: Suite) -> Files:
 
 def grader_files(suite: Suite) -> Files:
     """The self-check's code, and the notebook, which carries that and the tests inside it."""
-    module, code = _module(suite), library()
+    module, code = module_name(suite), library()
     packed = _encoded(_tests(suite, module)) | code
     return {**code, f"{suite.name}.ipynb": notebook(suite, module, packed)}
 
@@ -50,14 +50,14 @@ def grader_files(suite: Suite) -> Files:
 def with_notebook_cells(suite: Suite) -> Suite:
     """The suite with its notebook's cells, so that grading can tell which a student changed."""
     stub = stub_code(suite)
-    book = notebook(suite, _module(suite), {})
+    book = notebook(suite, module_name(suite), {})
     released = {cell.source for cell in notebook_cells(book)}
     prose = tuple(cell.source for cell in notebook_cells(book, ("markdown",)))
     added = sorted(released.difference(cell.source for cell in stub))
     return replace(suite, stub_cells=stub, added_cells=tuple(added), handout_prose=prose)
 
 
-def _module(suite: Suite) -> str:
+def module_name(suite: Suite) -> str:
     return re.sub(r"\W", "_", suite.name)
 
 

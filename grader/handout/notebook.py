@@ -7,21 +7,16 @@ import base64
 from typing import Any
 
 import jupytext
-import nbformat
 
 from grader.grading.packages import answer_modules
 from grader.handout.archive import Files, zipped
+from grader.handout.ipynb import notebook_file
 from grader.handout.templating import render
 from grader.records.suite import Suite
 from grader.runtime.cells import Cell
 from grader.runtime.statements import statements
 
 MAX_PACKED_DATA = 300_000  # bytes, zipped; with more, the cell would slow every editor down
-
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 
 
 def notebook(suite: Suite, module: str, tests: Files) -> bytes:
@@ -35,12 +30,10 @@ def notebook(suite: Suite, module: str, tests: Files) -> bytes:
     cells[after_title:after_title] = set_up
     top_modules = sorted({name.partition("/")[0] for name in answer_modules(suite)})
     cells += _cells(render("hand_in.py", package=top_modules, **values))
-    for number, cell in enumerate(cells, start=1):
-        cell.id = f"cell-{number}"  # instead of a random one
+    for cell in cells:
         cell.metadata.pop("lines_to_next_cell", None)
-    library: Any = nbformat  # it has no annotations
-    book = library.v4.new_notebook(cells=cells, metadata=METADATA)
-    return f"{library.writes(book)}\n".encode()
+        cell.source = cell.source.splitlines(keepends=True)  # as Jupyter saves it
+    return notebook_file(cells)
 
 
 def stub_code(suite: Suite) -> tuple[Cell, ...]:

@@ -1,13 +1,10 @@
 """The handout of an imported course: its notebooks without solutions, and its files."""
 
-import json
-import re
-
-from grader.authoring.sources.master import Imported, Master, MasterCell
+from grader.authoring.sources.master import Imported, MasterCell
 from grader.errors import UsageError
 from grader.handout.archive import Files
-from grader.handout.contents import library
-from grader.handout.notebook import METADATA
+from grader.handout.contents import library, module_name
+from grader.handout.ipynb import notebook_file
 from grader.handout.templating import render
 from grader.records.suite import Suite
 
@@ -24,7 +21,7 @@ def handout(course: Imported, suite: Suite) -> Files:
         raise UsageError("An autograder zip holds no notebook; name the master notebook instead.")
     files, first = dict(course.files), []
     if course.tool == "otter":
-        module = re.sub(r"\W", "_", suite.name)
+        module = module_name(suite)
         tests = {
             question.name: [
                 (half.inside, half.outside, half.texts, test.message)
@@ -37,22 +34,16 @@ def handout(course: Imported, suite: Suite) -> Files:
         files |= {**library(), f"tests/public/examples_{module}.py": checks}
         first = [MasterCell(0, "code", "", _SET_UP.format(module=module))]
     notebooks = (*course.masters, *course.ungraded)
-    return files | {master.file: _notebook(master, first) for master in notebooks}
+    return files | {
+        master.file: notebook_file(
+            _cell(c) for c in (*first, *master.cells) if c.handout is not None
+        )
+        for master in notebooks
+    }
 
 
-def _notebook(master: Master, first: list[MasterCell]) -> bytes:
-    cells = []
-    for cell in (*first, *master.cells):
-        if cell.handout is None:
-            continue
-        is_fixed = cell.role in ("locked", "test")
-        metadata = {
-            **cell.metadata,
-            **({"deletable": False, "editable": False} if is_fixed else {}),
-        }
-        rest: dict[str, object] = {"attachments": cell.attachments} if cell.attachments else {}
-        if cell.kind == "code":
-            rest = {"execution_count": None, "outputs": []}
-        cells.append({"cell_type": cell.kind, "metadata": metadata, "source": cell.handout, **rest})
-    notebook = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 4}
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode(errors="replace")
+def _cell(cell: MasterCell) -> dict[str, object]:
+    fixed = {"deletable": False, "editable": False} if cell.role in ("locked", "test") else {}
+    made = {"cell_type": cell.kind, "source": cell.handout, "metadata": {**cell.metadata, **fixed}}
+    has_attachments = cell.attachments and cell.kind != "code"
+    return {**made, "attachments": cell.attachments} if has_attachments else made

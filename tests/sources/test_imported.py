@@ -123,6 +123,16 @@ def test_the_handout_holds_nothing_secret_and_checks_itself(files, fill_in, tmp_
     assert "q2 passes its public tests." in printed
 
 
+def test_a_helper_from_the_autograders_own_files_stays_out_of_the_handout(tmp_path):
+    (tmp_path / "key.py").write_text("def check(x):\n    assert x == 4711\n")
+    test = "from key import check\ncheck(x)"
+    cells = question("name: q", "x = 4711 # SOLUTION", test, f"# HIDDEN\n{test}")
+    config = cell("raw", "# ASSIGNMENT CONFIG\nautograder_files: [key.py]")
+    suite = built(source := write(tmp_path / "hw.ipynb", [config, *cells]))
+    assert b"4711" not in b"".join(handout(Assignment.at(source), suite).values())
+    assert suite.questions[0].tests[1].full.checks == ("secret",)
+
+
 def test_gradescope_shows_public_tests_at_once_and_scales_as_otter_does(suite, fill_in):
     scaled = replace(suite, notebooks=(replace(suite.notebooks[0], scaled_total=75),))
     results = Container(autograder(scaled, "after_published")).run(

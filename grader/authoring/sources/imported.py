@@ -49,7 +49,7 @@ def draw(assignment: Assignment, seed: int, for_verify: bool) -> Draw:
     questions: list[Question] = []
     notebooks, modules = [], set()
     for master in course.masters:
-        tests = NotebookTests(master, files, tests_share_names=course.tool == "nbgrader")
+        tests = NotebookTests(master, course)
         questions += [_question(q, master, tests, course.seconds) for q in master.questions]
         notebooks.append(_notebook(master, course))
         modules |= tests.modules

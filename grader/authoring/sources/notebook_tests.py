@@ -5,7 +5,13 @@ import builtins
 from collections.abc import Iterator, Mapping
 
 from grader.authoring.names import bound, free, one_import_each, read
-from grader.authoring.sources.master import Master, MasterQuestion, MasterTest, statements_of
+from grader.authoring.sources.master import (
+    Imported,
+    Master,
+    MasterQuestion,
+    MasterTest,
+    statements_of,
+)
 from grader.authoring.splitting.classifying import is_library
 from grader.authoring.splitting.expressions import Depth
 from grader.authoring.splitting.inlining import Inliner
@@ -21,18 +27,12 @@ _OFTEN_REDEFINED = {"divmod", "enumerate", "max", "min", "pow", "round", "sorted
 
 
 class NotebookTests:
-    def __init__(
-        self, master: Master, files: Mapping[str, bytes], *, tests_share_names: bool
-    ) -> None:
-        self._tests_share_names = tests_share_names
+    def __init__(self, master: Master, course: Imported) -> None:
+        self._tests_share_names = course.tool == "nbgrader"
         self._tests = [test for question in master.questions for test in question.tests]
-        self._support_modules = {
-            name.removesuffix(".py").replace("/", "."): ast.Module(
-                statements_of(module_cell(data).source), []
-            )
-            for name, data in files.items()
-            if name.endswith(".py")
-        }
+        self._all_modules = _parsed(course.files | course.grading_files)
+        # A public test is handed out with its helpers written into it, unless it is from a zip.
+        self._public_modules = _parsed(course.files) if master.cells else self._all_modules
         self._cells = [
             (cell, statements_of(cell.solution))
             for cell in master.cells
@@ -70,14 +70,15 @@ class NotebookTests:
             used = {name for t in self._tests if t is not test for name in free(*t.code)}
             context = context._replace(used_elsewhere=self._mentioned | used, used_by_tests=used)
         # A function is the instructor's helper unless an answer defines it.
-        inliner = Inliner({}, self._support_modules)
+        modules = self._all_modules if test.public is None else self._public_modules
+        inliner = Inliner({}, modules)
         inliner.learn([s for cell, code in earlier if cell.role != "answer" for s in code])
         helpers = {n: helper for n, helper in inliner.helpers.items() if n not in self._answers}
 
         def halves(code: list[ast.stmt], depth: Depth) -> Halves:
             if depth == "whole":
                 return unsplit(code)
-            return split(Inliner(helpers, self._support_modules).inline(code), context, depth)
+            return split(Inliner(helpers, modules).inline(code), context, depth)
 
         def at_depth(depth: Depth, fallback: ImportedTest | None = None) -> ImportedTest:
             public = None if test.public is None else halves(test.public, depth)
@@ -93,6 +94,17 @@ class NotebookTests:
             return whole  # it seems to use nothing of the student's, so we have misread a name
         further = at_depth("formulas", apart) if "relation" in apart.full.checks else apart
         return further if "formula" in further.full.checks else apart
+
+
+def _parsed(files: Mapping[str, bytes]) -> dict[str, ast.Module]:
+    """The Python files among these, by the names under which they are imported."""
+    return {
+        name.removesuffix(".py").replace("/", "."): ast.Module(
+            statements_of(module_cell(data).source), []
+        )
+        for name, data in files.items()
+        if name.endswith(".py")
+    }
 
 
 def _modules(statements: list[ast.stmt]) -> list[str]:

@@ -46,7 +46,7 @@ def marks(source, typed):
         ([prose("Use\n```python\nplot()\n```"), by_hand("q"), prose("Done.")], "draw()"),
         ([prose("One."), by_hand("a"), prose("Two.\n# Your code here"), by_hand("q")], "draw()"),
         ([cell("code", "import math"), by_hand("q")], "draw()"),
-        (question("name: q\nmanual: true\npoints: 1", "No.") + [cell("code", "1")], "Yes."),
+        ([*question("name: q\nmanual: true\npoints: 1", "No."), cell("code", "1")], "Yes."),
     ],
 )
 def test_an_answer_is_found_whatever_stands_around_it(tmp_path, cells, typed):

@@ -44,6 +44,6 @@ def handout(course: Imported, suite: Suite) -> Files:
 
 def _cell(cell: MasterCell) -> dict[str, object]:
     fixed = {"deletable": False, "editable": False} if cell.role in ("locked", "test") else {}
-    made = {"cell_type": cell.kind, "source": cell.handout, "metadata": {**cell.metadata, **fixed}}
-    has_attachments = cell.attachments and cell.kind != "code"
-    return {**made, "attachments": cell.attachments} if has_attachments else made
+    attached = {"attachments": cell.attachments} if cell.attachments and cell.kind != "code" else {}
+    metadata = {**cell.metadata, **fixed}
+    return {"cell_type": cell.kind, "source": cell.handout, "metadata": metadata, **attached}

@@ -26,7 +26,7 @@ from .program import describe, libraries
 from .project import choose
 from .public_tests import PublicTest, objection, objections
 from .statements import statements
-from .surroundings import SourceText
+from .surroundings import SourceText, examples_module
 
 _NOT_THE_WORK = (".*", "__pycache__", "venv", "site-packages", "node_modules")
 _START = """import importlib, json, sys
@@ -191,7 +191,7 @@ class Handout(NamedTuple):
             copy, reply = Path(scratch, "work"), Path(scratch, "reply.json")
             with suppress(shutil.Error):  # raised at the end, for a broken link or the like
                 shutil.copytree(self.folder, copy, ignore=self._left_behind)
-            module = "examples_" + re.sub(r"\W", "_", self.name)
+            module = examples_module(self.name)
             task = [str(self.folder / "tests" / "public"), module, [path, names, whole, str(reply)]]
             subprocess.run(
                 [sys.executable, "-c", _START, json.dumps(task)],

@@ -67,9 +67,14 @@ def add_conveniences(assignment: str) -> None:
     vars(builtins).setdefault("display", lambda *shown, **_: print(*shown))
     left_out = _LeftOut("otter")
     left_out.__spec__ = ModuleSpec("otter", None)
-    for name in ("otter", "examples_" + re.sub(r"\W", "_", assignment)):
+    for name in ("otter", examples_module(assignment)):
         sys.modules[name] = vars(builtins)[name] = left_out
     vars(builtins)["grader"] = left_out
+
+
+def examples_module(assignment: str) -> str:
+    """The name of the handout's module that holds the public tests."""
+    return "examples_" + re.sub(r"\W", "_", assignment)
 
 
 def _package_depth(folders: list[str], source: str) -> int:

@@ -1,4 +1,4 @@
-"""Every figure of docs/performance.md, measured in one run. It takes about twenty minutes.
+"""Every figure of docs/performance.md, measured in one run. It takes about half an hour.
 
 Whole commands are timed, with confinement on and all outputs written, on one core unless stated.
 """
@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import msgspec
 import psutil
@@ -25,8 +26,11 @@ from benchmarks.classes import Student
 from grader.authoring.cache import load_suite
 from grader.authoring.course import SHIPPED, Course
 from grader.gradebook.store import open_gradebook
+from grader.grading.submission import SubmissionGrader
 from grader.records.folders import cache_folder
 from grader.records.suite import Suite
+from grader.records.work import Work
+from grader.runtime.cells import notebook_cells
 
 Command = Sequence[str | Path]
 GRADER = Path(sys.executable).with_name("grader")
@@ -151,7 +155,7 @@ def probes_and_frames() -> None:
         suite, class_ = load_suite(course, name), classes.right_work(course.assignment(name), count)
         command = grading(name, classes.as_folder(class_, Path(name)))
         ours = seconds([*command, "--course", course.root]) / count
-        assert_all_right()
+        assert verdicts() == {"correct"}
         report(f"{name}, the floor", floor(suite, class_), grader=ours)
 
 
@@ -165,12 +169,12 @@ def floor(suite: Suite, class_: Sequence[Student]) -> float:
     return float(output)
 
 
-def assert_all_right() -> None:
-    """In every answer that is not left to a person."""
+def verdicts() -> set[str]:
+    """On the answers that are not left to a person."""
     with open_gradebook(Path("out")) as book:
         marks = [mark for grade in book.final_grades() for mark in grade.result.marks]
         tested = {question.name for question in book.outline().questions if not question.written}
-    assert {mark.verdict for mark in marks if mark.question in tested} == {"correct"}
+    return {mark.verdict for mark in marks if mark.question in tested}
 
 
 def failures() -> None:
@@ -223,15 +227,36 @@ def data_notebook(path: Path) -> None:
         autograder, notebook = peers.otter_assign(source)
         tool, peer = "otter", peers.otter_on_its_solution(autograder, notebook)
     student = Student(json.loads(notebook.read_bytes())["cells"], is_right=True)
-    thirty, sixty = (classes.as_folder([student] * n, Path(f"data-{n}")) for n in (30, 60))
     shutil.rmtree(cache_folder(), ignore_errors=True)
-    cold = seconds(grading(str(source), thirty))
-    warm, twice = (median(lambda f=f: seconds(grading(str(source), f))) for f in (thirty, sixty))
-    assert_all_right()
+    cold = seconds(grading(str(source), classes.as_folder([student] * 30, Path("cold"))))
+    right = each_further(source, student, "right")
+    assert verdicts() == {"correct"}
     bare = [sys.executable, "-m", "benchmarks.notebook_floor", notebook.resolve()]
     beside = {tool: peer, "floor": float(subprocess.check_output(bare, cwd=SHIPPED))}
-    report(f"{path.name}, each further student", (twice - warm) / 30, **beside)
+    report(f"{path.name}, each further student", right, **beside)
+    suite = load_suite(Course(SHIPPED), str(source))
+    report("  with no value exactly the solution's", right + judging(suite, student), **beside)
+    wrong = each_further(source, classes.with_last_answer_wrong(student, suite), "wrong")
+    assert verdicts() != {"correct"}
+    report("  with the last answer wrong", wrong, **beside)
     report("  a class of 30, from a cold start", cold, **{tool: 30 * peer})
+
+
+def each_further(source: Path, student: Student, name: str) -> float:
+    folders = [classes.as_folder([student] * n, Path(f"{name}-{n}")) for n in (30, 60)]
+    thirty, sixty = (median(lambda f=f: seconds(grading(str(source), f))) for f in folders)
+    return (sixty - thirty) / 30
+
+
+def judging(suite: Suite, student: Student) -> float:
+    """What it adds to judge every test, as for values that are right but not the solution's."""
+    work = Work("work.ipynb", tuple(notebook_cells(student.notebook())))
+    with (
+        SubmissionGrader(suite) as sparing,
+        SubmissionGrader(msgspec.structs.replace(suite, known_passes={})) as thorough,
+    ):
+        once = [partial(timeit, partial(g.grade, work), number=1) for g in (thorough, sparing)]
+        return median(lambda: once[0]() - once[1](), 31)
 
 
 def scaling() -> None:

@@ -15,6 +15,8 @@ from grader.authoring.course import SHIPPED, Assignment
 from grader.authoring.mutants import mutants
 from grader.handout.contents import grader_files
 from grader.records.suite import Suite
+from grader.runtime.cells import notebook_cells
+from grader.runtime.positions import check_positions
 
 PLOT = """import matplotlib.pyplot as plt
 plt.plot([coin_ml(FLIPS[:n]) for n in range(1, 26)])
@@ -99,6 +101,20 @@ def with_answer(student: Student, wrong: str) -> Student:
     """The same work, with one function's cell replaced."""
     header = wrong.partition("(")[0] + "("
     cells = [_cell("code", wrong) if c["source"].startswith(header) else c for c in student.cells]
+    return Student(cells, is_right=False)
+
+
+def with_last_answer_wrong(student: Student, suite: Suite) -> Student:
+    """Work on an imported notebook, with the last tested name set to None just before its test."""
+    question = next(q for q in reversed(suite.questions) if q.tests and q.probe.needs)
+    [notebook] = suite.notebooks
+    check = next(
+        cell.number
+        for cell in notebook_cells(student.notebook())
+        if notebook.question_at(cell) == question.name or question.name in check_positions([cell])
+    )
+    cells = list(student.cells)
+    cells.insert(check - 1, _cell("code", f"{question.probe.needs[0]} = None"))
     return Student(cells, is_right=False)
 
 

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from grader.records import codec
 from grader.runtime.cells import Cell
+from grader.runtime.definitions import FUTURES
 from grader.runtime.positions import END
 from grader.runtime.probe import calling, compiled
 from grader.runtime.program import Program
@@ -40,7 +41,8 @@ f([1, 0], 1)
 def warm_up(setup: Setup) -> None:
     for cell in setup.stub:
         for statement in statements(cell):
-            statement.code(0)
+            for futures in (0, FUTURES):  # a whole run's, and the first attempt's
+                statement.code(futures)
     for probe in setup.probes:
         compiled(probe)
     if pyplot := sys.modules.get("matplotlib.pyplot"):  # its first figure loads the backend

@@ -13,6 +13,7 @@ from grader.authoring.cache import load_suite
 from grader.authoring.course import Assignment, Course
 from grader.authoring.rubric_errors import RubricError
 from grader.authoring.sources import imported
+from grader.errors import GraderError
 from grader.grading.submission import SubmissionGrader
 from grader.operations.gradescope.export import autograder
 from grader.operations.release import handout
@@ -521,6 +522,20 @@ def test_nbgraders_settings_in_jupyters_own_folder_are_followed(grader, tmp_path
     (tmp_path / "course/nbgrader_config.py").write_text("c.Execute.timeout = 7")
     course = imported.read(folder)
     assert (course.seconds, course.masters[0].cells[-1].handout) == (7, "assert x")
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        cell("code", "### BEGIN HIDDEN TEST\nassert x == 1\n### END HIDDEN TEST"),
+        cell("code", "#begin solution\nx = 1\n#end solution"),
+        cell("markdown", "# BEGIN TESTS"),
+    ],
+)
+def test_a_marker_that_hides_nothing_stops_a_release(tmp_path, suite, secret):
+    source = write(tmp_path / "hw.ipynb", [secret, *FINE])
+    with pytest.raises(GraderError, match=r"hw\.ipynb, cell 1 would be handed out with `#"):
+        handout(Assignment.at(source), suite)
 
 
 def test_a_region_may_end_twice_if_nothing_stands_between(tmp_path):

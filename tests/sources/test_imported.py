@@ -373,7 +373,7 @@ def test_a_solution_that_fails_its_tests_stops_the_run_before_anyone_is_graded(g
     master = write(tmp_path / "hw.ipynb", question("name: q1", "x = 2 # SOLUTION", "assert x == 1"))
     write(tmp_path / "class" / "ann.ipynb", [cell("code", "x = 1")])
     error = grader("grade", master, "class", status=1).err
-    assert "hw.ipynb, cell 7: the solution fails this test" in error
+    assert "hw.ipynb, cell 7: the solution fails this test, at `assert x == 1`" in error
     assert not (tmp_path / "results").exists()
 
 

@@ -1,5 +1,7 @@
 """Running an imported course's tests on its own solution, before anyone is graded."""
 
+import textwrap
+
 from msgspec.structs import replace
 
 from grader.authoring.sources.master import Imported, Master
@@ -78,5 +80,7 @@ def _problem(test: ImportedTest, outcome: Outcome | Stopped, tested: Tested) -> 
     else:
         why = f"It gives `{outcome.returned}`, not `{outcome.expected}`"
     causes = tested.loaded.notes[:1] if why.startswith("NameError") else ()
-    sentences = (f"{test.where}: the solution fails this test", why, *causes)
+    code = "" if isinstance(outcome, Stopped) else outcome.check or outcome.call
+    at = f", at `{textwrap.shorten(code, 150)}`" if code else ""
+    sentences = (f"{test.where}: the solution fails this test{at}", why, *causes)
     return " ".join(" ".join(f"{text[:300].rstrip('.')}." for text in sentences).split())

@@ -33,6 +33,7 @@ class Place(NamedTuple):
     heading: str = ""  # the words of the line above; "" if the answer has a name in the code
     occurrence: int = 0  # how many lines before it have the same words
     until: tuple[str, ...] = ()  # the words of the lines below
+    ends_in_prose: bool = False  # if so, no line of code ends it, whatever its words
 
 
 class TypedAnswer(NamedTuple):
@@ -47,13 +48,14 @@ class _Line(NamedTuple):
     cell: int | None
 
 
-def place_between(before: str, template: str, after: str) -> Place:
+def place_between(before: str, template: str, after: str, *, ends_in_prose: bool = False) -> Place:
     """The place of `template` in a handout that reads `before`, `template`, `after`."""
     *earlier, heading = filter(None, map(words, before.split("\n")))
     below = itertools.islice(filter(words, after.split("\n")), ENDINGS)
-    until = {form(line) for line in below for form in (words, _opening)} - {""}
+    forms = (words,) if ends_in_prose else (words, _opening)
+    until = {form(line) for line in below for form in forms} - {""}
     occurrence = sum(line.startswith(heading) for line in earlier)
-    return Place(template, heading, occurrence, tuple(sorted(until)))
+    return Place(template, heading, occurrence, tuple(sorted(until)), ends_in_prose)
 
 
 def words(line: str) -> str:
@@ -126,7 +128,9 @@ def _span(place: Place, lines: list[_Line]) -> range:
 
 
 def _ends(place: Place, line: _Line) -> bool:
-    return (words if line.is_prose else _opening)(line.text) in place.until
+    if line.is_prose:
+        return words(line.text) in place.until
+    return not place.ends_in_prose and _opening(line.text) in place.until
 
 
 def _opening(line: str) -> str:

@@ -41,7 +41,9 @@ def marks(source, typed):
     [
         ([prose("Plot it."), by_hand("q"), cell("code", "figure = 2")], "figure = 1\nshow()"),
         ([prose("Plot it."), by_hand("q"), prose("$y = 2x$")], "y = 1\nshow()"),
-        ([prose("Plot it."), by_hand("q", solution="speed = 1"), prose("# Speed")], "speed = 3"),
+        ([prose("Plot it."), by_hand("q"), prose("# Speed")], "speed = 3"),
+        ([prose("Plot it."), by_hand("q"), prose("# Results")], "# Results\ndraw()"),
+        ([prose("Say why."), by_hand("q", "markdown"), prose("$y = 2x$")], "$y$\nis flat."),
         ([prose("Plot, and say why."), by_hand("a"), by_hand("q", "markdown")], "It is flat."),
         ([prose("Use\n```python\nplot()\n```"), by_hand("q"), prose("Done.")], "draw()"),
         ([prose("One."), by_hand("a"), prose("Two.\n# Your code here"), by_hand("q")], "draw()"),

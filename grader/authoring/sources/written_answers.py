@@ -40,13 +40,14 @@ def written_answer(question: MasterQuestion, master: Master) -> Written:
     # A line that may also stand in the answer would end it too early.
     own = [line.text for line in lines[start:end]]
     own += [text for cell in answer for text in cell.solution.split("\n")]
-    taken = {words(part) for text in own for part in (text, text.partition("=")[0])}
+    taken = set(map(words, own))
     below = [i for i in range(end, len(lines)) if lines[i].is_prose]
     endings = [i for i in below if words(lines[i].text) not in taken]
     place = place_between(
         f"{master.file}\n{_text(lines[:start])}",
         _text(lines[start : min(endings, default=len(lines))]),
-        _text(lines[i] for i in endings).replace("=", " "),  # "$y = 2x$" is not the code `y = ...`
+        _text(lines[i] for i in endings),
+        ends_in_prose=True,
     )
     prompt = next((line.cell.handout for line in reversed(above) if line.is_prose), "")
     model = (f"```python\n{c.solution}\n```" if c.kind == "code" else c.solution for c in answer)

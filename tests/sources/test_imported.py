@@ -481,6 +481,9 @@ def test_nbgraders_settings_are_followed_or_refused(tmp_path):
     course = imported.read(folder)
     assert [c.handout for c in course.masters[0].cells] == ["import math", "# TODO", "assert x"]
     assert (course.files, course.seconds) == ({}, 90)
+    config.write_text("c.NbGrader.ignore = ['key.*']\nc.NotebookClient.timeout = 800")
+    course = imported.read(folder)
+    assert (course.files, course.seconds) == ({}, 800)
     config.write_text("c.ClearSolutions.code_stub = '# for any language'")
     assert imported.read(folder).masters[0].cells[0].handout == "# for any language"
     for line in ("c.LateSubmissionPlugin.penalty_method = 'zero'", "c.Execute.timeout = slow()"):
@@ -530,12 +533,50 @@ def test_nbgraders_settings_in_jupyters_own_folder_are_followed(grader, tmp_path
         cell("code", "### BEGIN HIDDEN TEST\nassert x == 1\n### END HIDDEN TEST"),
         cell("code", "#begin solution\nx = 1\n#end solution"),
         cell("markdown", "# BEGIN TESTS"),
+        cell("code", "# START IGNORE\nx = 1\n# END IGNORE"),
+        cell("code", "## Hidden Test ##\nx == 1"),
+        cell("markdown", "It is 1. # SOLUTION"),
     ],
 )
 def test_a_marker_that_hides_nothing_stops_a_release(tmp_path, suite, secret):
     source = write(tmp_path / "hw.ipynb", [secret, *FINE])
-    with pytest.raises(GraderError, match=r"hw\.ipynb, cell 1 would be handed out with `#"):
+    with pytest.raises(GraderError, match=r"hw\.ipynb, cell 1 would be handed out with `.*#"):
         handout(Assignment.at(source), suite)
+
+
+def test_nbgraders_test_cell_may_say_that_it_has_a_hidden_test(tmp_path):
+    source = "# hidden test\n# BEGIN HIDDEN TESTS\nassert 4711\n# END HIDDEN TESTS"
+    path = write(tmp_path / "ps.ipynb", [cell("code", source, grade=True, grade_id="t", points=1)])
+    [released] = json.loads(handout(Assignment.at(path), built(path))["ps.ipynb"])["cells"]
+    assert released["source"] == "# hidden test"
+
+
+def test_the_older_form_may_name_a_language_after_its_fence(tmp_path):
+    asked = cell("markdown", "Set x.\n```yaml\nBEGIN QUESTION\nname: q0\n```")
+    cells = [asked, cell("code", "x = 1 # SOLUTION"), cell("code", "# HIDDEN TEST\nx == 1")]
+    [master] = imported.read(write(tmp_path / "hw.ipynb", cells)).masters
+    assert [c.handout for c in master.cells] == ["Set x.", "x = ...", 'grader.check("q0")']
+
+
+ASKED, KEY = "![](attachment:the%20data.png)", "![](attachment:key.png)"
+FENCED = "\n".join(
+    f"```otter\n# {part}\n```" if part.startswith(("BEGIN", "END")) else part
+    for part in (
+        *("BEGIN QUESTION\nname: why\nmanual: true\npoints: 1", ASKED),
+        *("BEGIN SOLUTION", KEY, "END SOLUTION", "END QUESTION"),
+    )
+)
+TASK = f"{ASKED}\n=== BEGIN MARK SCHEME ===\n{KEY}\n=== END MARK SCHEME ==="
+
+
+@pytest.mark.parametrize(
+    "task", [cell("markdown", FENCED), cell("markdown", TASK, task=True, grade_id="t", points=1)]
+)
+def test_a_picture_is_handed_out_only_with_the_text_that_shows_it(tmp_path, suite, task):
+    pictures = {name: {"image/png": "AAAA"} for name in ("the data.png", "key.png")}
+    source = write(tmp_path / "hw.ipynb", [task | {"attachments": pictures}])
+    cells = json.loads(handout(Assignment.at(source), suite)["hw.ipynb"])["cells"]
+    assert [name for each in cells for name in each.get("attachments", ())] == ["the data.png"]
 
 
 def test_a_region_may_end_twice_if_nothing_stands_between(tmp_path):

@@ -144,8 +144,7 @@ def _cell(number: int, cell: dict[str, Any], config: Config, where: str) -> Mast
     elif flags.get("solution") or has_region:
         role = "answer"
     metadata = {"nbgrader": flags} if flags else {}
-    attachments = cell["attachments"] if handout == source else {}
-    return MasterCell(number, kind, source, handout, role, metadata, attachments)
+    return MasterCell(number, kind, source, handout, role, metadata, cell["attachments"])
 
 
 def _after_task(task: int, cells: Cells) -> list[int]:

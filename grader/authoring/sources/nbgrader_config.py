@@ -15,7 +15,7 @@ FILE = "nbgrader_config.py"
 
 Config = dict[str, Any]
 
-# nbgrader's names and spelling. `timeout` belongs to `Execute` or to its base class.
+# nbgrader's names and spelling.
 _DEFAULTS: Config = {
     "begin_solution_delimeter": "BEGIN SOLUTION",
     "end_solution_delimeter": "END SOLUTION",
@@ -33,7 +33,11 @@ _DEFAULTS: Config = {
     "timeout": SECONDS,
     "penalty_method": "none",
 }
-_SECTIONS = r"c\.(Clear\w+|Execute\w*|IncludeHeaderFooter|CourseDirectory|LateSubmissionPlugin)\."
+_SECTIONS = (
+    r"c\.(Clear\w+|IncludeHeaderFooter|LateSubmissionPlugin"
+    r"|CourseDirectory|NbGrader"  # the second is the older name
+    r"|Execute\w*|NotebookClient)\."  # `timeout` may be set on any base class of `Execute`
+)
 _OWN_CODE = (
     r"c\.(AssignLatePenalties\.plugin_class|(Autograde|GenerateAssignment)\.\w*preprocessors)"
 )

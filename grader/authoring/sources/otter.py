@@ -35,7 +35,9 @@ _BOUNDARY = re.compile(
     r"#\s+(begin|end|assignment)\s+(question|prompt|solution|tests|config)", re.I
 )
 _FENCE = re.compile(r"^ *```otter *\n(.*?)\n *``` *$", re.M | re.S)
-_OLD_FENCE = re.compile(r"^ *``` *\n *BEGIN (QUESTION|ASSIGNMENT) *\n(.*?)^ *``` *$", re.M | re.S)
+_OLD_FENCE = re.compile(
+    r"^ *```[\w ]*\n *BEGIN (QUESTION|ASSIGNMENT) *\n(.*?)^ *``` *$", re.M | re.S
+)
 _OLD_TEST = re.compile(r"##?\s*(hidden\s*)?test", re.I)
 _OLD_SOLUTION = re.compile(r"^(<strong>|\*\*)solution:?(</strong>|\*\*)", re.I | re.M)
 _IGNORED_LINES = re.compile(
@@ -199,8 +201,7 @@ class _Reader:
             handout = RESPONSE if self._settings.get("manual") and not has_room else None
         role: Role = "answer" if is_answer or handout != source else "given"
         metadata = {"tags": [IGNORED]} if IGNORED in cell["metadata"].get("tags", ()) else {}
-        attachments = cell["attachments"] if handout == source else {}
-        added = MasterCell(number, kind, source, handout, role, metadata, attachments)
+        added = MasterCell(number, kind, source, handout, role, metadata, cell["attachments"])
         self._master.cells.append(added)
         if is_answer:
             self._answer.append(added)

@@ -1,6 +1,7 @@
 """The handout of an imported course: its notebooks without solutions, and its files."""
 
 import re
+from urllib.parse import unquote
 
 from grader.authoring.sources.master import Imported, Master, MasterCell
 from grader.errors import GraderError, UsageError
@@ -11,7 +12,9 @@ from grader.handout.templating import render
 from grader.records.suite import Suite
 
 # Such as `### BEGIN HIDDEN TEST` without its S, or otter's `# BEGIN TESTS` outside a raw cell.
-_MARKER = re.compile(r"^[ \t]*#+ *((?i:begin +(hidden +tests?|solution))|BEGIN TESTS)[ #]*$", re.M)
+_MARKER = r"#+ *((?i:begin +(hidden +tests?|solution))|BEGIN TESTS)"
+# A test outside any question, an ignored block that never began, or a solution line in Markdown.
+_OTTER_MARKER = rf"{_MARKER}|#+ *((?i:hidden +test)|END IGNORE)|[^#\s].*# ?SOLUTION"
 
 _SET_UP = """# Run this cell first. Each `grader.check` cell then runs the public tests.
 import site
@@ -26,7 +29,7 @@ def handout(course: Imported, suite: Suite) -> Files:
         raise UsageError("An autograder zip holds no notebook; name the master notebook instead.")
     notebooks = (*course.masters, *course.ungraded)
     for master in notebooks:
-        _refuse_unread_markers(master)
+        _refuse_unread_markers(master, _OTTER_MARKER if course.tool == "otter" else _MARKER)
     files, first = dict(course.files), []
     if course.tool == "otter":
         module = module_name(suite)
@@ -49,18 +52,21 @@ def handout(course: Imported, suite: Suite) -> Files:
     }
 
 
-def _refuse_unread_markers(master: Master) -> None:
+def _refuse_unread_markers(master: Master, pattern: str) -> None:
     """A marker that reaches the handout was not understood, so what it should hide is there too."""
     for cell in master.cells:
-        if (marker := _MARKER.search(cell.handout or "")) and marker[0] in cell.solution:
+        marker = re.search(rf"^[ \t]*({pattern})[ #]*$", cell.handout or "", re.M)
+        if marker and marker[0] in cell.solution:
             raise GraderError(
                 f"Not released: {master.file}, cell {cell.number} would be handed out with "
-                f"`{marker[0].strip()}` and what follows it. Correct that marker, or delete it."
+                f"`{marker[0].strip()}` and what that should hide. Correct or delete the marker."
             )
 
 
 def _cell(cell: MasterCell) -> dict[str, object]:
     fixed = {"deletable": False, "editable": False} if cell.role in ("locked", "test") else {}
-    attached = {"attachments": cell.attachments} if cell.attachments and cell.kind != "code" else {}
+    text = unquote(cell.handout or "")  # a picture that it does not show may be a solution's
+    shown = {name: data for name, data in cell.attachments.items() if f"attachment:{name}" in text}
+    attached = {"attachments": shown} if shown and cell.kind != "code" else {}
     metadata = {**cell.metadata, **fixed}
     return {"cell_type": cell.kind, "source": cell.handout, "metadata": metadata, **attached}

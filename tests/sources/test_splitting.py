@@ -182,3 +182,13 @@ def test_an_object_that_claims_to_equal_anything_fails_with_a_doubt():
     failed = outcome(halves_of("assert x == 777"), student)
     assert not failed.passed and "Yes" in failed.doubt
     assert outcome(halves_of("assert x is not None and x != ..."), student).passed
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["np.seterr(all='raise')", "np.set_printoptions(2)", "decimal.setcontext(decimal.Context(3))"],
+)
+def test_a_setting_is_not_made_outside_where_it_would_reach_other_tests(setting):
+    halves = halves_of(f"import decimal\n{setting}\nassert x == 777")
+    name = setting.partition("(")[0]
+    assert name in halves.inside and name not in halves.outside

@@ -20,7 +20,7 @@ _PURE_MODULES = re.compile(
 )
 _IMPURE = re.compile(
     r"\b(random|rvs|sample|now|today|io|mock|main|eval|query|memmap|seterr|options|\w*warn\w*"
-    r"|(load|save|read_|set_|genfrom)\w*|(to|from)_?(file|csv|pickle))\b"
+    r"|setcontext|(load|save|read_|set_|genfrom)\w*|(to|from)_?(file|csv|pickle))\b"
 )
 _PURE_FUNCTIONS = "abs all any divmod enumerate isinstance len max min pow print range repr round"
 PURE_BUILTINS = {

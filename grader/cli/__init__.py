@@ -38,8 +38,10 @@ export.export.add_command(publish.gradescope)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    if arguments is None and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        # Under LC_ALL=C, Python could not name a file after José, or read him from the arguments.
+    # Where file names are not UTF-8, Python cannot name a page after every student, and only a
+    # restart changes that. A program that calls `main` is not restarted: it would run twice.
+    is_command = arguments is None and sys.argv[0].endswith(("/grader", "/grader/__main__.py"))
+    if is_command and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         restart = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, restart, os.environ | {"PYTHONUTF8": "1"})
     # A full collection visits every record of the class and frees almost nothing. At the usual rate

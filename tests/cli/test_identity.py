@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -73,12 +75,22 @@ def test_only_a_brightspace_download_pays_for_parsing_dates(tmp_path):
     subprocess.run([sys.executable, "-c", run, *arguments], check=True, capture_output=True)
 
 
-@pytest.mark.parametrize("option", ["-Xutf8=0", "-s"])
-def test_a_name_outside_ascii_is_graded_and_found_in_an_ascii_locale(tmp_path, option):
-    def run(*arguments):
-        locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-        command = [sys.executable, option, "-m", "grader", *arguments]
-        subprocess.run(command, env=os.environ | locale, check=True, capture_output=True)
+def in_ascii_locale(*command):
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    return subprocess.run(command, env=env, check=True, capture_output=True).stdout
+
+
+def test_a_program_that_calls_main_is_not_restarted():
+    program = "from grader.cli import main; print('once', flush=True); main()"
+    assert in_ascii_locale(sys.executable, "-c", program, "--version").count(b"once") == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [(sys.executable, "-Xutf8=0", "-m", "grader"), (Path(sys.executable).with_name("grader"),)],
+)
+def test_a_name_outside_ascii_is_graded_and_found_in_an_ascii_locale(tmp_path, command):
+    run = partial(in_ascii_locale, *command)
 
     write_class(tmp_path / "class", josé=MISTAKEN, 李=RIGHT)
     run("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)

@@ -71,6 +71,7 @@ class Deliveries:
     def _read(self) -> None:
         everyone = self._book.records(with_dropped=True).items()
         self.records = {id_: r for id_, r in everyone if not is_missing(r.result)}
+        self.dropped = self._book.dropped()
         self.last = {
             (student, source): self._book.decode(delivery, Delivery, f"a delivery of {student}")
             for student, source, delivery in self._book.sql("SELECT * FROM deliveries")
@@ -110,6 +111,11 @@ class Deliveries:
         if source_of(student) == NAMED_ALONE or is_mailed_to_lms_row:
             # The row keeps its LMS details, so that the grade can still be sent back there.
             student = replace(record.student, time=None, late=None) if differs else record.student
+        elif not student.time and self._how_much_later(new) == 0:
+            # Canvas's zip lacks the times that its API gave for the same attempt.
+            if (last := self.last.get(new.key, record).student).time:
+                student = replace(student, time=last.time, due=last.due, late=last.late)
+                new = replace(new, student=student)
         if not differs:
             doubts += tuple(d for d in record.result.doubts if d in (_WENT_BACK, _PASSED_OVER))
         elif has_no_times and known_as:

@@ -194,6 +194,9 @@ class Gradebook:
             rows = self.sql(f"{query} AND student {_AMONG}", with_dropped, to_json(list(students)))
         return {row[0]: _record(*row) for row in sorted(rows)}
 
+    def dropped(self) -> set[str]:
+        return {id_ for (id_,) in self.sql("SELECT student FROM submissions WHERE dropped = 1")}
+
     def record(self, student: str) -> Record:
         if found := self.records([student]):
             return found[student]

@@ -7,7 +7,7 @@ import pytest
 from flask import redirect, request
 
 from grader.lms.canvas import http
-from tests.cli.classes import COURSE, MISTAKEN
+from tests.cli.classes import COURSE, MISTAKEN, write_class
 from tests.lms.canvas_server import DUE, TEST_STUDENT, TOKEN, CanvasServer
 from tests.support import RIGHT, grades
 
@@ -348,3 +348,30 @@ def test_what_cannot_be_graded_or_posted_is_refused_with_its_cause(canvas, grade
     canvas.assignment["anonymize_students"] = True
     assert "anonymously" in grade(status=2).err
     assert canvas.writes() == []
+
+
+def test_canvass_zip_of_the_same_attempts_keeps_their_times(canvas, grader, grade, post, tmp_path):
+    canvas.enrol(101, 102)
+    canvas.submissions[102]["cached_due_date"] += timedelta(days=1)
+    first, second = (canvas.hand_in(user, RIGHT, hours_late=30)["id"] for user in (101, 102))
+    grade()
+    grader(*LATE)
+    before = grades("out")
+    names = f"student101_LATE_101_{first}_toy", f"student102_LATE_102_{second}_toy"
+    download = write_class(tmp_path / "zip", **dict.fromkeys(names, RIGHT))
+    grader("grade", "toy", download, "--out", "out", *COURSE)
+    post()
+    assert scores(canvas) == {101: 16, 102: 18}
+    assert grades("out") == before
+
+
+def test_no_zero_is_posted_during_an_extension_that_canvas_does_not_know(
+    canvas, grader, grade, post
+):
+    canvas.enrol(101, 102, 103)
+    canvas.hand_in(101, RIGHT)
+    grade()
+    grader(*LATE, "--extend", 102, "2030-02-03 23:59", "--extend", 103, "2030-02-01 23:59")
+    grader("zero", "out")
+    assert "no zero before" in post().out
+    assert scores(canvas) == {101: FULL, 102: None, 103: 0}

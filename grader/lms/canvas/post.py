@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta, timezone
 
 from msgspec import Struct
 
@@ -149,8 +150,7 @@ class Posting:
         score, grade = score_out_of(self.maximum, grades), grades[0]
         if not any(_is_of_latest_attempt(each, seen) for each in grades):
             raise NoScore("Canvas has newer work; run `grader grade` again")
-        is_early = seen.cached_due_date and not seen.seconds_late
-        if is_missing(grade.result) and not score and is_early:
+        if is_missing(grade.result) and not score and _has_time_left(grade, seen):
             raise NoScore("no zero before their own due time")
         # Canvas deducts nothing from work that is late by 0 seconds, and still labels it Late.
         stops_late_policy = self.has_late_policy and seen.late and seen.seconds_late > 0
@@ -223,6 +223,16 @@ def _score(submission: CanvasSubmission) -> float | None:
     if submission.entered_score is None or submission.grader_id is None:
         return None
     return round(submission.entered_score, 6)  # Canvas works it out as a sum of two floats
+
+
+def _has_time_left(grade: FinalGrade, seen: CanvasSubmission) -> bool:
+    """Whether their due time in Canvas, or the one that we gave them, is still to come."""
+    now = datetime.now(timezone.utc)
+    if seen.cached_due_date:
+        if not seen.seconds_late:
+            return True
+        now = seen.cached_due_date + timedelta(seconds=seen.seconds_late)
+    return grade.due is not None and now < grade.due
 
 
 def _is_of_latest_attempt(grade: FinalGrade, seen: CanvasSubmission) -> bool:

@@ -118,6 +118,8 @@ def drop(book: Gradebook, student: str) -> None:
 
 
 def restore(book: Gradebook, student: str) -> None:
+    if book.records([student]):
+        raise UsageError(f"{student} is not dropped; history.csv has the ids of those who are.")
     book.sql("UPDATE submissions SET dropped = 0 WHERE student = ?", student)
     record(book, HistoryEntry("restored", student))
 
@@ -146,7 +148,7 @@ def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
             continue
         decisions = book.decisions([old])
         entry = entry_for(was, decisions[student], decisions[""])
-        if entry is None or (entry.after is None and not entry.student):
+        if entry is None:
             continue
         decision = decision_of(entry, new.points, decisions[""])
         decided = decision.score if decision else 0
@@ -154,14 +156,16 @@ def carry_over(book: Gradebook, old: Record, marks: Iterable[Mark]) -> None:
         if new.score > max(decided, tested) + 1e-9:
             continue
         moved = replace(entry, key=key)
-        taken = book.latest(moved)
-        is_same_mistake = (was.verdict, describe(was)) == (new.verdict, describe(new))
-        if not entry.student and taken and taken[1] == moved:
+        revision, last = book.latest(moved) or (0, None)
+        if not entry.student and last == moved:
             continue  # already moved for another member of the group
-        # The new group gets the mark only if it is the same mistake and is not marked already.
-        book.add_to_history(
-            moved if is_same_mistake and not taken else replace(moved, student=student)
-        )
+        # An empty group may have an old mark, as when a change to the rubric is taken back.
+        is_marked = last and (revision > book.revision() or queries.size(book, new.question, key))
+        if not is_marked and (was.verdict, describe(was)) == (new.verdict, describe(new)):
+            if last or decision or entry.student:
+                book.add_to_history(moved)
+        elif decision or entry.student:
+            book.add_to_history(replace(moved, student=student))
 
 
 def _refuse_if_stale(book: Gradebook, entry: HistoryEntry, seen: int) -> None:

@@ -75,14 +75,14 @@ def rank(book: Gradebook, question: str, key: str) -> int:
     """How many groups come before this one in the order of `groups`."""
     query = """SELECT (SELECT count(*) FROM groups WHERE question = ?1 AND size > ?3)
         + (SELECT count(*) FROM groups WHERE question = ?1 AND size = ?3 AND key < ?2)"""
-    return int(book.sql(query, question, key, _size(book, question, key))[0][0])
+    return int(book.sql(query, question, key, size(book, question, key))[0][0])
 
 
 def next_undecided(
     book: Gradebook, question: str, after_key: str = "", skip: Iterable[str] = ()
 ) -> str | None:
     """The next group with no decision, in the order of `groups`. After the last comes the first."""
-    values = (question, after_key, _size(book, question, after_key), to_json([after_key, *skip]))
+    values = (question, after_key, size(book, question, after_key), to_json([after_key, *skip]))
     for clause in ("size = ?3 AND key > ?2", "size < ?3", "size >= ?3"):
         query = f"""SELECT key FROM groups WHERE question = ?1 AND NOT decided AND {clause}
             AND key NOT IN (SELECT value FROM json_each(?4)) ORDER BY size DESC, key LIMIT 1"""
@@ -91,7 +91,7 @@ def next_undecided(
     return None
 
 
-def _size(book: Gradebook, question: str, key: str) -> int:
+def size(book: Gradebook, question: str, key: str) -> int:
     rows = book.sql("SELECT size FROM groups WHERE (question, key) = (?, ?)", question, key)
     return rows[0][0] if rows else 0
 
@@ -145,12 +145,20 @@ class StudentIds:
         if self._book.sql("SELECT 1 FROM submissions WHERE student = ?", text):
             return text
         rows = sorted(self._by_label.get(_words(text), ()))
+        rows = list(self._book.records(rows)) or rows  # a dropped row gives way
         if len(rows) > 1:
             raise UsageError(f"{text!r} could be {' or '.join(rows)}; give the id.")
         return rows[0] if rows else None
 
     def resolve(self, text: str) -> str:
-        return self.find(text) or text  # an unknown id is refused by whatever is done with it
+        """The row to decide on. One member does not stand for their whole group."""
+        row = self.find(text) or text  # an unknown id is refused by whatever is done with it
+        for student, _, _ in self._book.records([row], with_dropped=True).values():
+            if len(student.members) > 1 and _words(text) not in map(_words, (row, student.name)):
+                raise UsageError(
+                    f"{text} shares the row {row} with a group; name that row to change it for all."
+                )
+        return row
 
     @cached_property
     def _by_label(self) -> dict[str, set[str]]:

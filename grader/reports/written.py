@@ -69,7 +69,7 @@ def read_marks(
         _NEEDED.issubset,
         "keep the columns key, score and comment under those titles",
     )
-    key, score, comment = map(sheet.column, ("key", "score", "comment"))
+    key, most, score, comment = map(sheet.column, ("key", "max", "score", "comment"))
     answers = {answer.slot: answer for answer in _answers(questions, final_grades)}
     marks: dict[str, WrittenMark] = {}
     changed = set()
@@ -86,7 +86,7 @@ def read_marks(
         mark = WrittenMark(
             answer.grade.student.id,
             answer.question.name,
-            _score(row[score], answer.question.points, where),
+            _score(row[score], row[most], answer.question.points, where),
             _comment(row[comment], where),
             is_stale=exported != answer.state,
         )
@@ -145,16 +145,18 @@ def _answer_for(key: str, answers: dict[str, _Answer], where: str) -> _Answer:
     return answer
 
 
-def _score(cell: str, points: float, where: str) -> float:
-    score = parse_number(cell.removeprefix("'"))
-    if score is not None and number(score) == number(points):
+def _score(cell: str, max_cell: str, points: float, where: str) -> float:
+    """The score out of `points`, which may have changed since the sheet was made."""
+    score, most = (parse_number(each.removeprefix("'")) for each in (cell, max_cell))
+    most = most or points
+    if score is not None and number(score) == number(most):
         return points  # the sheet shows it rounded, and full marks must stay full
-    if score is None or not 0 <= score <= points:
+    if score is None or not 0 <= score <= most:
         raise UsageError(
-            f"{where} has the score {cell!r}; write a number from 0 to {number(points)}, "
+            f"{where} has the score {cell!r}; write a number from 0 to {number(most)}, "
             "after an apostrophe if the spreadsheet turns it into a date."
         )
-    return score
+    return score if number(most) == number(points) else score * points / most
 
 
 def _comment(cell: str, where: str) -> str:

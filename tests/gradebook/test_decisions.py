@@ -242,3 +242,36 @@ def test_a_file_that_many_hand_in_is_stored_once(grader, tmp_path):
     assert Path("out/gradebook.sqlite").stat().st_size < 2 * len(data)
     with open_gradebook(Path("out")) as book:
         assert book.work(book.record("e").work_hash).files == {"data.csv": data}
+
+
+def test_a_sheet_from_before_the_points_changed_is_scaled(book, grader, grade, course):
+    grader("export", "written", "out", "--out", "sheet.csv")
+    fill_sheet(Path("sheet.csv"), a=(2, ""), f=(0.5, ""))
+    edit(course / "solutions/sums/rubric.py", "points=2", "points=10")
+    grade(course)
+    grader("mark", "out", "sheet.csv")
+    assert scores(book, "why") == [10, None, None, None, None, 2.5]
+
+
+def test_an_undone_mark_does_not_return_with_the_old_cases(book, grade, course):
+    rubric, old, new = course / "solutions/sums/rubric.py", "[5, 7, 9]", "[5, 7, 10]"
+    decisions.mark_group(book, "total", largest(book), 3)
+    edit(rubric, old, new)
+    grade(course)
+    decisions.mark_group(book, "total", largest(book), None)
+    tested = scores(book)
+    edit(rubric, new, old)
+    grade(course)
+    assert scores(book) == tested
+    assert queries.groups(book, "total", 0, 1)[0].size == 3
+
+
+def test_a_changed_mark_keeps_its_group_when_the_old_cases_return(book, grade, course):
+    rubric, old, new = course / "solutions/sums/rubric.py", "[5, 7, 9]", "[5, 7, 10]"
+    decisions.mark_group(book, "total", largest(book), 3)
+    edit(rubric, old, new)
+    grade(course)
+    decisions.mark_group(book, "total", largest(book), 1)
+    edit(rubric, new, old)
+    grade(course, a2=source(DOUBLES))
+    assert scores(book)[:4] == [1, 1, 1, 1]

@@ -28,6 +28,7 @@ from grader.records.suite import add_up
 NOTHING_HANDED_IN = "Nothing was handed in."
 UNKNOWN_OWNERS = "It may be the work of someone who is listed as missing."
 _NO_ANSWERS = "No question is answered. Is this the untouched handout, or another assignment?"
+_DUE_EARLY = "This counts as late by their own due time, which is before the class's."
 _UNANSWERED = ("not attempted", "not found")
 
 Subject = tuple[str, str, str]  # topic, key and question
@@ -109,7 +110,7 @@ def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules)
         student = replace(student, time=terms.time)
     if "" in decisions:
         total = decisions[""].score
-        if not doubts:
+        if not doubts and not is_missing(result):  # there, a flag says that the total is unused
             flags = []
     elif is_missing(result):
         total = add_up(known) if rules.zero_for_missing else total
@@ -120,6 +121,8 @@ def final_grade(record: Record, own: Decisions, shared: Decisions, rules: Rules)
         if total is not None and late.remark:
             penalty = add_up([total * late.share])
             total, remarks[""] = add_up((total, -penalty)), late.remark
+        if late.days and terms.due and terms.due < policy.due:
+            flags.append(Concern("flag", "", _DUE_EARLY))
         if late.attention:
             flags.append(Concern("lateness unknown", "", late.attention))
 

@@ -59,7 +59,9 @@ class Lateness(Struct, frozen=True):
 def lateness(policy: LatePolicy, student: Student, terms: Terms) -> Lateness:
     due, time = policy.due_for(student, terms), terms.time or student.time
     if terms.days is not None:  # counted from the policy's due time, so an extension comes off
-        extension = max(timedelta(0), due - policy.due) / _DAY
+        # By the clock and to the minute, or a change of the clocks would cost a whole day.
+        own, usual = (t.astimezone(_zone(policy.zone)).replace(second=0) for t in (due, policy.due))
+        extension = max(timedelta(0), own - usual) / _DAY
         return _cost(policy, terms, max(0, math.ceil(terms.days - extension)), "")
     if time is None and student.late is None:
         return _unknown("This work came with no submission time")

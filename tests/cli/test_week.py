@@ -115,6 +115,7 @@ def test_a_dropped_row_stays_out_until_it_is_restored(grader, graded, tmp_path):
     graded(beta=RIGHT)
     assert list(grades("out")) == ["alpha", "gamma"]
     assert not (tmp_path / "out/feedback/beta.html").exists()
+    assert "not dropped" in grader("drop", "out", "alpha", "--undo", status=2).err
     grader("drop", "out", "beta", "--undo")
     assert grades("out")["beta"]["total"] == "7"
 
@@ -344,3 +345,10 @@ def test_a_decision_on_one_member_is_neither_lost_nor_given_to_their_group(exten
     rows = extended("7-501 - Owls - Bo Ek - Feb 2, 2030 1100 PM - toy")
     assert rows["7"]["total"] == "3.5"
     assert "Their work is in the row 7" in rows["bo"]["attention"]
+
+
+def test_an_extension_that_the_classs_due_time_has_overtaken_is_flagged(grader, extended):
+    extended("102-501 - Bo Ek - Feb 4, 2030 1100 PM - toy")
+    assert "before the class's" in grader("late", "out", "--due", "2030-02-07 23:59").out
+    grader("late", "out", "--extend", 102, "")
+    assert (grades("out")["102"]["total"], grades("out")["102"]["status"]) == ("7", "graded")

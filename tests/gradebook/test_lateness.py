@@ -166,3 +166,10 @@ def test_iso_spellings_name_the_same_moment(text):
 def test_a_time_that_names_no_single_moment_is_refused(text, cause):
     with pytest.raises(UsageError, match=cause):
         parse_time(text, ZONE)
+
+
+@pytest.mark.parametrize("due", ["2030-03-09 23:59", "2030-03-09 23:59:59"])
+def test_three_days_extension_covers_three_days_late_though_it_is_short_of_72_hours(due):
+    terms = Terms(days=3, due=parse_time("2030-03-12 23:59", ZONE))
+    assert late(policy(due), Student("a"), terms).days == 0
+    assert late(policy(due), Student("a"), replace(terms, days=4)).days == 1

@@ -4,8 +4,8 @@ An id is not enough: two sections may each have an alice, and Moodle's 102 is no
 a student is known by where their work came from, together with their id there.
 """
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
 from pathlib import PurePath
 from typing import Literal
 
@@ -25,33 +25,40 @@ class RowFinder:
         self._deliveries, self._records = deliveries, deliveries.records
         self._enrolled, self._namesakes = enrolled, namesakes
         self._rows = {_identity(each.student): row for (row, _), each in deliveries.last.items()}
-        self._by_handles = {r.student.handles: row for row, r in self._records.items()}
-        for row, (old, _, _) in self._records.items():  # format 1 had ids such as group-7
-            if old.group and old.origin in ("moodle", "brightspace"):
+        self._by_handles: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for row, (old, _, _) in self._records.items():
+            self._by_handles[old.handles].append(row)
+            if old.group and old.origin in ("moodle", "brightspace"):  # as format 1's group-7
                 self._rows.setdefault((old.origin, old.group), row)
 
-    def assign(self, students: Sequence[Student], recognised: Mapping[int, str]) -> list[Student]:
+    def assign(
+        self, students: Sequence[Student], recognised: Mapping[int, str], clashing: Set[Student]
+    ) -> list[Student]:
         """The students, each with the id of their row. A namesake gets an id such as s2-alice.
 
         `recognised` has the rows of format 1 that were found by their code, by position in
         `students`. A row that is named after a file is renamed once a roster gives it an id.
+        `clashing` has those whose id, according to the roster, is on somebody else's row.
         """
         uses = Counter(map(_identity, students))
         taken = {student.id for student in students}
+        from_lms = {student.id for student in students if student.origin != "files"}
         assigned, renamed = [], {}
         for position, student in enumerate(students):
             row = self._earlier_row(student, recognised.get(position))
             if uses[_identity(student)] > 1:
                 row = student.id
-            if row and self._takes_roster_id(student, row):
+            is_enrolled = student.origin == "files" and student.id in self._enrolled
+            clashes = student in clashing or (is_enrolled and student.id in from_lms)
+            if row and not clashes and self._takes_roster_id(student, row):
                 renamed[row] = student.id
                 row = student.id
             elif row in taken:
                 row = student.id
-            elif row is None and self._is_namesake(student):
+            elif row is None and (clashes or self._is_namesake(student)):
                 place = PurePath(_place(student))
                 folder = place.parent if source_of(student) == NAMED_ALONE else place
-                row = f"{folder.stem}-{student.id}"
+                row = f"{'roster' if is_enrolled and clashes else folder.stem}-{student.id}"
                 while row in taken or row in self._records:
                     row += "+"
             if row and row != student.id:
@@ -67,8 +74,8 @@ class RowFinder:
         if student.origin != "files" or student.id not in self._enrolled:
             return row
         # The roster has said whose work it is. If their row has an LMS's id, its handles find it.
-        if student.handles and student.handles in self._by_handles:
-            return self._by_handles[student.handles]
+        if student.handles and (theirs := self._by_handles.get(student.handles)):
+            return min(theirs, key=lambda id_: (id_ in self._deliveries.dropped, id_ != student.id))
         return student.id if row in self._enrolled else row
 
     def _takes_roster_id(self, student: Student, row: str) -> bool:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.errors import UsageError
+from grader.gradebook.deliveries import NAMED_ALONE, source_of
 from grader.gradebook.final_grades import UNKNOWN_OWNERS
 from grader.lms import moodle
 from grader.lms.directory import (
@@ -91,16 +92,25 @@ def _people(data: bytes) -> tuple[Origin, list[Person]]:
     return "files", read_people(sheet, None, handles, _NAMES)
 
 
-def match(download: Download, roster: Sequence[Student], assignment: str) -> Download:
-    """The download with each submission under its owner's details, and with who is absent."""
+def match(
+    download: Download, roster: Sequence[Student], assignment: str, rows: Sequence[Student] = ()
+) -> Download:
+    """The download with each submission under its owner's details, and with who is absent.
+
+    A file named after one of the results' `rows` is that row's, even if the roster lacks that id.
+    """
     finder = _OwnerFinder(roster)
-    students = [submission.student for submission in download.submissions]
+    by_id = {row.id: row for row in rows if row.origin != "files" or row.id.startswith("roster-")}
+    students = [
+        by_id.get(each.id, each) if source_of(each) == NAMED_ALONE else each
+        for each in (submission.student for submission in download.submissions)
+    ]
     prefix = finder.shared_prefix(students, assignment)
     owners = [finder.owners(student, prefix) for student in students]
     uses = Counter(owner for found in owners for owner in found)
     submissions = []
-    for submission, found in zip(download.submissions, owners, strict=True):
-        student, doubt = submission.student, ""
+    for submission, student, found in zip(download.submissions, students, owners, strict=True):
+        doubt, row = "", student
         if not found:
             doubt = f"{student.id} is not on the roster."
         elif shared := [owner.name or owner.id for owner in found if uses[owner] > 1]:
@@ -119,6 +129,9 @@ def match(download: Download, roster: Sequence[Student], assignment: str) -> Dow
             # Canvas names a group's work after the group, and gives it one member's id.
             if student.origin == "canvas" and found[0].name not in ("", student.name):
                 doubt = f"{student.name} may be a group with {found[0].name}."
+        if row is not submission.student:  # it is still mailed work, and not the LMS's
+            details = {key: getattr(row, key) for key in ("name", "email", "own_id", "handles")}
+            student = replace(submission.student, **details)
         flags = (*submission.flags, f"{doubt} {UNKNOWN_OWNERS}") if doubt else submission.flags
         submissions.append(replace(submission, student=student, flags=flags))
     absent = tuple(person for person in roster if not person.members and person not in uses)

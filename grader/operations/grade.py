@@ -21,7 +21,7 @@ from grader.grading.workers import GradedTask, Job, Task, grade_all
 from grader.lms.downloads import NAMINGS
 from grader.lms.roster import match
 from grader.operations.earlier_rows import Format1Rows, Twins
-from grader.operations.roster import enrol
+from grader.operations.roster import enrol, second_rows, with_taken_ids
 from grader.records.folders import FETCHED, GRADEBOOK, cache_folder
 from grader.records.results import FinalGrade, HistoryEntry, Record, Result
 from grader.records.work import Student
@@ -56,6 +56,7 @@ def grade(course: Course, assignment: str, work: Source, out: Path, options: Gra
         roster = options.roster or (book.setting("roster", list[Student]) if book else None)
         suite = load_suite(course, assignment, seed if options.seed is None else options.seed)
         old_rows = Format1Rows(book, suite)
+        records = book.records(with_dropped=True) if book and roster else {}
     secrets = (*course.secrets, cache_folder(), out, *paths, *([source] if source else []))
     policy = Policy(tuple(str(path.resolve()) for path in secrets), not options.unconfined)
     with ExitStack() as zips:
@@ -63,7 +64,7 @@ def grade(course: Course, assignment: str, work: Source, out: Path, options: Gra
         search = Search(suite, NAMINGS, out.resolve(), zips, old_rows.was_class, options.format)
         download = work() if callable(work) else search.run(paths, student)
         if roster and not download.roster:
-            download = match(download, roster, suite.name)
+            download = match(download, roster, suite.name, [r.student for r in records.values()])
         folder.prepare(out)
         with open_gradebook(out, create=True) as book, database.lock(out / ".grading", wait=False):
             book.configure("sections", old_rows.sections or None)
@@ -106,7 +107,8 @@ class Run:
             )
         enrolled = {person.id for person in self.download.roster}
         finder = RowFinder(self.deliveries, enrolled, options.namesakes)
-        self.handed_in = finder.assign([s.student for s in self.download.submissions], recognised)
+        students = [submission.student for submission in self.download.submissions]
+        self.handed_in = finder.assign(students, recognised, with_taken_ids(book, self.download))
         self.students = len(self.deliveries.records.keys() | {s.id for s in self.handed_in})
         self._store_settings()
 
@@ -153,8 +155,10 @@ class Run:
             if others and student.id not in records:
                 twins.add_new_row(student, submission, work)
             yield self.deliveries.receive(student, work, modified)
+        earlier = [records[id_].student for id_ in others]
+        flags = second_rows(self.book, self.download.roster, self.handed_in, earlier)
         for id_ in others:
-            yield RowUpdate.keeping(records[id_], *twins.doubts(records[id_]))
+            yield RowUpdate.keeping(records[id_], *flags.get(id_, twins.doubts(records[id_])))
 
     def _task(self, update: RowUpdate) -> Task | None:
         """A task for the questions whose marks are missing or out of date, if there are any."""

@@ -1,4 +1,6 @@
-"""Keeping a row for each person on the roster who has handed in nothing."""
+"""Keeping a row for each person who has handed in nothing, and other people's work out of it."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -24,12 +26,13 @@ def enrol(book: Gradebook, download: Download) -> None:
     rows_of = rows_by_owner(list(present.values()), download.roster, book.outline().name)
     wanted = {}
     for person in (each for each in download.absent if each.id not in rows_of):
-        if person.id in present:
-            if present[person.id].origin == "files":  # the roster gave that row its id
-                continue
+        if person.id in present and present[person.id].origin != "files":
             # An LMS gave the same id to somebody else.
             person = replace(person, id=f"roster-{person.id}", own_id=person.id)
-        wanted[person.id] = _missing_row(person)
+        if person.id not in present:
+            wanted[person.id] = _missing_row(person)
+    # A dropped row keeps its id, so that nobody else inherits the drop.
+    wanted |= {id_: missing[id_] for id_ in missing.keys() & book.dropped()}
 
     # An extension or an override must not vanish with the row that it was given on.
     listed = {person.id for person in download.roster}
@@ -56,6 +59,44 @@ def enrol(book: Gradebook, download: Download) -> None:
         else:
             book.sql("DELETE FROM submissions WHERE student = ?", id_)
     book.reindex(changed)
+
+
+def with_taken_ids(book: Gradebook, download: Download) -> set[Student]:
+    """Those whose id names a row of somebody else's, since the roster and an LMS both use it."""
+    enrolled = {person.id: person for person in download.roster if not person.members}
+    students = [submission.student for submission in download.submissions]
+    rows = book.records([student.id for student in students], with_dropped=True)
+
+    def is_other_person(new: Student, row: Record) -> bool:
+        old = row.student
+        if is_missing(row.result):
+            return bool(new.members) or (new.origin != "files" and not _is_work_of(old, new))
+        if (old.origin == "files") == (new.origin == "files") or new.id not in enrolled:
+            return False
+        if old.origin == "files":
+            return not _is_work_of(enrolled[new.id], new)
+        return new.handles != old.handles and not _is_work_of(enrolled[new.id], old)
+
+    return {new for new in students if new.id in rows and is_other_person(new, rows[new.id])}
+
+
+def second_rows(
+    book: Gradebook, roster: Sequence[Student], new: Sequence[Student], others: Sequence[Student]
+) -> dict[str, list[str]]:
+    """Flags for the `others`, by row, whose owner has work in one of the `new` rows too."""
+    if not roster or not others:
+        return {}
+    ids = {student.id for student in new} - book.dropped()
+    return {
+        row.id: [f"The row {newer} has work by the same person; drop whichever row is wrong."]
+        for rows in rows_by_owner([*new, *others], roster, book.outline().name).values()
+        if (newer := rows[0].id) in ids
+        for row in rows[1:]
+    }
+
+
+def _is_work_of(person: Student, from_lms: Student) -> bool:
+    return person.id in rows_by_owner([from_lms], [person], "")
 
 
 def _missing_row(person: Student, *flags: str) -> Record:

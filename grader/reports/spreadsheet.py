@@ -21,6 +21,7 @@ _FORMULA = re.compile(r"""[\s"']*[=+\-@]""")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
 # As in 1,500.00 or 1 500,00. Without the decimals, 1,500 could be one and a half.
 _WITH_THOUSANDS = re.compile(r"[+-]?\d{1,3}([.,\s'\u2019])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
+_ID_AS_NUMBER = re.compile(r"(\d+)\.0|[1-9]\d{0,2}([.,\s'\u2019])\d{3}(\2\d{3})*")
 
 
 class Row(Struct, frozen=True):
@@ -131,8 +132,10 @@ def fold_title(text: str) -> str:
 
 
 def as_id(cell: str) -> str:
-    """Brightspace puts a # before an id, and pandas saves 101 as 101.0."""
-    return re.sub(r"^(\d+)\.0$", r"\1", cell.removeprefix("#"))
+    """Brightspace saves the id 1001 as #1001, pandas as 1001.0, and a spreadsheet as 1,001."""
+    cell = cell.removeprefix("#")
+    found = _ID_AS_NUMBER.fullmatch(cell)
+    return re.sub(r"\D", "", found[1] or cell) if found else cell
 
 
 def parse_number(text: str) -> float | None:

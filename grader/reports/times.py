@@ -41,7 +41,7 @@ def read_times(
 
     def label(row: spreadsheet.Row, column: int | None) -> str:
         cell = spreadsheet.from_text(row[column]).removeprefix("Participant ")  # as Moodle writes
-        return spreadsheet.as_id(cell)
+        return cell if find(cell) else spreadsheet.as_id(cell)
 
     def known(column: int | None) -> int:
         try:

@@ -107,15 +107,15 @@ class Deliveries:
             self.superseded.append(student.id)
             return RowUpdate.keeping(record)._replace(delivery=new, known_as=known_as)
 
+        last = self.last.get(new.key, record).student
         is_mailed_to_lms_row = student.origin == "files" and record.student.origin != "files"
         if source_of(student) == NAMED_ALONE or is_mailed_to_lms_row:
             # The row keeps its LMS details, so that the grade can still be sent back there.
             student = replace(record.student, time=None, late=None) if differs else record.student
-        elif not student.time and self._how_much_later(new) == 0:
+        elif last.time and not student.time and self._how_much_later(new) == 0:
             # Canvas's zip lacks the times that its API gave for the same attempt.
-            if (last := self.last.get(new.key, record).student).time:
-                student = replace(student, time=last.time, due=last.due, late=last.late)
-                new = replace(new, student=student)
+            student = replace(student, time=last.time, due=last.due, late=last.late)
+            new = replace(new, student=student)
         if not differs:
             doubts += tuple(d for d in record.result.doubts if d in (_WENT_BACK, _PASSED_OVER))
         elif has_no_times and known_as:

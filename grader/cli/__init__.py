@@ -1,7 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, so `--help` is instant."""
 
 import gc
-import os
 import sys
 
 import click
@@ -38,12 +37,6 @@ export.export.add_command(publish.gradescope)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    # Where file names are not UTF-8, Python cannot name a page after every student, and only a
-    # restart changes that. A program that calls `main` is not restarted: it would run twice.
-    is_command = arguments is None and sys.argv[0].endswith(("/grader", "/grader/__main__.py"))
-    if is_command and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        restart = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
-        os.execve(sys.executable, restart, os.environ | {"PYTHONUTF8": "1"})
     # A full collection visits every record of the class and frees almost nothing. At the usual rate
     # they made 10,000 students cost more than ten times as much as 1,000.
     gc.set_threshold(*gc.get_threshold()[:2], 1000)
@@ -59,6 +52,10 @@ def main(arguments: list[str] | None = None) -> int:
         return _fail("Interrupted. Run the same command again to continue.", 130)
     except GraderError as error:
         return _fail(str(error), error.exit_status)
+    except UnicodeEncodeError:
+        if sys.getfilesystemencoding() == "utf-8":
+            raise
+        return _fail("This locale cannot write a name. Set PYTHONUTF8=1, and run it again.", 1)
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
         return _fail(f"{subject}{error.strerror or error}. Fix that, and run the command again.", 1)

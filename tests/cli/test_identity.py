@@ -1,8 +1,6 @@
 import os
 import subprocess
 import sys
-from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -75,26 +73,18 @@ def test_only_a_brightspace_download_pays_for_parsing_dates(tmp_path):
     subprocess.run([sys.executable, "-c", run, *arguments], check=True, capture_output=True)
 
 
-def in_ascii_locale(*command):
-    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    return subprocess.run(command, env=env, check=True, capture_output=True).stdout
-
-
-def test_a_program_that_calls_main_is_not_restarted():
-    program = "from grader.cli import main; print('once', flush=True); main()"
-    assert in_ascii_locale(sys.executable, "-c", program, "--version").count(b"once") == 1
-
-
-@pytest.mark.parametrize(
-    "command",
-    [(sys.executable, "-Xutf8=0", "-m", "grader"), (Path(sys.executable).with_name("grader"),)],
-)
-def test_a_name_outside_ascii_is_graded_and_found_in_an_ascii_locale(tmp_path, command):
-    run = partial(in_ascii_locale, *command)
-
+def test_a_name_that_the_locale_cannot_write_gets_advice_that_works(tmp_path):
     write_class(tmp_path / "class", josé=MISTAKEN, 李=RIGHT)
-    run("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)
-    run("override", tmp_path / "out", "josé", "6", "--reason", "Très bien")
-    totals = {id: row["total"] for id, row in grades(tmp_path / "out").items()}
-    assert totals == {"josé": "6", "李": "7"}
-    assert "Très bien" in (tmp_path / "out/feedback/josé.html").read_text()
+    grade = ("grade", "toy", tmp_path / "class", "--out", tmp_path / "out", *COURSE)
+    refused, graded = (
+        subprocess.run(
+            [sys.executable, "-m", "grader", *grade],
+            env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": mode},
+            capture_output=True,
+            text=True,
+        )
+        for mode in "01"
+    )
+    assert (refused.returncode, graded.returncode) == (1, 0)
+    assert "Set PYTHONUTF8=1" in refused.stderr and "Traceback" not in refused.stderr
+    assert grades(tmp_path / "out").keys() == {"josé", "李"}

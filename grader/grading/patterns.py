@@ -1,12 +1,12 @@
 """Mistakes that show only across many cases, and a fingerprint for those that have no name yet."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from grader.grading.answer_key import ENOUGH_CASES, AnswerKey
+from grader.records.folders import content_hash
 from grader.runtime.diagnosis import Diagnosis
 from grader.runtime.values.compare import SEQUENCES, Tolerance, compare
 from grader.runtime.values.plain import Raised, map_floats, plain
@@ -65,4 +65,4 @@ def fingerprint(key: AnswerKey, values: list[Any]) -> str:
     """A hash that is equal for answers whose results agree to five significant digits."""
     sample = key.ordinary[:: 1 + len(key.ordinary) // FINGERPRINT_CASES]
     results = map_floats(lambda x: float(f"{x:.5g}"), plain([values[index] for index in sample]))
-    return hashlib.sha256(literal(results).encode()).hexdigest()[:16]
+    return content_hash(literal(results).encode())[:16]

@@ -7,8 +7,6 @@ tests/public/                the examples that both run, and the assignment's ch
 tests/.lib/selfcheck/        a copy of `grader.runtime`; hidden, so it is never taken for their work
 """
 
-import re
-
 from msgspec.structs import replace
 
 from grader import runtime
@@ -22,11 +20,12 @@ from grader.handout.templating import render
 from grader.records.suite import Suite
 from grader.runtime.cells import notebook_cells
 from grader.runtime.local_check import checksum
+from grader.runtime.surroundings import module_name
 
 
 def course_files(suite: Suite) -> Files:
     """The stub, its instructions and its public tests."""
-    module = module_name(suite)
+    module = module_name(suite.name)
     install = sorted({"numpy", "pytest", *distributions(suite.packages)})
     readme = "SUBMITTING.md" if "readme.md" in map(str.lower, suite.data) else "README.md"
     texts = {
@@ -42,7 +41,7 @@ def course_files(suite: Suite) -> Files:
 
 def grader_files(suite: Suite) -> Files:
     """The self-check's code, and the notebook, which carries that and the tests inside it."""
-    module, code = module_name(suite), library()
+    module, code = module_name(suite.name), library()
     packed = _encoded(_tests(suite, module)) | code
     return {**code, f"{suite.name}.ipynb": notebook(suite, module, packed)}
 
@@ -50,15 +49,11 @@ def grader_files(suite: Suite) -> Files:
 def with_notebook_cells(suite: Suite) -> Suite:
     """The suite with its notebook's cells, so that grading can tell which a student changed."""
     stub = stub_code(suite)
-    book = notebook(suite, module_name(suite), {})
+    book = notebook(suite, module_name(suite.name), {})
     released = {cell.source for cell in notebook_cells(book)}
     prose = tuple(cell.source for cell in notebook_cells(book, ("markdown",)))
     added = sorted(released.difference(cell.source for cell in stub))
     return replace(suite, stub_cells=stub, added_cells=tuple(added), handout_prose=prose)
-
-
-def module_name(suite: Suite) -> str:
-    return re.sub(r"\W", "_", suite.name)
 
 
 def _tests(suite: Suite, module: str) -> dict[str, str]:

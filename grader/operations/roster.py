@@ -63,6 +63,8 @@ def enrol(book: Gradebook, download: Download) -> None:
 
 def with_taken_ids(book: Gradebook, download: Download) -> set[Student]:
     """Those whose id names a row of somebody else's, since the roster and an LMS both use it."""
+    if not download.roster:  # then no id can clash, so the class need not be read again
+        return set()
     enrolled = {person.id: person for person in download.roster if not person.members}
     students = [submission.student for submission in download.submissions]
     rows = book.records([student.id for student in students], with_dropped=True)

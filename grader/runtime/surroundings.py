@@ -74,7 +74,12 @@ def add_conveniences(assignment: str) -> None:
 
 def examples_module(assignment: str) -> str:
     """The name of the handout's module that holds the public tests."""
-    return "examples_" + re.sub(r"\W", "_", assignment)
+    return f"examples_{module_name(assignment)}"
+
+
+def module_name(assignment: str) -> str:
+    """The assignment's name as it stands in the names of the handout's modules."""
+    return re.sub(r"\W", "_", assignment)
 
 
 def _package_depth(folders: list[str], source: str) -> int:

@@ -6,10 +6,11 @@ from urllib.parse import unquote
 from grader.authoring.sources.master import Imported, Master, MasterCell
 from grader.errors import GraderError, UsageError
 from grader.handout.archive import Files
-from grader.handout.contents import library, module_name
+from grader.handout.contents import library
 from grader.handout.ipynb import notebook_file
 from grader.handout.templating import render
 from grader.records.suite import Suite
+from grader.runtime.surroundings import module_name
 
 # Such as `### BEGIN HIDDEN TEST` without its S, or otter's `# BEGIN TESTS` outside a raw cell.
 _MARKER = r"#+ *((?i:begin +(hidden +tests?|solution))|BEGIN TESTS)"
@@ -32,7 +33,7 @@ def handout(course: Imported, suite: Suite) -> Files:
         _refuse_unread_markers(master, _OTTER_MARKER if course.tool == "otter" else _MARKER)
     files, first = dict(course.files), []
     if course.tool == "otter":
-        module = module_name(suite)
+        module = module_name(suite.name)
         tests = {
             question.name: [
                 (half.inside, half.outside, half.texts, test.message)

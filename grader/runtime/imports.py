@@ -18,6 +18,7 @@ def imported_modules(source: str, *, whole: bool) -> set[str]:
     """
     if whole:
         modules = set(re.findall(r"\w+", source))
+        modules |= {"matplotlib"} if "pylab" in modules else set()  # it is part of Matplotlib
         modules |= {"IPython"} if _NEEDS_IPYTHON.search(source) else set()
     else:
         modules = _used_by_functions(source) if "import" in source else set()

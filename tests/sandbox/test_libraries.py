@@ -116,6 +116,11 @@ def test_the_first_attempt_preloads_what_definitions_use(code, modules):
     assert imported_modules(f"import numpy as np\n{code}", whole=False) == modules
 
 
+@pytest.mark.parametrize("code", ["%pylab inline", "from pylab import *"])
+def test_pylab_is_not_imported_on_the_students_time(code):
+    assert "matplotlib" in imported_modules(code, whole=True)
+
+
 def test_a_student_cannot_choose_what_a_server_imports(grading):
     server_for = grading.sandbox.server_for
     assert server_for({"pytest", "antigravity", "numpy.f2py"}) is server_for({"numpy"})
